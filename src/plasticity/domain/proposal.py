@@ -53,6 +53,13 @@ class Swap(Record, frozen=True, tag="swap"):
 
 Change = LearningChange | FileChange | Move | Swap
 
+_POSITIONAL_FIELDS = {
+    "learning": ("id", "before", "after"),
+    "file": ("path", "before", "after"),
+    "move": ("path", "to"),
+    "swap": ("path", "old", "new"),
+}
+
 
 class Proposal(Record, frozen=True):
     id: str
@@ -91,9 +98,33 @@ class Proposal(Record, frozen=True):
     @property
     def hash(self) -> str:
         """Covers all that approving it could write."""
-        forms = sorted({"": self.changes, **self.choices}.items())
-        # Without a learning's parsed form, which follows from its text.
-        exact = [(name, [msgspec.structs.astuple(c)[:3] for c in form]) for name, form in forms]
+        return sha256(msgspec.json.encode(self._forms(), order="sorted"))
+
+    def has_hash(self, shown: str) -> bool:
+        """Whether a decision that carries `shown` was made on this exact proposal."""
+        return shown == self.hash or (bool(shown) and shown == self._positional_hash())
+
+    def _forms(self) -> dict[str, list[dict[str, Any]]]:
+        """Each change's type and fields, less the parsed learning, which follows from its text."""
+        return {
+            name: [
+                {key: value for key, value in fields.items() if key != "learning"}
+                for fields in msgspec.to_builtins(form)
+            ]
+            for name, form in {"": self.changes, **self.choices}.items()
+        }
+
+    def _positional_hash(self) -> str:
+        """The hash in an earlier version's decisions. Empty if it would leave a field out."""
+        exact = []
+        for name, form in sorted(self._forms().items()):
+            rows = []
+            for fields in form:
+                hashed = _POSITIONAL_FIELDS.get(fields.pop("type"), ())
+                if fields.keys() != set(hashed):
+                    return ""
+                rows.append([fields[key] for key in hashed])
+            exact.append((name, rows))
         return sha256(msgspec.json.encode(exact))
 
     @property

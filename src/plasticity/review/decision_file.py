@@ -110,7 +110,7 @@ def _stage(store: Store, exported: _Exported) -> Decision:
         raise _Stale("It is not in the queue: it has been decided or withdrawn since.")
     if _has_edit(proposal, exported):
         choice = ""
-    elif proposal.hash != exported.hash:
+    elif not proposal.has_hash(exported.hash):
         raise _Stale(f"It changed after it was shown. See it: plasticity review {proposal.id}")
     elif exported.source is not None and exported.verdict != "reject":
         proposal, choice = decisions.save_edit(store, exported, exported.source), ""

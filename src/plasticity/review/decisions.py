@@ -110,7 +110,7 @@ def _text_change(proposal: Proposal) -> LearningChange | FileChange | None:
 
 def _as_shown(store: Store, shown: Decision) -> Proposal:
     proposal = store.proposals.get(shown.proposal)
-    if proposal.hash != shown.hash:
+    if not proposal.has_hash(shown.hash):
         raise PlasticityError(
             f"It changed after it was shown. See it again: plasticity review {proposal.id}"
         )

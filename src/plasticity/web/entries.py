@@ -78,7 +78,7 @@ def entries(store: Store, items: Sequence[Item]) -> list[Entry]:
     found = []
     for item in items:
         proposal, saved = item.proposal, staged.get(item.proposal.id)
-        changed = saved is not None and saved.hash != proposal.hash
+        changed = saved is not None and not proposal.has_hash(saved.hash)
         found.append(Entry(item, _forms(store, item), None if changed else saved, changed))
     return found
 
@@ -107,7 +107,7 @@ def budget_after(store: Store, made: Iterable[Decision]) -> int:
     learnings = {each.learning.id: each.learning for each in store.learnings.all()}
     for each in made:
         proposal = store.proposals.find(each.proposal)
-        if each.verdict != "approve" or proposal is None or proposal.hash != each.hash:
+        if each.verdict != "approve" or proposal is None or not proposal.has_hash(each.hash):
             continue
         for change in proposal.choices.get(each.choice, proposal.changes):
             if isinstance(change, LearningChange):

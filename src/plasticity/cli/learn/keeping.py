@@ -47,7 +47,7 @@ def keep_offer(store: Store, request: Request) -> None:
     proposal = store.proposals.get(wanted["proposal"])
     # The owner may mean something other than a draft that the hook has not shown them.
     unsure = draft and (offer or proposal.locked)
-    if request.attended and (unsure or proposal.hash != wanted["hash"]):
+    if request.attended and (unsure or not proposal.has_hash(wanted["hash"])):
         cards.show_item(present(store, [proposal])[0])
         offers.put(OFFER, {**wanted, "hash": proposal.hash})
         say("\nThis is the latest draft. To keep it, type /learn keep again.")

@@ -112,7 +112,7 @@ def _current(store: Store, shown: Shown) -> Proposal:
     proposal = store.proposals.find(shown.proposal)
     if proposal is None:
         raise PlasticityError("It has been decided elsewhere, or withdrawn. Reload the page.")
-    if proposal.hash != shown.hash:
+    if not proposal.has_hash(shown.hash):
         raise PlasticityError("It changed after it was shown. Reload the page to see it again.")
     decisions.chosen(proposal, shown.choice)
     return proposal
