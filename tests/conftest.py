@@ -27,6 +27,14 @@ def pytest_configure():
     leave_the_network()
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Whatever drives another real program is slow too."""
+    for item in items:
+        if any(map(item.get_closest_marker, ("host", "browser", "syncthing", "optin"))):
+            item.add_marker("slow")
+
+
 @pytest.fixture(scope="session")
 def need():
     """Finds a program that a test's own PATH hides. Without it the test skips, or in CI fails."""

@@ -15,6 +15,7 @@ VALUES = st.recursive(
 
 
 @pytest.mark.parametrize("name", parsers.PARSERS)
+@pytest.mark.slow
 def test_damaged_bytes(machine, name):
     check = parsers.PARSERS[name]
 
@@ -41,6 +42,7 @@ def places(value):
         yield from places(value[key])
 
 
+@pytest.mark.slow
 def test_a_transcript_field_of_any_type(machine):
     @settings(max_examples=200)
     @given(st.lists(st.tuples(st.integers(0, 10**6), VALUES), min_size=3, max_size=20))

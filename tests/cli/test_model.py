@@ -8,6 +8,8 @@ from plasticity.store.store import DAY
 from tests.support.model_server import serve
 from tests.support.scripted_model import candidate, corrected_session, found
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def server(machine):

@@ -31,6 +31,7 @@ def test_the_manual_names_only_pages_and_commands_that_exist(page):
     assert named <= {name for names in groups().values() for name in names}
 
 
+@pytest.mark.slow
 def test_bash_completes_a_command(machine):
     script = 'eval "$(plasticity completion bash)"; COMP_WORDS=(plasticity doc); COMP_CWORD=1; '
     script += '_plasticity_completion plasticity; echo "${COMPREPLY[@]}"'

@@ -1,5 +1,9 @@
 import json
 
+import pytest
+
+pytestmark = pytest.mark.slow
+
 
 def test_the_walk_can_end_in_json(machine, store):
     machine.write("tabs", "when: {always: true}", "Indent with tabs.")

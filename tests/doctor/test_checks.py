@@ -168,12 +168,14 @@ def sound(machine):
     return machine
 
 
+@pytest.mark.slow
 def test_every_check_passes_on_a_sound_installation_and_has_a_breakage(sound):
     found = {name: each.status for name, each in checks(sound).items() if "sync" not in name}
     assert found == {name: "pass" for name, _, _ in MENDABLE + OTHERS}
 
 
 @pytest.mark.parametrize("case", MENDABLE + OTHERS, ids=lambda case: case[0])
+@pytest.mark.slow
 def test_a_check_objects_when_its_subject_is_broken(sound, case):
     name, status, spoil = case
     spoil(sound)
@@ -186,6 +188,7 @@ def test_a_check_objects_when_its_subject_is_broken(sound, case):
         assert checks(sound)[name].status == "pass"
 
 
+@pytest.mark.slow
 def test_the_command_exits_with_1_until_it_is_fixed(sound):
     sound.paths.snapshot.unlink()
     sound.store.notify("doctor", "these checks now fail: snapshot.")
@@ -195,6 +198,7 @@ def test_the_command_exits_with_1_until_it_is_fixed(sound):
     assert "now fail" not in sound.hook("SessionStart")["systemMessage"]
 
 
+@pytest.mark.slow
 def test_the_canary_fires_nothing_uses_no_notice_and_starts_no_job(sound):
     sound.learn("guard", "when: {command: rm -rf}\naction: block", "Do not.")
     sound.learn("fix", "when: {error: no such table}", "Migrate first.")
@@ -215,6 +219,7 @@ def test_a_repositorys_own_hook_is_never_run(sound):
 
 
 @pytest.mark.parametrize("name", ["database", "config"])
+@pytest.mark.slow
 def test_a_store_that_will_not_open_is_a_failed_check(machine, name):
     machine.install().close()
     getattr(machine.paths, name).write_text("garbage " * 1000)
@@ -237,6 +242,7 @@ def test_what_is_off_is_skipped_and_fix_does_not_turn_it_on(machine):
 
 
 @pytest.mark.host
+@pytest.mark.slow
 def test_a_real_session_proves_delivery(machine, claude):
     from tests.support.model import call
 

@@ -95,6 +95,7 @@ WORDS = st.lists(WORD, min_size=1, max_size=3).map(tuple)
         meta=st.dictionaries(WORD, WORD, max_size=2),
     )
 )
+@pytest.mark.slow
 def test_what_is_written_reads_back_the_same(learning):
     assert parse("a", render(learning)) == learning
 
@@ -104,6 +105,7 @@ NESTED = st.recursive(TEXT, lambda v: st.lists(v) | st.dictionaries(TEXT, v), ma
 
 
 @given(st.dictionaries(TEXT, NESTED, min_size=1, max_size=3))
+@pytest.mark.slow
 def test_other_yaml_readers_agree_on_what_is_written(fields):
     assert YAML(typ="safe", pure=True).load(dump(fields)) == load(dump(fields)) == fields
 

@@ -70,6 +70,7 @@ def known(approved):
     trust=st.floats(0.3, 0.9),
     newline=st.sampled_from(["\n", "\r\n"]),
 )
+@pytest.mark.slow
 def test_export_then_import_is_the_identity(machine, new_machine, made, trust, newline):
     about = {"approved_at": 1, "channel": "test", "confidence": trust, "sessions": 3}
     sources = (learning_file.render(e).replace("\n", "\n# Mine\n", 1) for e in made)
@@ -91,6 +92,7 @@ def test_an_export_from_a_later_release_is_refused(machine):
     assert "newer" in bring(machine, {"plasticity_export": 2}, "a.json").skipped[0].reason
 
 
+@pytest.mark.slow
 def test_filters(machine):
     machine.learn("a", "domain: git\nwhen: always", "Sign tags.")
     machine.learn("b", "domain: git\nscope: '0123456789ab'\nwhen: always", "Squash merges.")
@@ -175,6 +177,7 @@ def test_privacy_check(text, kinds):
     assert [each.kind for each in privacy.check(text, ["studio"])] == kinds
 
 
+@pytest.mark.slow
 def test_share_shows_the_approved_text_and_asks(machine):
     machine.learn("a", "when: always", "Sign tags.")
     approved = machine.paths.learning("a").read_text()
@@ -187,6 +190,7 @@ def test_share_shows_the_approved_text_and_asks(machine):
     assert status == 0 and approved in screen and shared.read_text() == approved
 
 
+@pytest.mark.slow
 def test_share_refuses_private_text_unless_its_kind_is_allowed(machine):
     machine.learn("a", "when: always", "Fetch from 10.0.0.7 only.")
     status, screen = machine.owner("share", "a", "--to", "out")
@@ -195,6 +199,7 @@ def test_share_refuses_private_text_unless_its_kind_is_allowed(machine):
     assert machine.owner("share", "a", "--to", "out", "--allow", "address")[0] == 0
 
 
+@pytest.mark.slow
 def test_share_with_the_team(machine):
     machine.learn("a", "when: always", "Sign tags.")
     assert machine.owner("share", "a", "--team")[0] == 0

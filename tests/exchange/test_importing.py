@@ -21,6 +21,7 @@ def verdicts(imported):
     return {each.id: each.data["verdict"] for each in imported.proposals}
 
 
+@pytest.mark.slow
 def test_import_then_approve_all_delivers(machine):
     path = save(machine.home / "in.yaml", instinct())
     report = machine.install().json("import", path)
@@ -76,6 +77,7 @@ def test_every_file_of_a_folder_is_read_or_named(machine):
     ],
     ids=["path", "bomb", "bare-bomb", "nesting", "injection", "invisible", "huge"],
 )
+@pytest.mark.slow
 def test_hostile_input_is_refused_and_writes_nothing(machine, content, reason):
     path = save(machine.home / "in.yaml", content or "")
     if content is None:
@@ -110,6 +112,7 @@ def test_a_long_note_is_cut_and_says_so(machine):
     assert "cut" in proposal.warnings[0]
 
 
+@pytest.mark.slow
 def test_always_on_imports_cannot_overflow_the_budget(machine):
     machine.learn("mine", "when: always", "Keep calm. " * 60)
     rules = [
@@ -214,6 +217,7 @@ def test_an_item_in_doubt_is_not_on_a_recommended_card(machine):
     assert sure.theme.startswith("Keep") and unsure.theme.startswith("Your call")
 
 
+@pytest.mark.slow
 def test_a_long_card_shows_each_rule_and_its_reach_without_the_evidence(machine):
     rules = (instinct(f"r{n}", f"Use tool{n} mode{n} flag{n}.", "Seen twice") for n in range(6))
     bring(machine, "".join(rules))
@@ -222,6 +226,7 @@ def test_a_long_card_shows_each_rule_and_its_reach_without_the_evidence(machine)
     assert '> "Seen twice"' in machine.run("show", "r5").stdout
 
 
+@pytest.mark.slow
 def test_hundreds_of_items_make_few_cards_with_one_recommendation_each(machine):
     def record(n):
         return instinct(

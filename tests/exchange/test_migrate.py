@@ -6,6 +6,8 @@ import pytest
 from plasticity.exchange import ignore_rules
 from tests.support.foreign import instinct, save
 
+pytestmark = pytest.mark.slow
+
 MINE = {"type": "command", "command": "~/bin/my-observe.sh"}
 THEIRS = {"type": "command", "command": "~/.claude/skills/continuous-learning-v2/hooks/observe.sh"}
 

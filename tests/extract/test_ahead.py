@@ -77,6 +77,7 @@ def unread(store):
     return [stretches.Unread(found, None) for found in layout.find(store.paths.transcripts)]
 
 
+@pytest.mark.slow
 def test_a_second_process_changes_nothing_that_is_kept(store, read_here, monkeypatch):
     alone = swept(store)
     assert (alone["counts"].sessions, len(read_here)) == (2, 4)
@@ -87,6 +88,7 @@ def test_a_second_process_changes_nothing_that_is_kept(store, read_here, monkeyp
 
 
 @pytest.mark.parametrize("sent", range(5))
+@pytest.mark.slow
 def test_nothing_is_lost_or_doubled_when_it_dies(store, read_here, monkeypatch, sent):
     alone = swept(store)
     read_here.clear()
@@ -105,6 +107,7 @@ def test_a_transcript_that_vanished_stops_no_other(store, read_here, monkeypatch
     assert [each.found for each in rest if each.last] == [each.found for each in transcripts]
 
 
+@pytest.mark.slow
 def test_the_process_ends_with_an_interrupted_sweep(store, read_here, monkeypatch):
     children, start = [], subprocess.Popen
 

@@ -2,6 +2,8 @@ import json
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from plasticity.setup import launcher
 from plasticity.store.lean_log import LeanLog
 from tests.support import fleet
@@ -9,6 +11,7 @@ from tests.support import fleet
 HOOKS, SESSIONS = 50, 30
 
 
+@pytest.mark.slow
 def test_fifty_hooks_a_sweep_and_an_apply_at_once(taught):
     for _ in range(SESSIONS):
         taught.session().prompt("Add it.").bash("ls").say("Done.").prompt(fleet.RULE).save()

@@ -285,6 +285,7 @@ def end_well(job, edited):
     job.machine.close()
 
 
+@pytest.mark.slow
 def test_a_kill_at_any_write_loses_nothing(job, tmp_path):
     start = faults.Image(tmp_path)
     end_well(job, edited=False)  # It also loads the code, so that no fork has to.
@@ -315,6 +316,7 @@ def test_rotate_clears_what_a_killed_write_left_and_nothing_else(machine, new_ma
     assert list(machine.home.rglob("*.tmp")) == [theirs]
 
 
+@pytest.mark.slow
 def test_a_disk_that_fills_is_reported_and_loses_nothing(job, tmp_path):
     start, failures = faults.Image(tmp_path), 0
     for step in count(0, 2):

@@ -21,6 +21,7 @@ def run(machine, *args):
 
 
 @pytest.mark.parametrize("env", [{}, ASCII], ids=["utf-8", "ascii"])
+@pytest.mark.slow
 def test_the_whole_loop_runs_in_folders_with_spaces_and_other_scripts(new_machine, env):
     machine = new_machine("Zoë O'Neil [дом] 家 #1 100%")
     folder = machine.repository("мой проект 项目")
@@ -56,6 +57,7 @@ def test_windows_transcripts_are_grouped_by_their_folder_and_backtested(machine)
 
 
 @pytest.mark.parametrize("env", [ASCII, {"PYTHONIOENCODING": "cp1252"}], ids=["ascii", "cp1252"])
+@pytest.mark.slow
 def test_a_console_that_is_not_utf_8_gets_readable_text_and_exact_json(machine, env):
     machine.learn("brief", "when: always", f"Be brief. {TEXT}")
 

@@ -23,6 +23,7 @@ def test_the_hook_is_silent_with_nothing_to_say(machine):
     assert machine.hook_errors() == ""
 
 
+@pytest.mark.slow
 def test_a_situational_learning_comes_once_and_again_after_compaction(machine):
     machine.learn("schema", SCHEMA, "Name each step.")
     assert "Name each step." in machine.context("UserPromptSubmit", prompt=PROMPT)
@@ -84,6 +85,7 @@ def test_a_task_keeps_its_other_arguments_and_its_permissions(machine):
     assert "permissionDecision" not in reply
 
 
+@pytest.mark.slow
 def test_without_task_matching_the_latest_prompt_decides_and_does_not_leak(machine):
     machine.learn("schema", SCHEMA, "Name each step.")
     machine.configure("[deliver]\nmatch_tasks = false")
@@ -95,6 +97,7 @@ def test_without_task_matching_the_latest_prompt_decides_and_does_not_leak(machi
     assert machine.context("SubagentStart", agent_id="b", agent_type="Plan") == ""
 
 
+@pytest.mark.slow
 def test_an_edit_waits_for_approval_and_a_deletion_holds_at_once(machine):
     machine.learn("brief", ALWAYS, "Be brief.")
     path = machine.write("brief", ALWAYS, "Be long.")

@@ -1,3 +1,5 @@
+import pytest
+
 from plasticity.domain.lesson import Lesson
 from plasticity.jobs.forget import forget, resolve
 from plasticity.jobs.model_sweep import model_sweep
@@ -43,6 +45,7 @@ def test_lessons_take_only_the_room_that_learnings_leave(machine):
     assert given(machine, session="next").count("\n- ") == 3
 
 
+@pytest.mark.slow
 def test_the_off_switch_and_a_damaged_index_leave_learnings_alone(machine):
     remember(machine, FACT)
     machine.learn("drain", "when: {keywords: [grafana]}", "Drain it first.")
@@ -55,6 +58,7 @@ def test_the_off_switch_and_a_damaged_index_leave_learnings_alone(machine):
     assert FACT in given(machine, session="rebuilt")
 
 
+@pytest.mark.slow
 def test_forgetting_a_session_takes_its_lessons_out_of_recall(machine):
     script, store = corrected_session(machine.install()), machine.store
     sweep(store)

@@ -43,6 +43,7 @@ def async_hooks(machine):
     return [h for group in hooks["UserPromptSubmit"] for h in group["hooks"] if h.get("async")]
 
 
+@pytest.mark.slow
 def test_by_default_a_paraphrase_comes_from_the_async_hook_alone(machine, start):
     store = start()
     assert len(async_hooks(machine)) == 1
@@ -54,6 +55,7 @@ def test_by_default_a_paraphrase_comes_from_the_async_hook_alone(machine, start)
 
 
 @pytest.mark.host
+@pytest.mark.slow
 def test_claude_code_adds_the_async_hooks_context_to_a_later_request(machine, start, claude):
     start()
     ledgers = machine.paths.state / "sessions"
@@ -64,6 +66,7 @@ def test_claude_code_adds_the_async_hooks_context_to_a_later_request(machine, st
     assert [each["sessions_reached"] for each in machine.json("impact")] == [1]
 
 
+@pytest.mark.slow
 def test_the_two_paths_share_the_cap_and_repeat_nothing(machine, start):
     start()
     for name in ("Warn", "Tag", "Log"):
@@ -73,6 +76,7 @@ def test_the_two_paths_share_the_cap_and_repeat_nothing(machine, start):
     assert (len(early), len(by_words), len({*early, *by_words})) == (2, 1, 3)
 
 
+@pytest.mark.slow
 def test_a_setting_makes_the_prompt_wait_for_learnings_and_lessons(machine, start):
     store = start("wait")
     Lessons(store.db).add([Lesson(text="Grafana is behind the VPN.")], 0)
@@ -82,6 +86,7 @@ def test_a_setting_makes_the_prompt_wait_for_learnings_and_lessons(machine, star
     assert len(search_lessons(store, "dashboards")) == 1
 
 
+@pytest.mark.slow
 def test_words_still_match_when_the_model_has_gone(machine, start):
     start("wait")
     (machine.home / "model/onnx/model.onnx").unlink()
@@ -89,6 +94,7 @@ def test_words_still_match_when_the_model_has_gone(machine, start):
 
 
 @pytest.mark.parametrize(("name", "found"), [("model", []), ("e5-multilingual", ["de", "ru"])])
+@pytest.mark.slow
 def test_an_english_model_leaves_other_languages_to_words(machine, start, name, found):
     store = start(name=name)
     machine.learn("de", "when: {keywords: [postgres]}", "Vor der Migration immer sichern.")

@@ -32,6 +32,7 @@ def edit(machine, path, **payload):
     machine.hook("PostToolUse", tool_name="Edit", tool_input=arguments, **payload)
 
 
+@pytest.mark.slow
 def test_block_holds_every_time_and_in_subagents_that_get_no_context(machine):
     machine.configure('[deliver]\nagent_types = ["Plan"]')
     machine.learn("no-force", "when: {command: git push --force}\naction: block", "Never force.")
@@ -92,6 +93,7 @@ def test_a_guard_keeps_to_its_project_and_ends_with_its_file(machine):
     assert before(machine, "make; ls") == {}
 
 
+@pytest.mark.slow
 def test_a_known_error_brings_its_fix_a_few_times_a_turn(machine):
     machine.learn("db", "when: {error: connection refused}", "Run make db.")
     call = {"tool_name": "Bash", "tool_input": {"command": "make test | tail"}, "prompt_id": "1"}
@@ -112,6 +114,7 @@ def test_an_edit_that_the_client_refused_is_an_error_too(machine):
     assert "PostToolBatch" in hooks.wanted(machine.store)
 
 
+@pytest.mark.slow
 def test_a_finish_check_sends_the_agent_back_once_a_turn(machine):
     machine.learn("tests", FINISH, "Test it.")
     edit(machine, "README.md")
@@ -125,6 +128,7 @@ def test_a_finish_check_sends_the_agent_back_once_a_turn(machine):
     assert machine.hook("Stop", prompt_id="3") == {}
 
 
+@pytest.mark.slow
 def test_only_a_run_after_the_edit_meets_a_finish_check(machine):
     machine.learn("tests", FINISH, "Run pytest.")
     run = {"tool_name": "Bash", "tool_input": {"command": "uv run pytest"}}
@@ -158,6 +162,7 @@ def test_a_bad_pattern_is_refused_and_the_rest_is_approved(machine):
     assert before(machine, "aaa")["permissionDecision"] == "deny"
 
 
+@pytest.mark.slow
 def test_fifty_hooks_at_once_lose_no_count(machine):
     machine.learn("no-force", "when: {command: git push --force}\naction: block", "No.")
     with ThreadPoolExecutor(50) as pool:

@@ -43,6 +43,7 @@ def test_a_sweep_archives_sessions_whose_end_hook_never_ran(machine, store):
     assert not any(path.stat().st_mode & 0o077 for path in (folder, *folder.rglob("*")))
 
 
+@pytest.mark.slow
 def test_only_what_has_grown_is_copied_again(machine, store):
     main = with_subagents(machine)
     assert (archive(store), archive(store)) == (3, 0)
@@ -118,6 +119,7 @@ def test_an_archive_that_cannot_be_written_does_not_stop_the_sweep(machine, stor
     assert archive(store) == 1
 
 
+@pytest.mark.slow
 def test_purge_spares_what_is_unprocessed_unless_the_owner_confirms(machine, store):
     with_subagents(machine)
     archive(store)

@@ -1,3 +1,5 @@
+import pytest
+
 from plasticity.jobs import forget
 from plasticity.jobs.sweep import sweep
 
@@ -13,6 +15,7 @@ def start(machine, session="next", **payload):
     return machine.context("SessionStart", session=session, **{"source": "startup", **payload})
 
 
+@pytest.mark.slow
 def test_the_next_session_of_the_project_is_told_once(machine):
     last = worked(machine.install(), "src/a.py")
     last.subagent("Plan").edit(f"{machine.project}/b.md").save()

@@ -51,6 +51,7 @@ def test_a_copy_is_compressed_after_7_days_and_deleted_after_60(store, main):
     assert main.path.exists()
 
 
+@pytest.mark.slow
 def test_readers_get_the_same_bytes_after_compression(machine, store, main):
     def read():
         command = [*COMMAND, "archive", "cat", main.session[:8]]

@@ -2,6 +2,8 @@ import copy
 import os
 import time
 
+import pytest
+
 from plasticity.jobs.sweep import sweep
 from plasticity.recall.project import project_id
 from plasticity.store.lean_log import LeanLog
@@ -11,6 +13,7 @@ def kept_bytes(machine):
     return b"".join(path.read_bytes() for path in machine.paths.state.glob("plasticity.db*"))
 
 
+@pytest.mark.slow
 def test_a_second_sweep_adds_nothing(machine):
     machine.session().prompt("Never commit to main").fail("make", "boom").bash("ls").save()
     counts = {"sessions": 1, "tool_calls": 2, "errors": 1, "owner_turns": 1, "candidates": 1}
@@ -77,6 +80,7 @@ def test_an_excluded_project_leaves_nothing_until_it_is_included(machine):
     assert sweep(machine.configure("")).sessions == 1
 
 
+@pytest.mark.slow
 def test_forget_removes_the_text_and_does_not_read_it_again(machine):
     script = machine.session().prompt("Never mention the merger").save()
     machine.session(machine.repository("other")).prompt("Never skip the linter").save()
@@ -109,6 +113,7 @@ def test_rows_expire_and_rollups_stay(machine, store):
     assert LeanLog(store.db).calls() == 1
 
 
+@pytest.mark.slow
 def test_days_leaves_older_transcripts_for_later(machine):
     old = machine.session().prompt("old").save()
     os.utime(old.path, (0, time.time() - 10 * 86_400))
@@ -116,6 +121,7 @@ def test_days_leaves_older_transcripts_for_later(machine):
     assert machine.json("sweep", "--all")["sessions"] == 1
 
 
+@pytest.mark.slow
 def test_a_missing_folder_is_an_error(machine):
     done = machine.run("sweep", "--from", "nowhere", check=False)
     assert (done.returncode, "nowhere is not a folder" in done.stderr) == (1, True)

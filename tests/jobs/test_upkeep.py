@@ -96,6 +96,7 @@ def test_claude_is_found_under_a_bare_path(machine, store):
     assert find_claude() == str(machine.bin / "claude")
 
 
+@pytest.mark.slow
 def test_jobs_run_one_at_a_time_at_low_priority_and_do_not_pile_up(machine, store):
     machine.session().prompt("Go").save()
     with store.lock("jobs"):
@@ -108,6 +109,7 @@ def test_jobs_run_one_at_a_time_at_low_priority_and_do_not_pile_up(machine, stor
     assert store.sessions.count() == 1
 
 
+@pytest.mark.slow
 def test_the_end_of_a_session_only_queues_and_a_detached_job_copies(machine, store):
     main, other = machine.session().prompt("Go").save(), machine.session().prompt("Hi").save()
     child = main.subagent("Explore").prompt("Look").save()
@@ -121,6 +123,7 @@ def test_the_end_of_a_session_only_queues_and_a_detached_job_copies(machine, sto
         assert Copies(store).copy_of(other.path) is None
 
 
+@pytest.mark.slow
 def test_without_a_scheduler_a_session_start_launches_what_is_overdue(machine):
     machine.run("init", "--no-backfill")
     machine.session().prompt("Go").save()
@@ -131,12 +134,14 @@ def test_without_a_scheduler_a_session_start_launches_what_is_overdue(machine):
     assert int((machine.paths.state / "due").read_text()) > Runs(machine.store).last("sweep").at
 
 
+@pytest.mark.slow
 def test_with_a_scheduler_a_session_start_waits_a_day_for_it(machine):
     fake(machine, "crontab")
     machine.run("init", "--no-backfill")
     assert int((machine.paths.state / "due").read_text()) > time.time() + 23 * 3600
 
 
+@pytest.mark.slow
 def test_after_no_schedule_the_hook_starts_nothing(machine):
     machine.run("init", "--no-backfill")
     machine.run("init", "--no-schedule", "--no-backfill")
@@ -149,6 +154,7 @@ def test_after_no_schedule_the_hook_starts_nothing(machine):
     assert "SystemError" in machine.hook_errors()  # So a start would have been seen.
 
 
+@pytest.mark.slow
 def test_jobs_that_cannot_run_at_all_tell_the_owner(machine, store):
     machine.paths.config.write_text("[schedule")
     assert machine.run("upkeep", check=False).returncode == 1
@@ -157,6 +163,7 @@ def test_jobs_that_cannot_run_at_all_tell_the_owner(machine, store):
 
 
 @pytest.mark.host
+@pytest.mark.slow
 def test_a_real_session_is_archived_as_it_ends(machine, claude):
     machine.run("init")  # The first sweep is done, so only the session's end can archive it.
     (machine.paths.state / "due").write_text(str(2**40))

@@ -1,5 +1,7 @@
 from datetime import datetime
 
+import pytest
+
 from plasticity.domain.check import Check
 from plasticity.jobs import weekly
 from plasticity.jobs.weekly import run_weekly
@@ -8,6 +10,7 @@ from plasticity.store.runs import Runs
 RULE = "Never write release notes in the passive voice."
 
 
+@pytest.mark.slow
 def test_it_prints_each_stage_and_the_next_session_is_told_once(machine):
     machine.install().session().prompt(RULE).say("Understood.").save()
     lines = machine.run("weekly").stdout.splitlines()
@@ -51,6 +54,7 @@ def test_a_digest_that_has_been_decided_is_not_announced(machine, store):
     assert "is waiting" not in machine.hook("SessionStart")["systemMessage"]
 
 
+@pytest.mark.slow
 def test_the_digest_carries_the_weeks_insights_and_health(machine, store):
     machine.session().prompt(RULE).say("Understood.").save()
     run_weekly(store, lambda _: [])

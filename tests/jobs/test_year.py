@@ -1,6 +1,9 @@
+import pytest
+
 from tests.support.year import live_through
 
 
+@pytest.mark.slow
 def test_a_year_unattended(machine):
     year = live_through(machine, sessions=1, calls=2)
     assert year.problems == []

@@ -19,6 +19,8 @@ from tests.support.host import BINARY
 from tests.support.model import DUMMY_KEY
 from tests.support.model_server import serve
 
+pytestmark = pytest.mark.slow
+
 
 class Colour(msgspec.Struct):
     name: str

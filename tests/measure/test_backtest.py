@@ -1,5 +1,7 @@
 import shutil
 
+import pytest
+
 from plasticity.domain.learning import Finish, Learning, Only, Trigger
 from plasticity.jobs import forget
 from plasticity.jobs.sweep import sweep
@@ -84,6 +86,7 @@ def test_a_guard_is_recommended_until_it_would_mostly_have_stopped_successes(mac
     assert advice() == "reject"
 
 
+@pytest.mark.slow
 def test_add_shows_it_before_asking_and_the_command_reports_it(machine, store):
     history(machine)
     sweep(store)

@@ -162,6 +162,7 @@ def test_deleted_history_is_a_baseline_only_where_signatures_tell(machine, error
     assert share(measured(machine).observation.before) == baseline
 
 
+@pytest.mark.slow
 def test_a_trial_is_suggested_only_where_it_could_finish(machine):
     for number in range(60):
         script = earlier(machine, number).fail("ls *.log", OUTPUT if number % 2 else "oops")

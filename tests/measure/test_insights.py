@@ -1,5 +1,7 @@
 import time
 
+import pytest
+
 from plasticity.domain.usage import Period, Usage
 from plasticity.jobs.sweep import sweep
 from plasticity.measure.findings import findings
@@ -63,6 +65,7 @@ def test_only_a_clear_change_in_corrections_is_called_a_trend():
     assert "about once a session" in headline(22, 18)
 
 
+@pytest.mark.slow
 def test_the_command_leads_with_three_findings(machine):
     assert "plasticity sweep" in machine.run("insights").stdout
     history(machine)

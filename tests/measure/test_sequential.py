@@ -10,22 +10,26 @@ from plasticity.measure.effects import bar
 from plasticity.measure.sequential import Count
 
 
+@pytest.mark.slow
 def test_a_useless_learning_seldom_helps_though_selected_and_watched():
     shares, _ = simulation.simulate(simulation.useless, sessions=200, runs=300)
     assert shares["helps"] <= 0.05
 
 
+@pytest.mark.slow
 def test_a_drop_from_45_to_10_percent_is_found_within_120_sessions():
     shares, _ = simulation.simulate(simulation.effect(0.45, 0.1), sessions=120, runs=300)
     assert shares["helps"] >= 0.85
 
 
+@pytest.mark.slow
 def test_harm_is_not_mistaken_for_no_effect():
     shares, _ = simulation.simulate(simulation.effect(0.1, 0.45), sessions=300, runs=100)
     assert shares["harms"] >= 0.95
 
 
 @pytest.mark.parametrize("rate", [0, 0.45, 1])
+@pytest.mark.slow
 def test_a_useless_learning_ends_in_no_effect_at_any_rate(rate):
     shares, _ = simulation.simulate(simulation.effect(rate, rate), sessions=1500, runs=20)
     assert shares["no-effect"] >= 0.85
@@ -48,6 +52,7 @@ def test_the_bounds_hold_the_true_benefit_and_exclude_zero_with_the_verdict():
     assert sequential.benefit(Count(), Count())[0] == -1
 
 
+@pytest.mark.slow
 def test_most_trials_but_not_all_end_by_their_forecast():
     forecast = sequential.sessions_needed(Count(), Count(), 0.1, 0.45)
     shares, _ = simulation.simulate(simulation.effect(0.45, 0.1), sessions=forecast, runs=100)

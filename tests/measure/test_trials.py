@@ -34,6 +34,7 @@ def compared(found):
     return found.trial.given.sessions + found.trial.held.sessions
 
 
+@pytest.mark.slow
 def test_starting_and_stopping_need_the_owner(machine):
     approve(machine.install())
     assert machine.run("trial", "start", "globs", check=False, input="y\n").returncode == 1
@@ -64,6 +65,7 @@ def test_some_learnings_cannot_go_on_trial(machine, front_matter, reason):
     assert (code, reason in screen) == (1, True)
 
 
+@pytest.mark.slow
 def test_a_trial_that_helps_ends_itself_and_keeps_its_answer(on_trial):
     play(on_trial, range(4), lambda given: not given)
     early = measured(on_trial)
@@ -89,6 +91,7 @@ def test_the_forecast_follows_a_trial_that_goes_against_hope(on_trial):
 @pytest.mark.parametrize(
     ("fails", "sessions", "verdict"), [(bool, 20, "harms"), (lambda _: True, 45, "no-effect")]
 )
+@pytest.mark.slow
 def test_what_fails_its_trial_is_proposed_for_retirement(on_trial, fails, sessions, verdict):
     play(on_trial, range(sessions), fails)
     assert measured(on_trial).verdict == verdict
@@ -107,6 +110,7 @@ def test_arms_are_as_assigned_whatever_the_transcript_shows(on_trial):
     assert (found.trial.held.sessions, found.trial.given.sessions) == (1, 0)
 
 
+@pytest.mark.slow
 def test_a_session_that_had_the_learning_before_the_trial_is_left_out(machine):
     approve(machine.install())
     script, _ = begin(machine, HELD[0])
@@ -116,6 +120,7 @@ def test_a_session_that_had_the_learning_before_the_trial_is_left_out(machine):
     assert compared(measured(machine)) == 0
 
 
+@pytest.mark.slow
 def test_no_session_overtakes_one_that_is_still_running(on_trial):
     running, _ = begin(on_trial, HELD[0], hours_ago=0.1)
     running.bash("ls").save()
@@ -128,6 +133,7 @@ def test_no_session_overtakes_one_that_is_still_running(on_trial):
     assert (compared(found), found.trial.held.failures) == (4, 1)
 
 
+@pytest.mark.slow
 def test_sweeping_in_parts_changes_nothing(new_machine):
     results = []
     for name in ("whole", "parts"):
@@ -146,6 +152,7 @@ def test_sweeping_in_parts_changes_nothing(new_machine):
     assert whole.trial.given.failures + whole.trial.held.failures == 4
 
 
+@pytest.mark.slow
 def test_an_error_trigger_is_tested_on_repeats_in_the_sessions_that_met_it(machine):
     approve(machine.install(), f'when: {{error: "{ERROR}"}}\nprevents: {{error: "{ERROR}"}}')
     start(machine)
@@ -159,6 +166,7 @@ def test_an_error_trigger_is_tested_on_repeats_in_the_sessions_that_met_it(machi
     assert (found.verdict, found.trial.given.failures) == ("helps", 0)
 
 
+@pytest.mark.slow
 def test_a_guard_that_helps_is_not_said_to_have_taught(machine):
     approve(machine.install(), "when: {command: rtk}\naction: pause\nprevents: {command: rtk}")
     start(machine)

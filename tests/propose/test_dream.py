@@ -91,6 +91,7 @@ def test_learnings_that_never_meet_do_not_contradict(machine, store, places):
     assert dream(store) == []
 
 
+@pytest.mark.slow
 def test_the_owner_picks_which_side_of_a_contradiction_stays(machine, store):
     learn_all(machine, {"yes": "Use npm.", "no": "Never use npm."})
     store.learnings.update("yes", confidence=0.9)
@@ -193,6 +194,7 @@ def test_triggers_are_judged_by_how_often_they_fired(machine, store):
     assert "in 20 of 20 sessions" in found["ever"]
 
 
+@pytest.mark.slow
 def test_the_command_prints_proposals_and_health_apart(machine):
     duplicates(machine)
     machine.write("broken", "when: {pattern: '(a'}", "Broken.")

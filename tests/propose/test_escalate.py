@@ -1,7 +1,11 @@
 import time
 
+import pytest
+
 from plasticity.jobs.sweep import sweep
 from plasticity.review.queue import refresh
+
+pytestmark = pytest.mark.slow
 
 RULE = "Use pnpm, not npm."
 

@@ -116,6 +116,7 @@ def test_no_word_of_a_packs_field_is_in_the_code():
     assert [path.name for path in files if word.search(path.read_text(encoding="utf-8"))] == []
 
 
+@pytest.mark.slow
 def test_the_owners_pack_sets_thresholds_and_a_faulty_one_is_named(machine):
     path = put(machine.paths.home / "packs/mine.toml", "\ufeff[Thresholds]\r\nfindings = 2\r\n")
     machine.run("packs", "--use", "Mine")
@@ -168,6 +169,7 @@ def test_an_event_that_addresses_the_model_proposes_nothing(machine, store):
     assert feedback(store) == []
 
 
+@pytest.mark.slow
 def test_observe_takes_options_or_json_and_keeps_no_secret(machine, store):
     options = ("--type", "leak", "--severity", "Critical", "--text", "password=hunter22")
     machine.run("observe", "finding", *options, CLAUDE_CODE_SESSION_ID="abc")

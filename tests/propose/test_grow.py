@@ -99,6 +99,7 @@ def test_a_passive_rule_replaces_its_members(store, cluster):
     assert all(text in rule.text for text in MIGRATIONS.values())
 
 
+@pytest.mark.slow
 def test_a_projects_cluster_grows_in_the_project_or_is_promoted(machine, store):
     learn_all(machine, MIGRATIONS, f"scope: '{project_id(str(machine.project))}'")
     (listed,) = machine.json("evolve")
@@ -154,6 +155,7 @@ def test_a_skipped_cluster_does_not_return_for_one_more_member(machine, store, c
     assert grow(store) == []
 
 
+@pytest.mark.slow
 def test_an_idea_gathers_what_is_known_about_it(machine, store):
     learn_all(machine, {"reversible": MIGRATIONS["reversible"], "tz": "Store timestamps in UTC."})
     machine.run("evolve", "--idea", "Plan the rollback of a migration")
@@ -164,6 +166,7 @@ def test_an_idea_gathers_what_is_known_about_it(machine, store):
     assert grow(store) == []
 
 
+@pytest.mark.slow
 def test_workflows_grow_into_a_command_and_leave_the_queue(machine):
     store = machine.configure("[learn]\nmin_observations_to_analyze = 0")
     for _ in range(3):
@@ -206,6 +209,7 @@ def test_a_failing_model_leaves_the_plain_words(store, cluster):
     assert grow(store, Scripted(lambda _: None)) == [cluster]
 
 
+@pytest.mark.slow
 def test_the_walk_offers_each_form_by_its_letter(machine, cluster):
     code, screen = machine.owner("review", answers=("A", "a", "y"))
     assert code == 0, screen
@@ -213,6 +217,7 @@ def test_the_walk_offers_each_form_by_its_letter(machine, cluster):
     assert list(machine.paths.claude.glob("agents/*.md"))
 
 
+@pytest.mark.slow
 def test_the_walk_takes_an_edit_before_it_approves_unsafe_text(machine):
     learn_all(machine, {**MIGRATIONS, "guide": "Follow the migration guide at https://a.invalid/m"})
     machine.run("evolve")
@@ -223,6 +228,7 @@ def test_the_walk_takes_an_edit_before_it_approves_unsafe_text(machine):
     assert "https" not in next(machine.paths.claude.glob("skills/*/SKILL.md")).read_text()
 
 
+@pytest.mark.slow
 def test_x_skips_a_cluster(machine, store, cluster):
     assert machine.owner("review", answers=("X", "y"))[0] == 0
     assert grow(store) == []

@@ -44,6 +44,7 @@ def test_one_project_weak_evidence_or_a_quarrel_is_not(machine, store, second):
     assert promote(store) == []
 
 
+@pytest.mark.slow
 def test_promoting_by_id_asks_the_owner_and_only_queues_for_anyone_else(machine, store):
     hold(machine, "edge", ONE, extra="# my note")
     assert machine.json("promote", "edge")[0]["learnings"] == ["edge"]

@@ -116,6 +116,7 @@ def test_the_model_turns_a_remark_into_an_instruction(machine, store, skill):
     assert len(model.requests) == 1
 
 
+@pytest.mark.slow
 def test_an_unused_skill_is_reported_then_archived_and_its_learnings_return(machine, store):
     learn_all(machine, MIGRATIONS)
     approve(store, *grow(store))

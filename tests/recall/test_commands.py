@@ -140,6 +140,7 @@ WORDS = st.lists(st.sampled_from(["git", "push", "-f", "a=b", "x/y", "*.py", "su
 
 
 @given(st.lists(WORDS.map(" ".join), min_size=1), st.sampled_from([" && ", "; ", " | ", "\n"]))
+@pytest.mark.slow
 def test_splitting_a_plain_line_gives_what_parsing_does(commands, separator):
     line = separator.join(f"run {each}" for each in commands)
     split, parsed = shell.commands_of(line), shell.simple_commands(line)

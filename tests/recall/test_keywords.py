@@ -81,6 +81,7 @@ def test_the_request_at_the_end_of_a_huge_paste_counts():
 
 
 @given(st.lists(st.text(), max_size=4), st.text(), st.text())
+@pytest.mark.slow
 def test_any_text_gives_hits_that_reach_the_threshold(words, text, prompt):
     hits = keywords.search(index((words, text)), "t", keywords.Query(prompt))
     assert all(score >= keywords.THRESHOLD - 1e-9 for score, _ in hits)

@@ -3,6 +3,7 @@
 import json
 import sys
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -15,6 +16,7 @@ VALUES = st.recursive(
 
 
 @given(VALUES)
+@pytest.mark.slow
 def test_json_is_read_and_written_as_the_library_does(value):
     assert startup.loads(json.dumps(value)) == value
     assert json.loads(startup.dumps(value)) == value

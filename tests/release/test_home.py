@@ -40,12 +40,14 @@ def test_guards_hold_after_an_upgrade_with_no_command_run(homes):
         assert_guards_hold(machine)
 
 
+@pytest.mark.slow
 def test_guards_hold_once_a_command_has_followed_the_upgrade(homes):
     for machine in homes:
         machine.run("status")
         assert_guards_hold(machine)
 
 
+@pytest.mark.slow
 def test_the_released_hook_hands_learn_to_todays_code(homes):
     typed = {"command_name": "learn", "command_args": "Never use `sudo`."}
     attended = {"CLAUDE_CODE_SESSION_ATTENDED": "1"}
@@ -72,6 +74,7 @@ def test_the_home_opens_whole(homes):
     assert {path: path.read_bytes() for path in files} == files
 
 
+@pytest.mark.slow
 def test_saved_decisions_are_still_valid(homes):
     hub = homes[0]
     for file in ([], [hub.home / "../../decisions.json"]):
@@ -81,12 +84,14 @@ def test_saved_decisions_are_still_valid(homes):
     assert not pinned.DECIDED.keys() & {row["id"] for row in hub.json("proposals")}
 
 
+@pytest.mark.slow
 def test_a_released_approval_can_be_undone(homes):
     code, screen = homes[0].owner("undo")
     assert code == 0, screen
     assert {row["id"] for row in homes[0].json("list")} == IN_FORCE | {"retired"}, screen
 
 
+@pytest.mark.slow
 def test_a_released_backup_is_restored(homes):
     hub = homes[0]
     hub.paths.database.write_bytes(b"damaged" * 999)
@@ -94,6 +99,7 @@ def test_a_released_backup_is_restored(homes):
     assert {row["id"] for row in hub.json("list")} == IN_FORCE
 
 
+@pytest.mark.slow
 def test_an_export_is_imported(homes, machine):
     machine.run("import", homes[0].home / "../../export.json")
     offered = {row["text"] for row in machine.json("proposals")}

@@ -93,6 +93,7 @@ def test_undo_moves_back_and_leaves_a_later_hand_edit(machine, store):
     assert (folder.is_dir(), note.read_text()) == (True, "mine")
 
 
+@pytest.mark.slow
 def test_without_the_database_the_files_come_back_for_review(machine):
     machine.learn("one", ALWAYS, "One.")
     machine.close()

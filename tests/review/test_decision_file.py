@@ -24,6 +24,7 @@ def exported(*decisions):
     return json.dumps({"format": 1, "decisions": decisions}, indent=2)
 
 
+@pytest.mark.slow
 def test_without_the_owner_it_only_stages(machine, store, made):
     (path := machine.home / "decisions.json").write_text(exported(*made.values()))
     done = machine.run("apply", path, "--json", check=False)
@@ -35,6 +36,7 @@ def test_without_the_owner_it_only_stages(machine, store, made):
     assert store.learnings.count() == 2
 
 
+@pytest.mark.slow
 def test_stale_and_invalid_decisions_are_named_and_the_rest_applied(machine, store, made):
     path = machine.home / "decisions.json"
     path.write_text(exported(*made.values(), {"proposal": "odd", "verdict": "maybe"}, 7))

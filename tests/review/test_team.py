@@ -35,6 +35,7 @@ def checkout(machine):
     return machine.project
 
 
+@pytest.mark.slow
 def test_share_pull_approve_change_and_remove(machine, new_machine, tmp_path):
     author, mate = machine, new_machine("mate").install()
     git(tmp_path, "init", "--bare", "-b", "main", "origin.git")

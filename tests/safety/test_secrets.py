@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import pytest
 import re2
 
 from plasticity.jobs.model_sweep import model_sweep
@@ -67,6 +68,7 @@ def leaks(texts):
     }
 
 
+@pytest.mark.slow
 def test_no_planted_secret_is_kept_sent_or_shown(machine, new_machine, tmp_path):
     store, shared, out = (
         machine.configure("[log]\ndetails = true\n"),

@@ -54,6 +54,7 @@ def test_install_is_idempotent_and_backs_up_once(store, path):
         b"",
     ],
 )
+@pytest.mark.slow
 def test_uninstall_puts_back_the_very_bytes(store, path, content):
     path.write_bytes(content)
     install(store)
@@ -64,6 +65,7 @@ def test_uninstall_puts_back_the_very_bytes(store, path, content):
 
 
 @pytest.mark.parametrize("before", [SETTINGS, {}, {"hooks": {"SessionEnd": []}}])
+@pytest.mark.slow
 def test_uninstall_keeps_later_changes(machine, path, before):
     def change(settings):
         settings["theme"] = "dark"
@@ -87,6 +89,7 @@ def test_a_handler_added_to_our_own_group_survives(store, path):
     assert read(path)["hooks"]["SessionEnd"] == [{"hooks": [THEIRS]}]
 
 
+@pytest.mark.slow
 def test_uninstall_removes_all_that_init_added_and_keeps_the_data(machine):
     machine.install().learn("kept", "when: {always: true}", "Stay.")
     assert list(machine.paths.claude.glob("commands/*.md"))
@@ -97,6 +100,7 @@ def test_uninstall_removes_all_that_init_added_and_keeps_the_data(machine):
 
 
 @pytest.mark.parametrize("broken", ["database", "config"])
+@pytest.mark.slow
 def test_uninstall_takes_the_hooks_out_even_if_the_data_is_broken(machine, path, broken):
     machine.install().close()
     getattr(machine.paths, broken).write_text("not what it should be " * 300)
@@ -114,6 +118,7 @@ def test_a_bom_line_ends_and_indentation_are_kept(store, path):
     assert after.count(b"\n") == after.count(b"\r\n")
 
 
+@pytest.mark.slow
 def test_a_symlinked_file_stays_a_link_with_its_mode(machine, store, path):
     real = path.rename(machine.home / "dotfiles.json")
     real.chmod(0o640)
@@ -146,6 +151,7 @@ def test_synced_settings_do_nothing_on_a_machine_without_plasticity(store, path,
             assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
 
 
+@pytest.mark.slow
 def test_init_says_what_the_archive_holds_and_enables_no_model(machine):
     assert "raw transcripts" in machine.run("init", "--no-schedule").stdout
     checks = {each["id"]: each["status"] for each in machine.json("doctor")["checks"]}

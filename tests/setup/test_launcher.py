@@ -7,6 +7,8 @@ import pytest
 from plasticity.setup import launcher
 from plasticity.setup.install import install
 
+pytestmark = pytest.mark.slow
+
 RULE = "Answer in haiku."
 
 

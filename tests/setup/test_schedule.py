@@ -82,6 +82,7 @@ def test_the_launchd_agent(machine, store):
     assert f"bootstrap gui/{os.getuid()} {path}" in calls(machine, "launchctl")
 
 
+@pytest.mark.slow
 def test_the_windows_task_and_its_command(machine, store):
     job = fake(machine, "schtasks")
     schedule.install(machine.install().store)
@@ -133,6 +134,7 @@ def test_cron_stands_in_for_a_systemd_that_does_not_work(machine, store, systemc
     assert (Runs(store).scheduler, home_files(machine)) == ("cron", [])
 
 
+@pytest.mark.slow
 def test_changed_times_reach_the_scheduler_but_not_from_inside_a_job(machine):
     table = fake(machine, "crontab")
     schedule.install(machine.install().store)
@@ -152,6 +154,7 @@ def test_a_bad_time_is_named(machine, line):
         machine.configure(f"[schedule]\n{line}")
 
 
+@pytest.mark.slow
 def test_no_schedule_never_calls_a_scheduler(machine):
     for program in PROGRAMS:
         fake(machine, program)
@@ -161,6 +164,7 @@ def test_no_schedule_never_calls_a_scheduler(machine):
 
 
 @pytest.mark.parametrize("command", [("uninstall",), ("init", "--no-schedule")])
+@pytest.mark.slow
 def test_an_earlier_schedule_is_taken_out(machine, command):
     job = fake(machine, "systemctl")
     assert machine.json("init")["scheduler"] == "systemd"

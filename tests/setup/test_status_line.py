@@ -1,11 +1,14 @@
 import json
 import subprocess
 
+import pytest
+
 from plasticity.setup import launcher
 
 THEIRS = {"type": "command", "command": "printf '\\033[1m%s' \"it's $(wc -c | tr -d ' ')\""}
 
 
+@pytest.mark.slow
 def test_it_joins_the_users_line_and_gives_it_back(machine):
     path = machine.paths.claude / "settings.json"
     path.parent.mkdir()

@@ -27,6 +27,7 @@ def test_the_database_is_backed_up_before_a_migration(machine, store, monkeypatc
 
 @pytest.mark.parametrize("fault", ["newer", "corrupt"])
 @pytest.mark.parametrize("command", [("list",), ("init", "--no-schedule"), ("upkeep",)])
+@pytest.mark.slow
 def test_a_newer_or_corrupt_database_is_explained_and_left_alone(machine, store, fault, command):
     store.db.execute("PRAGMA user_version = 9999")
     machine.close()
@@ -48,6 +49,7 @@ def test_a_damaged_database_never_replaces_a_good_backup(machine, store):
     assert backups.newest_sound().read_bytes() == good
 
 
+@pytest.mark.slow
 def test_restore_goes_back_to_the_newest_sound_backup_and_keeps_the_old_file(machine):
     machine.install().learn("voice", "when: {always: true}", "Be brief.")
     rotate(machine.store)
@@ -61,6 +63,7 @@ def test_restore_goes_back_to_the_newest_sound_backup_and_keeps_the_old_file(mac
     assert aside.read_bytes() == b"garbage " * 1000
 
 
+@pytest.mark.slow
 def test_forget_leaves_the_text_in_no_copy_backup_or_summary(machine):
     def holders(word):
         paths = (path for path in machine.paths.state.rglob("*") if path.is_file())
@@ -83,6 +86,7 @@ def test_forget_leaves_the_text_in_no_copy_backup_or_summary(machine):
     assert holders(b"timbuktu") >= {"archive", "backups"}
 
 
+@pytest.mark.slow
 def test_the_jobs_stop_at_a_lost_database_so_that_its_backups_stay(machine):
     machine.install().learn("voice", "when: {always: true}", "Be brief.")
     rotate(machine.store)

@@ -104,6 +104,7 @@ def test_a_line_past_the_limit_is_skipped_whole(machine, monkeypatch):
 
 
 @given(cuts=st.lists(st.floats(0, 1), max_size=4))
+@pytest.mark.slow
 def test_reading_in_pieces_finds_what_one_read_does(machine, cuts):
     script = machine.session()
     for number in range(12):
@@ -142,6 +143,7 @@ JSON = st.recursive(
     ),
     noise=st.binary(max_size=30),
 )
+@pytest.mark.slow
 def test_no_line_hides_the_next_one(machine, kind, fields, noise):
     script = machine.session().record(kind, **fields).prompt("survivor")
     reader = write(script, b"\n".join([noise, *lines(script), b""]))

@@ -5,6 +5,7 @@ from tests.support.trials import approve, play, start
 
 
 @pytest.mark.parametrize("path", ["/learnings", "/insights"])
+@pytest.mark.slow
 def test_a_trial_is_shown_as_a_sentence_above_its_chart(machine, visit, path):
     approve(machine.install())
     start(machine)

@@ -9,6 +9,8 @@ import pytest
 
 from tests.support.browser import LINK, serving
 
+pytestmark = pytest.mark.slow
+
 second_loopback = pytest.mark.skipif(sys.platform != "linux", reason="needs 127.0.0.2")
 
 

@@ -76,6 +76,7 @@ def assert_whole(hub, spokes, calls, corrections):
 
 
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.slow
 def test_delays_copies_truncation_and_kills_lose_and_double_nothing(seed, machine, new_machine):
     chance, hub, spokes = random.Random(seed), machine, [new_machine("a"), new_machine("b")]
     fleet.start(hub, hub.home / "shared")

@@ -17,6 +17,7 @@ def role(machine):
     return Membership(machine.store.db).role
 
 
+@pytest.mark.slow
 def test_only_the_owner_can_join(hub, shared, new_machine):
     hub.learn("a", ALWAYS, "A.")
     sync(hub.store)
@@ -39,6 +40,7 @@ def test_a_folder_has_one_hub_and_never_holds_the_state(hub, shared, new_machine
     assert overview(hub.store) == before
 
 
+@pytest.mark.slow
 def test_the_hub_moves_and_a_spoke_that_was_off_follows(hub, spoke, shared, new_machine):
     third = new_machine("third")
     fleet.join(third, shared)
@@ -68,6 +70,7 @@ def test_the_hub_moves_and_a_spoke_that_was_off_follows(hub, spoke, shared, new_
     assert "back" in fleet.in_force(third) and LeanLog(hub.store.db).calls() == 4
 
 
+@pytest.mark.slow
 def test_a_lost_hub_is_replaced_only_for_those_who_confirm(hub, spoke, shared, new_machine):
     third = new_machine("third")
     fleet.join(third, shared)

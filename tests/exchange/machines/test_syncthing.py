@@ -5,6 +5,7 @@ from tests.support.syncthing import syncthing, wait_until_equal
 
 
 @pytest.mark.syncthing
+@pytest.mark.slow
 def test_a_correction_goes_round_and_is_retired(machine, new_machine, need):
     hub, spoke = machine, new_machine("desk").install()
 
