@@ -13,7 +13,7 @@ from typing import Any
 from benchmarks.harness import report, sandbox, seconds
 from plasticity.domain.learning import Learning, Trigger
 from plasticity.jobs.sweep import sweep
-from plasticity.measure.backtest import backtest
+from plasticity.rules.backtest import backtest
 
 
 def blocks(value: Any) -> Iterator[dict[str, Any]]:

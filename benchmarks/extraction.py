@@ -15,16 +15,16 @@ from contextlib import closing
 from pathlib import Path
 
 from benchmarks.harness import report
+from plasticity.domain.events import Turn
 from plasticity.domain.settings.model import Model as Settings
-from plasticity.extract.budgeted import budgeted_model
+from plasticity.hosts.claude.reader import Reader
 from plasticity.jobs.model_sweep import model_sweep
 from plasticity.jobs.preview import preview
 from plasticity.jobs.sweep import sweep
+from plasticity.learn.budgeted import budgeted_model
 from plasticity.store.paths import Paths
 from plasticity.store.spend import Spend
 from plasticity.store.store import Store
-from plasticity.transcripts.events import Turn
-from plasticity.transcripts.reader import Reader
 
 
 def measure_previews(store: Store, projects: Path, durable: dict[str, str], folder: Path) -> None:

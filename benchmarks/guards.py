@@ -5,7 +5,7 @@ import subprocess
 
 from benchmarks.harness import Words, against_bare, put_in_force, report, sandbox, seconds
 from plasticity.domain.learning import Learning, Trigger
-from plasticity.setup.launcher import COMMAND
+from plasticity.install.launcher import COMMAND
 
 HUGE = 20_000_000
 

@@ -13,9 +13,9 @@ from itertools import accumulate
 from pathlib import Path
 from unittest import mock
 
-from plasticity.domain import learning_file
 from plasticity.domain.learning import Approved, Learning, Trigger
 from plasticity.review.publish import publish
+from plasticity.store import learning_file
 from tests.support.machine import Machine, link_tools
 
 BARE = [sys.executable, "-I", "-S", "-c", "pass"]

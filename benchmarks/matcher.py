@@ -15,9 +15,9 @@ from typing import Any
 
 from benchmarks.harness import Words, made_up_learnings, put_in_force, report, sandbox
 from plasticity.domain.learning import Learning, Trigger
-from plasticity.recall import prompts
-from plasticity.recall.rules import GLOBAL, Audience
-from plasticity.recall.snapshot import Snapshot
+from plasticity.runtime import prompts
+from plasticity.runtime.rules import GLOBAL, Audience
+from plasticity.runtime.snapshot import Snapshot
 from plasticity.store import vector_index
 
 Outcome = tuple[set[str], set[str]]  # What fired, and what was relevant.
@@ -43,7 +43,7 @@ def run(learnings: Sequence[Learning], labelled: Sequence[Any], folder: str = ""
     with sandbox() as machine:
         store, embedder, outcomes = machine.store, None, []
         if folder:
-            from plasticity.recall import meaning, vectors
+            from plasticity.runtime import meaning, vectors
 
             store = machine.configure(f"[match]\nembedder = {json.dumps(folder)}")
             vector_index.fetch_model(store)

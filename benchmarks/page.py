@@ -4,9 +4,9 @@ import statistics
 import time
 
 from benchmarks.harness import Words, made_up_learnings, put_in_force, report, sandbox
+from plasticity.hosts.claude import sample
 from plasticity.jobs.sweep import sweep
 from plasticity.review.queue import refresh
-from plasticity.transcripts import sample
 from tests.web.conftest import Visitor
 
 

@@ -9,12 +9,12 @@ from benchmarks.harness import Words, made_up_learnings, put_in_force, report, s
 from plasticity.domain.candidate import Candidate, Evidence
 from plasticity.domain.learning import Learning
 from plasticity.domain.session import Observation
-from plasticity.exchange.machines import roles
-from plasticity.exchange.machines.folder import SharedFolder
-from plasticity.exchange.machines.report import Report
-from plasticity.exchange.machines.sending import send
-from plasticity.exchange.machines.signing import Key
-from plasticity.jobs.sync import sync
+from plasticity.features.sync import roles
+from plasticity.features.sync.folder import SharedFolder
+from plasticity.features.sync.job import sync
+from plasticity.features.sync.report import Report
+from plasticity.features.sync.sending import send
+from plasticity.features.sync.signing import Key
 from plasticity.store.lean_log import LeanLog
 from plasticity.store.paths import Paths
 from plasticity.store.sessions import Session

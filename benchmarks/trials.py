@@ -6,8 +6,8 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterator
 
 from benchmarks.harness import report
-from plasticity.measure.sequential import Look, looks
-from plasticity.recall.rules import held_back
+from plasticity.features.impact.sequential import Look, looks
+from plasticity.runtime.rules import held_back
 
 WINDOW = 20
 

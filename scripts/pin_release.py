@@ -17,7 +17,7 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from plasticity.transcripts import sample
+from plasticity.hosts.claude import sample
 from tests.release import pinned
 from tests.support import machine as machines
 from tests.support.machine import Machine, link_tools

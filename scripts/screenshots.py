@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 
 from benchmarks.harness import sandbox
-from plasticity.transcripts import sample
+from plasticity.hosts.claude import sample
 from tests.support.browser import DESKTOP, PHONE, chromium, serving
 
 IMAGES = Path(__file__).resolve().parent.parent / "docs" / "images"

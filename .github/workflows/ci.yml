@@ -27,7 +27,7 @@ jobs:
         python: ["3.11", "3.x"]
         include:
           - os: windows-latest
-            only: tests/domain tests/transcripts tests/test_parsers.py
+            only: tests/domain tests/hosts/claude/test_reader.py tests/test_parsers.py
     runs-on: ${{ matrix.os }}
     timeout-minutes: 30
     steps:

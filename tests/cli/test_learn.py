@@ -1,7 +1,7 @@
 import pytest
 
-from plasticity.domain import forbidden
-from plasticity.recall.stated import stated_rule
+from plasticity.rules import forbidden
+from plasticity.runtime.stated import stated_rule
 
 ATTENDED = {"CLAUDECODE": "1", "CLAUDE_CODE_SESSION_ATTENDED": "1"}
 

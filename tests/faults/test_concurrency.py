@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from plasticity.setup import launcher
+from plasticity.install import launcher
 from plasticity.store.lean_log import LeanLog
 from tests.support import fleet
 

@@ -5,8 +5,8 @@ import subprocess
 
 import pytest
 
-from plasticity.hook.main import HANDLERS
-from plasticity.setup import launcher
+from plasticity.install import launcher
+from plasticity.runtime.hook.main import HANDLERS
 from plasticity.store.lean_log import LeanLog
 from tests.support import faults, fleet
 

@@ -8,24 +8,23 @@ from itertools import count
 
 import pytest
 
-from plasticity.domain import learning_file
+from plasticity.features.sync.job import sync
+from plasticity.features.sync.membership import Membership
+from plasticity.features.sync.outbox import Outbox
+from plasticity.hosts.claude import layout
 from plasticity.jobs.archive import archive
 from plasticity.jobs.rotate import rotate
 from plasticity.jobs.sweep import sweep
-from plasticity.jobs.sync import sync
-from plasticity.propose import owner
-from plasticity.recall.snapshot import Snapshot
+from plasticity.learn import owner
 from plasticity.review.apply import apply
 from plasticity.review.queue import refresh
-from plasticity.store import database
+from plasticity.runtime.snapshot import Snapshot
+from plasticity.store import database, learning_file
 from plasticity.store.archive import Copies
 from plasticity.store.backups import Backups
 from plasticity.store.journal import Journal
 from plasticity.store.lean_log import LeanLog
-from plasticity.store.membership import Membership
-from plasticity.store.outbox import Outbox
 from plasticity.store.store import DAY
-from plasticity.transcripts import layout
 from tests.support import faults, fleet
 from tests.support.foreign import instinct, save
 

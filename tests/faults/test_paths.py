@@ -5,8 +5,8 @@ import subprocess
 
 import pytest
 
-from plasticity.recall.project import project_id
-from plasticity.setup import launcher
+from plasticity.install import launcher
+from plasticity.runtime.project import project_id
 from tests.support import faults, fleet
 from tests.support.machine import COMMAND
 

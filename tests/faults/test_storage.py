@@ -9,7 +9,7 @@ import sys
 
 import pytest
 
-from plasticity.setup import launcher
+from plasticity.install import launcher
 from plasticity.store.lean_log import LeanLog
 from tests.support import faults, fleet
 from tests.support.damage import damage_table

@@ -5,6 +5,7 @@ import time
 import pytest
 
 from plasticity.domain.settings.model import Model
+from plasticity.hosts.claude.reader import Reader
 from plasticity.jobs import rotate as rotation
 from plasticity.jobs.archive import archive
 from plasticity.jobs.rotate import rotate
@@ -14,7 +15,6 @@ from plasticity.store.archive import Copies
 from plasticity.store.backups import Backups
 from plasticity.store.spend import Spend
 from plasticity.store.store import DAY
-from plasticity.transcripts.reader import Reader
 from tests.support.machine import COMMAND
 
 

@@ -5,7 +5,7 @@ import time
 import pytest
 
 from plasticity.jobs.sweep import sweep
-from plasticity.recall.project import project_id
+from plasticity.runtime.project import project_id
 from plasticity.store.lean_log import LeanLog
 
 

@@ -5,13 +5,13 @@ from datetime import datetime
 
 import pytest
 
-from plasticity.domain.check import Check
+from plasticity.domain.health import Check
 from plasticity.domain.settings.upkeep import Schedule
 from plasticity.domain.timetable import next_time
+from plasticity.hosts.claude.backend import find_claude
+from plasticity.install import schedule
 from plasticity.jobs import upkeep as jobs
 from plasticity.jobs.upkeep import borrow_path, upkeep
-from plasticity.llm.claude_cli import find_claude
-from plasticity.setup import schedule
 from plasticity.store.archive import Copies
 from plasticity.store.runs import Runs
 from tests.support.machine import COMMAND
@@ -145,7 +145,7 @@ def test_with_a_scheduler_a_session_start_waits_a_day_for_it(machine):
 def test_after_no_schedule_the_hook_starts_nothing(machine):
     machine.run("init", "--no-backfill")
     machine.run("init", "--no-schedule", "--no-backfill")
-    (machine.paths.state / "runtime/plasticity/recall/detach.py").write_text("raise SystemError")
+    (machine.paths.state / "runtime/plasticity/runtime/detach.py").write_text("raise SystemError")
     for event in ("SessionStart", "SessionEnd"):
         machine.hook(event)
     assert (machine.hook_errors(), (machine.paths.state / "ended").exists()) == ("", False)

@@ -2,7 +2,7 @@ from datetime import datetime
 
 import pytest
 
-from plasticity.domain.check import Check
+from plasticity.domain.health import Check
 from plasticity.jobs import weekly
 from plasticity.jobs.weekly import run_weekly
 from plasticity.store.runs import Runs

@@ -11,9 +11,9 @@ import pytest
 from filelock import FileLock, Timeout
 
 from plasticity.domain.settings.model import Model as Settings
-from plasticity.extract.budgeted import NotAllowed, budgeted_model
+from plasticity.learn.budgeted import NotAllowed, budgeted_model
 from plasticity.llm.model import ModelError, Request
-from plasticity.recall.context import MARK
+from plasticity.runtime.context import MARK
 from plasticity.store.spend import Spend
 from tests.support.host import BINARY
 from tests.support.model import DUMMY_KEY

@@ -14,8 +14,8 @@ import msgspec
 import pytest
 
 from plasticity.domain.settings.model import Model as Settings
-from plasticity.extract.budgeted import budgeted_model
-from plasticity.extract.questions import Findings
+from plasticity.learn.budgeted import budgeted_model
+from plasticity.learn.questions import Findings
 from plasticity.llm.model import ModelError, Request
 from plasticity.store.spend import Spend
 

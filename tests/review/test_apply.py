@@ -4,7 +4,7 @@ from plasticity.domain import budget
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.learning import Learning, Trigger
 from plasticity.domain.proposal import FileChange, Move, Proposal
-from plasticity.propose import owner
+from plasticity.learn import owner
 from plasticity.review.apply import apply, last_applied, undo
 from plasticity.review.decisions import decide, decision
 from plasticity.review.queue import refresh

@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 import re2
 
+from plasticity.features.sync.job import sync
+from plasticity.hosts.claude import layout
 from plasticity.jobs.model_sweep import model_sweep
 from plasticity.jobs.sweep import sweep
-from plasticity.jobs.sync import sync
-from plasticity.transcripts import layout
 from tests.support import fleet
 from tests.support.scripted_model import ScriptedModel, candidate, found, lesson
 from tests.support.secrets import made_up

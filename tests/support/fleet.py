@@ -1,8 +1,8 @@
 """A hub and its spokes, set up in this process."""
 
-from plasticity.exchange.machines import roles
+from plasticity.features.sync import roles
+from plasticity.features.sync.job import sync
 from plasticity.jobs.sweep import read_new
-from plasticity.jobs.sync import sync
 from plasticity.review.queue import refresh
 
 RULE = "Never edit generated migrations by hand."

@@ -2,8 +2,8 @@
 
 import json
 
-from plasticity.exchange.importing import import_paths
-from plasticity.extract.projects import NO_PROJECT
+from plasticity.features.interchange.importing import import_paths
+from plasticity.learn.projects import NO_PROJECT
 
 
 def instinct(name="pin-images", action="Pin base images by digest.", evidence="", **keys):

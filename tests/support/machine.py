@@ -8,14 +8,14 @@ import sys
 import time
 from pathlib import Path
 
+from plasticity.hosts.claude.script import Script
+from plasticity.install import launcher
+from plasticity.install.init import install
+from plasticity.install.repair import repair
 from plasticity.review.decisions import decide, decision
 from plasticity.review.queue import refresh
-from plasticity.setup import launcher
-from plasticity.setup.install import install
-from plasticity.setup.repair import repair
 from plasticity.store.paths import Paths
 from plasticity.store.store import Store
-from plasticity.transcripts.script import Script
 
 COMMAND = [sys.executable, "-m", "plasticity"]
 # The only programs of the real machine that a test can find by name. So it can never reach that

@@ -4,17 +4,17 @@ import json
 import shlex
 from contextlib import suppress
 
-from plasticity.domain import learning_file
 from plasticity.domain.errors import PlasticityError
-from plasticity.exchange.importing import import_paths
-from plasticity.extract import stretches
-from plasticity.extract.intake import Intake
-from plasticity.extract.projects import NO_PROJECT
+from plasticity.features.interchange.importing import import_paths
+from plasticity.hosts.claude.layout import Found
+from plasticity.hosts.claude.script import Script
 from plasticity.jobs.sweep import LISTENERS
-from plasticity.recall.commands import CommandLine, spec_of
-from plasticity.recall.shell import commands_of
-from plasticity.transcripts.layout import Found
-from plasticity.transcripts.script import Script
+from plasticity.learn import batches as stretches
+from plasticity.learn.intake import Intake
+from plasticity.learn.projects import NO_PROJECT
+from plasticity.runtime.commands import CommandLine, spec_of
+from plasticity.runtime.shell import commands_of
+from plasticity.store import learning_file
 from tests.support.foreign import instinct, save
 
 PUSH = "git push --force"

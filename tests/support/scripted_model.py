@@ -3,7 +3,7 @@
 import json
 
 from plasticity.domain.settings.model import Model as Settings
-from plasticity.extract.budgeted import Budgeted
+from plasticity.learn.budgeted import Budgeted
 from plasticity.store.spend import Spend
 
 NOTHING = {"candidates": [], "lessons": []}

@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 from xml.etree import ElementTree
 from xml.sax.saxutils import quoteattr
 
-from plasticity.recall.detach import OWN_GROUP, kill_group
+from plasticity.runtime.detach import OWN_GROUP, kill_group
 
 # Written before the first start, so that no instance ever announces, relays or reports.
 CONFIG = """<configuration version="35">

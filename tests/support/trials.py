@@ -2,9 +2,9 @@
 
 import time
 
+from plasticity.features.impact import trials
+from plasticity.features.impact.verdicts import impact
 from plasticity.jobs.sweep import sweep
-from plasticity.measure.impact import impact
-from plasticity.review import trials
 
 ERROR = "no matches found"
 OUTPUT = f"zsh: {ERROR}: *.log"

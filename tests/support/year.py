@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from unittest import mock
 
+from plasticity.install import schedule
 from plasticity.jobs import upkeep as jobs
 from plasticity.jobs.archive import archive
 from plasticity.review.digest import build_digest
-from plasticity.setup import schedule
 from plasticity.store.archive import Copies
 from plasticity.store.lean_log import LeanLog
 from plasticity.store.store import DAY

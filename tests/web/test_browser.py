@@ -7,10 +7,10 @@ from playwright.sync_api import expect
 
 from plasticity.domain.candidate import Evidence
 from plasticity.domain.proposal import FileChange, Proposal
+from plasticity.features.insights import audit
+from plasticity.hosts.claude import sample
 from plasticity.jobs.sweep import sweep
-from plasticity.measure import audit
 from plasticity.review.queue import refresh
-from plasticity.transcripts import sample
 from tests.support.browser import PHONE, serving
 
 pytestmark = pytest.mark.browser

@@ -6,9 +6,9 @@ from contextlib import suppress
 import click
 
 from plasticity.domain.errors import PlasticityError
-from plasticity.recall import checkouts
-from plasticity.recall.rules import GLOBAL
-from plasticity.setup.repair import repair
+from plasticity.install.repair import repair
+from plasticity.runtime import checkouts
+from plasticity.runtime.rules import GLOBAL
 from plasticity.store.paths import Paths
 from plasticity.store.store import Store
 
@@ -28,7 +28,7 @@ def current_folder() -> str:
 
 def resolve_scope(store: Store, scope: str) -> str:
     """`global`, `project` for the current one, or a project's id or name."""
-    from plasticity.extract.projects import project_of
+    from plasticity.learn.projects import project_of
 
     scope = scope.strip().casefold()
     if scope == "project":

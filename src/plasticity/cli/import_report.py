@@ -4,7 +4,7 @@ from collections import Counter
 
 from plasticity.cli.output import say, table
 from plasticity.domain.describe import count
-from plasticity.exchange.importing import Imported
+from plasticity.features.interchange.importing import Imported
 
 
 def show(imported: Imported) -> None:

@@ -7,11 +7,11 @@ import click
 from msgspec.structs import replace
 
 from plasticity.cli.context import resolve_scope
-from plasticity.domain import topics
 from plasticity.domain.ids import check_id, slug
 from plasticity.domain.learning import Action, Finish, Learning, Level, Only, Prevents, Trigger
-from plasticity.propose.owner import default_trigger
+from plasticity.learn.owner import default_trigger
 from plasticity.store.store import Store
+from plasticity.text import topics
 
 Command = TypeVar("Command", bound=Callable[..., None])
 

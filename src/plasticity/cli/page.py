@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from plasticity.domain.errors import PlasticityError
-from plasticity.recall import detach
+from plasticity.runtime import detach
 from plasticity.store.store import Store
 
 # -P keeps a `plasticity` folder in the current project from being imported in our place.

@@ -9,10 +9,10 @@ from plasticity.cli.context import current_folder
 from plasticity.cli.output import emit, notice, say
 from plasticity.domain.describe import count
 from plasticity.domain.proposal import Proposal
-from plasticity.extract.budgeted import budgeted_model
-from plasticity.extract.projects import project_of
+from plasticity.learn.budgeted import budgeted_model
+from plasticity.learn.projects import project_of
+from plasticity.learn.queueing import brief
 from plasticity.llm.model import Model
-from plasticity.propose.queueing import brief
 from plasticity.review.apply import writing
 from plasticity.review.queue import refresh
 from plasticity.store.store import Store

@@ -9,7 +9,7 @@ from plasticity.cli import cards
 from plasticity.cli.editor import edit_until_valid
 from plasticity.cli.output import notice, say
 from plasticity.domain.proposal import Decision, Proposal, Verdict
-from plasticity.propose import vetting
+from plasticity.learn import vetting
 from plasticity.review import decisions
 from plasticity.review.digest import Card, Item, present
 from plasticity.store.store import Store

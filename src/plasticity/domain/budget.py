@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from itertools import product
 
 from plasticity.domain.learning import Learning
-from plasticity.recall import context
-from plasticity.recall.rules import GLOBAL, MAIN, Audience
+from plasticity.runtime import context
+from plasticity.runtime.rules import GLOBAL, MAIN, Audience
 
 LIMIT = context.ALWAYS_LIMIT
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from plasticity.domain.learning import Learning
-from plasticity.recall.rules import GLOBAL
+from plasticity.runtime.rules import GLOBAL
 
 _ACTIONS = {
     "remind": "Reminds",

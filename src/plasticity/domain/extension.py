@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import PurePath
 from typing import Literal, TypeVar
 
-from plasticity.domain import front_matter
+from plasticity.text import front_matter
 
 Form = Literal["skill", "command", "agent"]
 P = TypeVar("P", bound=PurePath)

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Container
 
 from plasticity.domain.errors import PlasticityError
-from plasticity.recall.words import STOP
+from plasticity.runtime.words import STOP
 
 _VALID = re.compile(r"\w(?:[\w .+-]{0,98}[\w+-])?")
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.I)

@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import msgspec
 
-from plasticity.recall.rules import GLOBAL
+from plasticity.runtime.rules import GLOBAL
 
 if TYPE_CHECKING:
-    from plasticity.recall.rules import Rule
+    from plasticity.runtime.rules import Rule
 
 Level = Literal["draft", "confirmed", "permanent"]
 Action = Literal["remind", "pause", "ask", "block"]

@@ -11,13 +11,13 @@ from typing import BinaryIO
 from plasticity.domain.session import Project
 from plasticity.domain.settings.core import Learn
 from plasticity.domain.settings.upkeep import Archive
-from plasticity.extract import stretches
-from plasticity.extract.intake import Intake
-from plasticity.extract.projects import is_excluded, project_of
+from plasticity.hosts.claude import layout
+from plasticity.hosts.claude.reader import Reader
+from plasticity.learn import batches as stretches
+from plasticity.learn.intake import Intake
+from plasticity.learn.projects import is_excluded, project_of
 from plasticity.store.archive import COMPRESSED, Copies, Reading
 from plasticity.store.store import Store
-from plasticity.transcripts import layout
-from plasticity.transcripts.reader import Reader
 
 PARTIAL = ".partial"
 

@@ -8,20 +8,20 @@ import time
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
+from plasticity.domain.events import EDIT_TOOLS, Call
 from plasticity.domain.session import Project
 from plasticity.domain.settings.core import Learn
 from plasticity.domain.settings.in_session import Session
-from plasticity.extract import errors
-from plasticity.extract.projects import is_excluded, project_of
-from plasticity.recall.ledger import safe_name
-from plasticity.recall.rules import GLOBAL
+from plasticity.hosts.claude import layout
+from plasticity.hosts.claude.reader import Reader
+from plasticity.learn import errors
+from plasticity.learn.projects import is_excluded, project_of
+from plasticity.runtime.ledger import safe_name
+from plasticity.runtime.rules import GLOBAL
 from plasticity.safety import untrusted
 from plasticity.safety.redact import excerpt
 from plasticity.store import files
 from plasticity.store.store import DAY, Store
-from plasticity.transcripts import layout
-from plasticity.transcripts.events import EDIT_TOOLS, Call
-from plasticity.transcripts.reader import Reader
 
 _FILES_SHOWN = 10
 _NAME_LIMIT = 100

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 from plasticity.domain.errors import PlasticityError
-from plasticity.extract.projects import project_of
+from plasticity.features.lessons.index import publish_lessons
+from plasticity.features.lessons.table import Lessons
 from plasticity.jobs import archive, continuity
+from plasticity.learn.projects import project_of
 from plasticity.store.archive import Copies
 from plasticity.store.backups import Backups
-from plasticity.store.lesson_index import publish_lessons
-from plasticity.store.lessons import Lessons
 from plasticity.store.store import Store
 from plasticity.store.traces import Traces
 

@@ -8,17 +8,17 @@ from plasticity.domain.describe import count
 from plasticity.domain.settings.core import Learn
 from plasticity.domain.settings.model import Lessons as LessonSettings
 from plasticity.domain.settings.model import Model as Settings
-from plasticity.extract import findings
-from plasticity.extract.backlog import Backlog, Unread
-from plasticity.extract.budgeted import NotAllowed
-from plasticity.extract.drafts import Place
-from plasticity.extract.questions import Question
-from plasticity.jobs.sync import sync
+from plasticity.features.lessons.index import publish_lessons
+from plasticity.features.lessons.table import Lessons
+from plasticity.features.sync.job import sync
+from plasticity.learn import findings
+from plasticity.learn.backlog import Backlog, Unread
+from plasticity.learn.budgeted import NotAllowed
+from plasticity.learn.drafts import Place
+from plasticity.learn.questions import Question
 from plasticity.llm.model import Model, ModelError
 from plasticity.store.extractions import Extractions
 from plasticity.store.lean_log import LeanLog
-from plasticity.store.lesson_index import publish_lessons
-from plasticity.store.lessons import Lessons
 from plasticity.store.spend import Spend
 from plasticity.store.store import Store
 

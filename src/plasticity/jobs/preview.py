@@ -6,14 +6,14 @@ from pathlib import Path
 
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.settings.model import Model as Settings
-from plasticity.extract.backlog import Backlog
-from plasticity.extract.budgeted import as_sent
-from plasticity.extract.intake import Counts
 from plasticity.jobs.archive import read_orphans
 from plasticity.jobs.model_sweep import list_ready
 from plasticity.jobs.sweep import read_new
+from plasticity.learn.backlog import Backlog
+from plasticity.learn.budgeted import as_sent
+from plasticity.learn.intake import Counts
 from plasticity.llm.prices import price_of
-from plasticity.recall.ledger import safe_name
+from plasticity.runtime.ledger import safe_name
 from plasticity.store import files
 from plasticity.store.store import Store
 

@@ -14,6 +14,7 @@ from plasticity.domain.describe import count
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.settings.core import Log
 from plasticity.domain.settings.upkeep import Archive, Keep
+from plasticity.hosts.claude import layout
 from plasticity.jobs import archive
 from plasticity.jobs.model_sweep import awaiting_model
 from plasticity.store import backups, files, logs
@@ -21,7 +22,6 @@ from plasticity.store.archive import COMPRESSED, Copies, oversize
 from plasticity.store.lean_log import LeanLog
 from plasticity.store.runs import Runs
 from plasticity.store.store import DAY, Store
-from plasticity.transcripts import layout
 
 Action = Literal["compress", "delete", "keep", "expire", "back up"]
 

@@ -8,16 +8,18 @@ from pathlib import Path
 
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.settings.core import Learn, Log
-from plasticity.extract import reviews, uses
-from plasticity.extract.ahead import read_ahead
-from plasticity.extract.intake import Counts, Intake, Listener
-from plasticity.extract.stretches import Unread
-from plasticity.jobs import continuity, impact
+from plasticity.features.feedback import reviews
+from plasticity.features.impact import job as impact
+from plasticity.features.skills import usage as uses
+from plasticity.features.sync.job import sync
+from plasticity.hosts.claude import layout
+from plasticity.jobs import continuity
 from plasticity.jobs.archive import archive, read_orphans
-from plasticity.jobs.sync import sync
+from plasticity.learn.batches import Unread
+from plasticity.learn.intake import Counts, Intake, Listener
+from plasticity.learn.read_ahead import read_ahead
 from plasticity.store.lean_log import LeanLog
 from plasticity.store.store import DAY, Store
-from plasticity.transcripts import layout
 
 Progress = Callable[[int, int], None]
 """Called with the bytes read so far and the bytes to read."""

@@ -8,12 +8,12 @@ from filelock import FileLock, Timeout
 
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.timetable import Job
-from plasticity.extract.budgeted import budgeted_model
 from plasticity.jobs.archive import archive_ended
 from plasticity.jobs.model_sweep import model_sweep
 from plasticity.jobs.rotate import rotate
 from plasticity.jobs.sweep import sweep
 from plasticity.jobs.weekly import Doctor, explain, run_weekly
+from plasticity.learn.budgeted import budgeted_model
 from plasticity.store import backups, logs
 from plasticity.store.runs import Runs
 from plasticity.store.store import Store

@@ -7,27 +7,27 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from plasticity.domain.check import Check
 from plasticity.domain.describe import count
 from plasticity.domain.errors import PlasticityError
+from plasticity.domain.health import Check
 from plasticity.domain.proposal import Proposal
 from plasticity.domain.settings.model import Model as Settings
-from plasticity.extract.budgeted import budgeted_model
-from plasticity.jobs import impact
+from plasticity.features.feedback.proposals import feedback
+from plasticity.features.hygiene.dream import dream
+from plasticity.features.hygiene.promote import promote
+from plasticity.features.impact import job as impact
+from plasticity.features.insights.report import insights
+from plasticity.features.skills.grow import grow
+from plasticity.features.skills.tune import tune
+from plasticity.features.sync.membership import Membership
 from plasticity.jobs.model_sweep import model_sweep
 from plasticity.jobs.sweep import sweep
+from plasticity.learn.budgeted import budgeted_model
+from plasticity.learn.proposals import SOURCE as LEARN
+from plasticity.learn.proposals import learn
 from plasticity.llm.model import Model
-from plasticity.measure.insights import insights
-from plasticity.propose.dream import dream
-from plasticity.propose.feedback import feedback
-from plasticity.propose.grow import grow
-from plasticity.propose.learn import SOURCE as LEARN
-from plasticity.propose.learn import learn
-from plasticity.propose.promote import promote
-from plasticity.propose.tune import tune
 from plasticity.review.digest import build_digest, week_of
 from plasticity.safety.redact import redact
-from plasticity.store.membership import Membership
 from plasticity.store.runs import Runs
 from plasticity.store.spend import Spend
 from plasticity.store.store import Store

@@ -19,6 +19,6 @@ def connect(settings: Settings) -> Model:
     except ImportError:
         advice = f"it needs an extra; in your clone, run: uv tool install --force '.[{backend}]'"
         raise ModelError("unavailable", advice) from None
-    from plasticity.llm.claude_cli import ClaudeCli
+    from plasticity.hosts.claude.backend import ClaudeCli
 
     return ClaudeCli(settings)

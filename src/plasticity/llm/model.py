@@ -14,7 +14,7 @@ import msgspec
 
 from plasticity.domain.errors import PlasticityError
 from plasticity.llm.schema import schema_of
-from plasticity.recall.context import MARK
+from plasticity.runtime.context import MARK
 
 Shape = TypeVar("Shape", bound=msgspec.Struct)
 Failure = Literal["unavailable", "refused", "timeout", "invalid", "truncated", "over-budget"]

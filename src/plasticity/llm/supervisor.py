@@ -13,7 +13,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from plasticity.recall.detach import OWN_GROUP, kill_group
+from plasticity.runtime.detach import OWN_GROUP, kill_group
 
 
 def run(

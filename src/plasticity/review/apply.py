@@ -9,14 +9,13 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from plasticity.domain import learning_file
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.ids import check_id, sha256
 from plasticity.domain.learning import Approved
 from plasticity.domain.proposal import Change, FileChange, LearningChange, Move, Proposal, Swap
 from plasticity.review.checks import Checker
 from plasticity.review.publish import is_stale, publish
-from plasticity.store import files
+from plasticity.store import files, learning_file
 from plasticity.store.journal import Entry, Journal, Step
 from plasticity.store.store import Store
 

@@ -3,16 +3,18 @@
 import os
 from functools import cached_property
 
-from plasticity.domain import budget, patterns, topics
+from plasticity.domain import budget
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.learning import Learning, Trigger
-from plasticity.domain.likeness import Meaning, Neighbours
+from plasticity.domain.overlap import can_meet
 from plasticity.domain.proposal import LearningChange, Proposal
-from plasticity.domain.rivalry import can_meet
-from plasticity.propose import vetting
-from plasticity.recall.call_index import command_problem
-from plasticity.recall.words import terms
+from plasticity.learn import vetting
+from plasticity.rules import patterns
+from plasticity.runtime.call_index import command_problem
+from plasticity.runtime.words import terms
 from plasticity.store.store import Store
+from plasticity.text import topics
+from plasticity.text.likeness import Meaning, Neighbours
 
 _DUPLICATE = 0.75
 

@@ -5,14 +5,15 @@ from pathlib import PurePath
 
 from msgspec.structs import replace
 
-from plasticity.domain import extension, learning_file
+from plasticity.domain import extension
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.ids import sha256
 from plasticity.domain.proposal import Decision, FileChange, LearningChange, Proposal, Verdict
-from plasticity.propose import vetting
+from plasticity.learn import vetting
 from plasticity.review.apply import Outcome, apply, writing
 from plasticity.review.checks import Checker
 from plasticity.safety import untrusted
+from plasticity.store import learning_file
 from plasticity.store.store import Store
 
 

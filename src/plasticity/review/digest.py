@@ -14,12 +14,12 @@ from plasticity.domain.backtest import Backtest
 from plasticity.domain.ids import sha256
 from plasticity.domain.learning import Learning, as_written
 from plasticity.domain.proposal import FileChange, Proposal
-from plasticity.measure.backtest import backtest
-from plasticity.measure.suggestions import Suggestion, suggested_trials
-from plasticity.propose import learn
+from plasticity.features.impact.suggestions import Suggestion, suggested_trials
+from plasticity.learn import proposals as learn
 from plasticity.review import queue
 from plasticity.review.checks import Checker, trigger_fault
 from plasticity.review.diffs import diff
+from plasticity.rules.backtest import backtest
 from plasticity.store.store import Store
 
 CARD_LIMIT = 15

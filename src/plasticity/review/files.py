@@ -2,15 +2,16 @@
 
 from pathlib import Path
 
-from plasticity.domain import confidence, learning_file
+from plasticity.domain import confidence
 from plasticity.domain.errors import PlasticityError
-from plasticity.domain.front_matter import SIZE_LIMIT
 from plasticity.domain.ids import sha256
 from plasticity.domain.learning import Approved
 from plasticity.domain.proposal import LearningChange, Proposal
 from plasticity.review.apply import writing
 from plasticity.safety import untrusted
+from plasticity.store import learning_file
 from plasticity.store.store import Store
+from plasticity.text.front_matter import SIZE_LIMIT
 
 SOURCE = "file"
 

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from plasticity.domain.settings import sections
-from plasticity.recall import index, snapshot
+from plasticity.runtime import index, snapshot
 from plasticity.store import files
 from plasticity.store.store import Store
 
 if TYPE_CHECKING:
-    from plasticity.recall.rules import Rule
+    from plasticity.runtime.rules import Rule
 
 
 def rules(store: Store) -> "list[Rule]":
@@ -25,7 +25,7 @@ def compile_snapshot(store: Store) -> bytes:
 
 def publish(store: Store) -> None:
     # Only now, as every command loads this module for `is_stale`.
-    from plasticity.review import feedback_files
+    from plasticity.features.feedback import files as feedback_files
     from plasticity.store import vector_index
 
     with store.lock():

@@ -4,12 +4,12 @@ import os
 from dataclasses import dataclass
 
 from plasticity.domain.proposal import Proposal
-from plasticity.propose.escalate import escalate
-from plasticity.propose.learn import learn
-from plasticity.propose.spokes import propose_offers
+from plasticity.features.sync.proposals import propose_offers
+from plasticity.features.team.following import follow_teams
+from plasticity.learn.escalate import escalate
+from plasticity.learn.proposals import learn
 from plasticity.review.apply import writing
 from plasticity.review.files import reconcile
-from plasticity.review.team import follow_teams
 from plasticity.store.store import Store
 
 

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from plasticity.domain.check import Check
-from plasticity.measure.findings import Finding, findings
-from plasticity.measure.usage import usage
+from plasticity.domain.health import Check
+from plasticity.features.insights.findings import Finding, findings
+from plasticity.features.insights.usage import usage
 from plasticity.store.runs import Runs
 from plasticity.store.store import Store
 

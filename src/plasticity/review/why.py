@@ -2,14 +2,14 @@
 
 from typing import NamedTuple
 
-from plasticity.recall import keywords, lessons, prompts
-from plasticity.recall.project import project_id
-from plasticity.recall.rules import MAIN, Audience
-from plasticity.recall.snapshot import Snapshot
-from plasticity.recall.words import STOP, split, stem, terms
+from plasticity.features.lessons.index import publish_lessons
 from plasticity.review.apply import writing
+from plasticity.runtime import keywords, lessons, prompts
+from plasticity.runtime.project import project_id
+from plasticity.runtime.rules import MAIN, Audience
+from plasticity.runtime.snapshot import Snapshot
+from plasticity.runtime.words import STOP, split, stem, terms
 from plasticity.store import vector_index
-from plasticity.store.lesson_index import publish_lessons
 from plasticity.store.store import Store
 
 
@@ -43,7 +43,7 @@ def why(store: Store, prompt: str, folder: str, agent: str = MAIN) -> Reasons:
     )
     rules_by_words, facts_by_words = len(selection.rules), len(selection.facts)
     if semantic:
-        from plasticity.recall import meaning
+        from plasticity.runtime import meaning
 
         meaning.extend(selection)
     reasons = Reasons([], [])

@@ -6,9 +6,9 @@ from collections import Counter
 from functools import lru_cache
 from typing import NamedTuple
 
-from plasticity.domain import front_matter
 from plasticity.safety import untrusted
 from plasticity.safety.redact import redact
+from plasticity.text import front_matter
 
 CODE = "unsafe-content"
 

@@ -1,6 +1,6 @@
 """When each session first had each learning, by its transcript or by the hook's ledger."""
 
-from plasticity.recall.ledger import HELD
+from plasticity.runtime.ledger import HELD
 from plasticity.store.database import Table
 
 

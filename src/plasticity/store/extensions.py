@@ -8,7 +8,7 @@ from typing import NamedTuple, get_args
 
 from plasticity.domain.extension import Form
 from plasticity.domain.proposal import FileChange
-from plasticity.recall.rules import GLOBAL
+from plasticity.runtime.rules import GLOBAL
 from plasticity.store.store import Store
 from plasticity.store.uses import Used
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from plasticity.recall import ledger
-from plasticity.recall.rules import MAIN
+from plasticity.runtime import ledger
+from plasticity.runtime.rules import MAIN
 from plasticity.store.database import Database, Table
 
 

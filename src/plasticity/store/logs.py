@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from plasticity.recall.startup import append, read
+from plasticity.runtime.startup import append, read
 from plasticity.store import files
 
 _MOST_LINES = 10_000

@@ -145,7 +145,7 @@ def _is_new(change: Change, name: str) -> bool:
 def _renamed(proposal: Proposal, name: str) -> Proposal:
     if name == proposal.id:
         return proposal
-    from plasticity.domain import changes  # It loads the YAML library.
+    from plasticity.store import changes  # It loads the YAML library.
 
     renamed = tuple(
         changes.adding(changes.renamed(change.learning, name))

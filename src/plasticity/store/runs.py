@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from plasticity.domain.check import Check
+from plasticity.domain.health import Check
 from plasticity.domain.settings.upkeep import Schedule
 from plasticity.domain.timetable import JOBS, Job, next_time
 from plasticity.store import files

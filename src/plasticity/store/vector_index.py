@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.ids import sha256
 from plasticity.domain.settings.model import Match
-from plasticity.recall import snapshot
-from plasticity.recall.prompts import MODEL_FILES, VECTORS_FILE
-from plasticity.recall.rarity import FOREIGN
-from plasticity.recall.words import STOP
+from plasticity.features.lessons.table import Lessons
+from plasticity.runtime import snapshot
+from plasticity.runtime.prompts import MODEL_FILES, VECTORS_FILE
+from plasticity.runtime.rarity import FOREIGN
+from plasticity.runtime.words import STOP
 from plasticity.store import files
-from plasticity.store.lessons import Lessons
 from plasticity.store.store import DAY, Store
 
 if TYPE_CHECKING:
-    from plasticity.recall.vectors import Embedder
+    from plasticity.runtime.vectors import Embedder
 
 _FORMAT = 1
 _FOREIGN = frozenset(FOREIGN.split())
@@ -57,7 +57,7 @@ def fetch_model(store: Store) -> None:
 
             tokenizer, _ = (hf_hub_download(name, each) for each in MODEL_FILES)
             folder = Path(tokenizer).parent
-        from plasticity.recall.vectors import Embedder
+        from plasticity.runtime.vectors import Embedder
 
         Embedder(str(folder)).embed("Does it run?")
     except Exception as error:  # These libraries share no narrower class.
@@ -109,7 +109,7 @@ def _entries(
 
     @cache
     def embedder() -> "Embedder":
-        from plasticity.recall.vectors import Embedder
+        from plasticity.runtime.vectors import Embedder
 
         return Embedder(folder)
 

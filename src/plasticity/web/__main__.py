@@ -11,7 +11,7 @@ import click
 
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.settings.web import Web
-from plasticity.setup.repair import repair
+from plasticity.install.repair import repair
 from plasticity.store import files
 from plasticity.store.config import Config
 from plasticity.store.paths import Paths

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import msgspec
 from flask import abort, current_app, g, request
 
-from plasticity.setup.repair import repair
+from plasticity.install.repair import repair
 from plasticity.store.paths import Paths
 from plasticity.store.store import Store
 from plasticity.web.access import Access

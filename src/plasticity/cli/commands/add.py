@@ -11,7 +11,7 @@ from plasticity.cli import consent
 from plasticity.cli.context import open_store
 from plasticity.cli.learning_options import learning_from, learning_options
 from plasticity.cli.output import json_option
-from plasticity.propose import owner
+from plasticity.learn import owner
 
 
 @click.command()

@@ -14,10 +14,10 @@ from plasticity.cli.context import open_store
 from plasticity.cli.output import day, emit, json_option, say, table
 from plasticity.domain.describe import count
 from plasticity.domain.errors import PlasticityError
+from plasticity.hosts.claude import layout
 from plasticity.jobs import archive
 from plasticity.jobs.rotate import processed
 from plasticity.store.archive import Copies
-from plasticity.transcripts import layout
 
 
 @click.group(invoke_without_command=True)

@@ -9,7 +9,7 @@ from plasticity.cli import consent
 from plasticity.cli.context import open_store
 from plasticity.cli.output import emit, json_option, say
 from plasticity.domain.describe import count
-from plasticity.measure import audit
+from plasticity.features.insights import audit
 from plasticity.store.store import Store
 
 _QUOTES_SHOWN = 2

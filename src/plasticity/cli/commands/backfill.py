@@ -16,10 +16,10 @@ from plasticity.cli.progress import progress_bar
 from plasticity.domain.describe import count
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.settings.model import Model as Settings
-from plasticity.extract.budgeted import budgeted_model
 from plasticity.jobs.model_sweep import model_sweep
 from plasticity.jobs.preview import Estimate, preview
 from plasticity.jobs.sweep import sweep
+from plasticity.learn.budgeted import budgeted_model
 from plasticity.store.extractions import Extractions
 from plasticity.store.spend import Spend
 from plasticity.store.store import DAY, Store

@@ -8,9 +8,9 @@ from plasticity.cli.output import emit, json_option, say
 from plasticity.domain import describe
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.learning import Learning
-from plasticity.measure.backtest import backtest
 from plasticity.review.checks import Checker
 from plasticity.review.queue import refresh
+from plasticity.rules.backtest import backtest
 from plasticity.store.store import Store
 
 

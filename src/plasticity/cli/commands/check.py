@@ -12,7 +12,7 @@ import click
 from plasticity.cli.output import emit, json_option, say
 from plasticity.domain.describe import count
 from plasticity.domain.errors import PlasticityError
-from plasticity.recall.checkouts import root_of
+from plasticity.runtime.checkouts import root_of
 from plasticity.safety.grown import CODE, unsafe_lines
 from plasticity.store.extensions import SIZE_LIMIT
 
@@ -53,7 +53,7 @@ def _file(path: Path) -> list[Problem]:
 
 
 def _folder(path: Path) -> tuple[int, list[Problem]]:
-    from plasticity.exchange.team import check_folder
+    from plasticity.features.team.folder import check_folder
 
     checked = check_folder(path)
     return checked.learnings, [{"code": "team", "message": each} for each in checked.problems]

@@ -15,7 +15,7 @@ from plasticity.cli.output import emit, json_option, say
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.settings import sections
 from plasticity.domain.settings.model import Model
-from plasticity.setup.repair import repair
+from plasticity.install.repair import repair
 from plasticity.store.spend import Spend
 from plasticity.store.store import Store
 

@@ -12,11 +12,11 @@ import click
 
 from plasticity.cli.context import current_folder
 from plasticity.cli.output import emit, json_option, notice, say
-from plasticity.doctor.data import close_to_others
-from plasticity.doctor.run import run_checks, without_store
-from plasticity.domain.check import Check
 from plasticity.domain.errors import PlasticityError
-from plasticity.setup.installation import installation, mend
+from plasticity.domain.health import Check
+from plasticity.install.doctor.data import close_to_others
+from plasticity.install.doctor.run import run_checks, without_store
+from plasticity.install.installation import installation, mend
 from plasticity.store.paths import Paths
 from plasticity.store.store import Store
 

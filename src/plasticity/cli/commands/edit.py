@@ -7,7 +7,7 @@ from plasticity.cli.context import open_store
 from plasticity.cli.editor import edit_until_valid
 from plasticity.cli.output import json_option, notice
 from plasticity.domain.proposal import Proposal
-from plasticity.propose import owner
+from plasticity.learn import owner
 from plasticity.review.checks import Checker
 from plasticity.store import files
 

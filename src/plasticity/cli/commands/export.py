@@ -13,11 +13,12 @@ import click
 from plasticity.cli.context import current_folder, open_store, resolve_scope
 from plasticity.cli.output import emit, json_option, notice, say
 from plasticity.domain.describe import count
-from plasticity.exchange import privacy, sharing
-from plasticity.exchange.export import Export, Format, export, write
-from plasticity.exchange.formats import bullets
-from plasticity.extract.projects import project_of
-from plasticity.recall.rules import GLOBAL
+from plasticity.features.interchange.export import Export, Format, export, write
+from plasticity.features.interchange.formats import bullets
+from plasticity.learn import sharing
+from plasticity.learn.projects import project_of
+from plasticity.runtime.rules import GLOBAL
+from plasticity.safety import privacy
 
 
 @click.command()

@@ -10,9 +10,9 @@ from plasticity.cli.context import open_store
 from plasticity.cli.output import emit, json_option, say
 from plasticity.domain.describe import count
 from plasticity.domain.proposal import Proposal
-from plasticity.propose.feedback import TITLES, feedback, patterns
-from plasticity.review.feedback_files import fields
-from plasticity.store.agent_events import AgentEvents
+from plasticity.features.feedback.event_table import AgentEvents
+from plasticity.features.feedback.files import fields
+from plasticity.features.feedback.proposals import TITLES, feedback, patterns
 
 _EMERGING_SHOWN = 10
 

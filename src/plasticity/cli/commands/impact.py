@@ -4,10 +4,10 @@ import click
 
 from plasticity.cli.context import open_store
 from plasticity.cli.output import emit, json_option, say
-from plasticity.jobs.impact import after_sweep
-from plasticity.measure.effects import Bar, Impact
-from plasticity.measure.impact import headline, impact
-from plasticity.measure.suggestions import suggested_trials
+from plasticity.features.impact.effects import Bar, Impact
+from plasticity.features.impact.job import after_sweep
+from plasticity.features.impact.suggestions import suggested_trials
+from plasticity.features.impact.verdicts import headline, impact
 
 _COLOURS = {"helps": "green", "harms": "red", "no-effect": "yellow"}
 _WIDTH = 40

@@ -12,8 +12,8 @@ from plasticity.cli import import_report
 from plasticity.cli.context import current_folder, open_store, resolve_scope
 from plasticity.cli.output import emit, json_option
 from plasticity.domain.errors import PlasticityError
-from plasticity.exchange.importing import import_paths
-from plasticity.extract.projects import project_of
+from plasticity.features.interchange.importing import import_paths
+from plasticity.learn.projects import project_of
 
 
 @click.command()

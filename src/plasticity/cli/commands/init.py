@@ -13,9 +13,9 @@ from plasticity.cli.context import open_store
 from plasticity.cli.output import emit, json_option, notice, say
 from plasticity.cli.progress import progress_bar
 from plasticity.domain.settings.upkeep import DAYS, Archive, Schedule
+from plasticity.install import schedule
+from plasticity.install.init import install
 from plasticity.jobs.sweep import sweep
-from plasticity.setup import schedule
-from plasticity.setup.install import install
 from plasticity.store.archive import Copies
 from plasticity.store.runs import SESSION_START, Runs
 from plasticity.store.store import Store

@@ -14,10 +14,9 @@ from plasticity.cli import consent, import_report
 from plasticity.cli.context import current_folder, open_store
 from plasticity.cli.output import emit, json_option, notice, say
 from plasticity.domain.describe import count
-from plasticity.exchange import discovery, importing
-from plasticity.extract.projects import project_of
+from plasticity.features.interchange import discovery, importing, old_tools
+from plasticity.learn.projects import project_of
 from plasticity.safety.redact import excerpt
-from plasticity.setup import old_tools
 from plasticity.store.store import Store
 
 

@@ -25,10 +25,10 @@ import click
 
 from plasticity.cli.context import current_folder, open_store
 from plasticity.cli.output import emit, json_option, notice, say
-from plasticity.domain.agent_event import AgentEvent, parse
 from plasticity.domain.describe import count
 from plasticity.domain.errors import PlasticityError
-from plasticity.extract.agent_events import record
+from plasticity.features.feedback.agent_event import AgentEvent, parse
+from plasticity.features.feedback.recording import record
 
 _INPUT_LIMIT = 1024 * 1024
 

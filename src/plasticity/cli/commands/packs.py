@@ -11,7 +11,7 @@ from plasticity.cli.context import open_store
 from plasticity.cli.output import emit, json_option, table
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.settings.growing import Feedback
-from plasticity.store import packs
+from plasticity.features.feedback import packs
 
 
 @click.command()

@@ -7,7 +7,7 @@ import click
 from plasticity.cli.context import open_store
 from plasticity.cli.output import emit, json_option, table
 from plasticity.domain.session import Project
-from plasticity.recall.rules import GLOBAL
+from plasticity.runtime.rules import GLOBAL
 
 
 @click.command()

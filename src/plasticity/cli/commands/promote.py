@@ -9,7 +9,7 @@ from plasticity.cli import consent, queued
 from plasticity.cli.context import open_store
 from plasticity.cli.output import json_option
 from plasticity.domain.settings.growing import Promote
-from plasticity.propose.promote import promote, promote_one
+from plasticity.features.hygiene.promote import promote, promote_one
 
 
 @click.command()

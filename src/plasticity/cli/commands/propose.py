@@ -12,10 +12,10 @@ from plasticity.cli import cards
 from plasticity.cli.context import open_store
 from plasticity.cli.learning_options import learning_from, learning_options
 from plasticity.cli.output import clean, emit, json_option, say
-from plasticity.propose import owner, taught
-from plasticity.recall.offers import DRAFT, Offers
+from plasticity.learn import owner, taught
 from plasticity.review.checks import Checker
 from plasticity.review.digest import present
+from plasticity.runtime.offers import DRAFT, Offers
 
 
 @click.command()

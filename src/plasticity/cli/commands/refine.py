@@ -8,7 +8,7 @@ import click
 from plasticity.cli import queued
 from plasticity.cli.context import open_store
 from plasticity.cli.output import day, json_option, say
-from plasticity.propose.tune import tune, unused
+from plasticity.features.skills.tune import tune, unused
 
 
 @click.command()

@@ -5,7 +5,7 @@ import click
 from plasticity.cli import consent
 from plasticity.cli.context import open_store
 from plasticity.cli.output import json_option
-from plasticity.propose import owner
+from plasticity.learn import owner
 
 
 @click.command()

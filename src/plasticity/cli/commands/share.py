@@ -12,8 +12,10 @@ from plasticity.cli import cards, consent
 from plasticity.cli.context import current_folder, open_store
 from plasticity.cli.output import json_option, say
 from plasticity.domain.proposal import FileChange
-from plasticity.exchange import privacy, sharing, team
+from plasticity.features.team import folder as team
+from plasticity.learn import sharing
 from plasticity.review.apply import apply
+from plasticity.safety import privacy
 
 
 @click.command()

@@ -11,7 +11,7 @@ import sys
 import click
 
 from plasticity.cli.output import emit, json_option, say
-from plasticity.recall import ledger
+from plasticity.runtime import ledger
 from plasticity.store.paths import Paths
 
 _SECONDS = 5
@@ -63,9 +63,9 @@ def _output(theirs: str, given: bytes) -> bytes:
 def _edit_settings(install: bool) -> None:
     from plasticity.cli.context import open_store
     from plasticity.domain.errors import PlasticityError
-    from plasticity.setup import status_line
-    from plasticity.setup.install import is_installed, settings_path
-    from plasticity.setup.settings_file import SettingsFile
+    from plasticity.hosts.claude import status_line
+    from plasticity.hosts.claude.settings_file import SettingsFile
+    from plasticity.install.init import is_installed, settings_path
 
     store = open_store()
     if install and not is_installed(store):

@@ -11,11 +11,11 @@ from plasticity.domain.describe import count
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.settings.model import BACKENDS
 from plasticity.domain.settings.model import Model as Settings
-from plasticity.extract.budgeted import budgeted_model
-from plasticity.extract.intake import Counts
 from plasticity.jobs.model_sweep import Extracted, model_sweep
 from plasticity.jobs.preview import preview
 from plasticity.jobs.sweep import sweep
+from plasticity.learn.budgeted import budgeted_model
+from plasticity.learn.intake import Counts
 from plasticity.store.store import Store
 
 root_option = click.option(

@@ -13,13 +13,13 @@ from plasticity.cli.context import open_store
 from plasticity.cli.output import emit, json_option, notice, say, table
 from plasticity.domain.describe import count
 from plasticity.domain.errors import PlasticityError
-from plasticity.exchange.machines import roles
-from plasticity.exchange.machines.folder import SharedFolder
-from plasticity.exchange.machines.overview import Machine, overview
-from plasticity.exchange.machines.publishing import name_successor
-from plasticity.exchange.machines.signing import fingerprint
-from plasticity.jobs.sync import sync
-from plasticity.store.membership import Membership
+from plasticity.features.sync import roles
+from plasticity.features.sync.folder import SharedFolder
+from plasticity.features.sync.job import sync
+from plasticity.features.sync.membership import Membership
+from plasticity.features.sync.overview import Machine, overview
+from plasticity.features.sync.publishing import name_successor
+from plasticity.features.sync.signing import fingerprint
 from plasticity.store.store import Store
 
 _ALONE = "This machine is neither a hub nor a spoke. Run `plasticity sync init DIR` or `join DIR`."

@@ -14,10 +14,10 @@ from plasticity.cli.commands.sweep import summary
 from plasticity.cli.context import open_store
 from plasticity.cli.output import emit, json_option, notice, say
 from plasticity.cli.progress import progress_bar
+from plasticity.hosts.claude import layout, sample
 from plasticity.jobs.sweep import sweep
 from plasticity.review.digest import build_digest
 from plasticity.store.paths import Paths
-from plasticity.transcripts import layout, sample
 
 
 @click.command()

@@ -7,13 +7,12 @@ from plasticity.cli.context import open_store
 from plasticity.cli.output import day, emit, json_option, notice, say, table
 from plasticity.domain import describe
 from plasticity.domain.errors import PlasticityError
-from plasticity.domain.trial import Trial
-from plasticity.measure import wording
-from plasticity.measure.impact import impact
-from plasticity.measure.outcomes import History
-from plasticity.measure.suggestions import WEEKS_LIMIT, forecast
-from plasticity.review import trials
-from plasticity.store.trials import Trials
+from plasticity.features.impact import trials, wording
+from plasticity.features.impact.outcomes import History
+from plasticity.features.impact.suggestions import WEEKS_LIMIT, forecast
+from plasticity.features.impact.trial import Trial
+from plasticity.features.impact.trial_table import Trials
+from plasticity.features.impact.verdicts import impact
 
 
 @click.group()

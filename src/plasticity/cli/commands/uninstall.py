@@ -3,8 +3,8 @@
 import click
 
 from plasticity.cli.output import emit, json_option, say
-from plasticity.setup.install import uninstall
-from plasticity.setup.salvage import any_store
+from plasticity.install.init import uninstall
+from plasticity.install.salvage import any_store
 from plasticity.store.paths import Paths
 
 

@@ -13,9 +13,9 @@ import click
 from plasticity.cli.commands.weekly import doctor
 from plasticity.cli.output import emit, json_option, say
 from plasticity.domain.errors import PlasticityError
+from plasticity.install.repair import repair
 from plasticity.jobs.upkeep import after_session, borrow_path, upkeep
-from plasticity.recall.detach import lower_priority
-from plasticity.setup.repair import repair
+from plasticity.runtime.detach import lower_priority
 from plasticity.store import files
 from plasticity.store.paths import Paths
 from plasticity.store.store import Store

@@ -10,11 +10,11 @@ import click
 
 from plasticity.cli.context import open_store
 from plasticity.cli.output import emit, json_option, say
-from plasticity.doctor.run import run_checks
-from plasticity.domain.check import Check
 from plasticity.domain.describe import count
+from plasticity.domain.health import Check
+from plasticity.install.doctor.run import run_checks
+from plasticity.install.installation import installation
 from plasticity.jobs.weekly import PROPOSERS, Stage, run_weekly
-from plasticity.setup.installation import installation
 from plasticity.store.store import Store
 
 _SHOWN = 10

@@ -5,8 +5,8 @@ import click
 from plasticity.cli import embedder
 from plasticity.cli.context import current_folder, open_store
 from plasticity.cli.output import emit, json_option, say
-from plasticity.recall.rules import MAIN
 from plasticity.review.why import why
+from plasticity.runtime.rules import MAIN
 
 
 @click.command()

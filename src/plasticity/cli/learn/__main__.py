@@ -12,7 +12,7 @@ from plasticity.cli.learn.request import Request
 from plasticity.cli.learn.verbs import answer
 from plasticity.cli.output import say
 from plasticity.domain.errors import PlasticityError
-from plasticity.setup.repair import repair
+from plasticity.install.repair import repair
 from plasticity.store.paths import Paths
 from plasticity.store.store import Store
 

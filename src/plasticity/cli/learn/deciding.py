@@ -9,11 +9,11 @@ from plasticity.cli.learn.request import CHANNEL, Request
 from plasticity.cli.output import say
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.proposal import Decision, Proposal, Verdict
-from plasticity.recall.offers import KEPT, SHOWN
 from plasticity.review.apply import Outcome, last_applied, undo
 from plasticity.review.decisions import chosen, decide, decision
 from plasticity.review.digest import Item, build_digest, present
 from plasticity.review.queue import refresh
+from plasticity.runtime.offers import KEPT, SHOWN
 from plasticity.store.store import Store
 
 UNATTENDED = "Nobody is attending this session, so /learn can only stage."

@@ -5,12 +5,12 @@ from plasticity.cli.learn import deciding
 from plasticity.cli.learn.request import CHANNEL, Request
 from plasticity.cli.output import say
 from plasticity.domain.errors import PlasticityError
-from plasticity.propose import owner, taught
-from plasticity.recall.offers import DRAFT, OFFER, Offers
+from plasticity.learn import owner, taught
 from plasticity.review.apply import apply
 from plasticity.review.checks import Checker
 from plasticity.review.decisions import decision
 from plasticity.review.digest import present
+from plasticity.runtime.offers import DRAFT, OFFER, Offers
 from plasticity.store.store import Store
 
 

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from plasticity.recall.offers import Offers
+from plasticity.runtime.offers import Offers
 from plasticity.store.store import Store
 
 CHANNEL = "session"

@@ -3,7 +3,7 @@
 import msgspec
 from flask import Blueprint
 
-from plasticity.measure import audit
+from plasticity.features.insights import audit
 from plasticity.web.rendering import render
 from plasticity.web.visit import open_store, page, sent
 

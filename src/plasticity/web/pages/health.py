@@ -2,8 +2,8 @@
 
 from flask import Blueprint
 
-from plasticity.doctor.run import run_checks
-from plasticity.setup.installation import installation
+from plasticity.install.doctor.run import run_checks
+from plasticity.install.installation import installation
 from plasticity.web.visit import open_store, page
 
 blueprint = Blueprint("health", __name__)

@@ -2,7 +2,7 @@
 
 from flask import Blueprint, request
 
-from plasticity.measure.insights import insights
+from plasticity.features.insights.report import insights
 from plasticity.web.visit import open_store, page
 
 blueprint = Blueprint("insights", __name__)

@@ -12,8 +12,8 @@ from plasticity.domain.errors import PlasticityError
 from plasticity.domain.ids import sha256
 from plasticity.domain.learning import Approved
 from plasticity.domain.proposal import Proposal
-from plasticity.measure.impact import impact
-from plasticity.propose import owner
+from plasticity.features.impact.verdicts import impact
+from plasticity.learn import owner
 from plasticity.review.apply import apply
 from plasticity.review.checks import Checker
 from plasticity.store import files

@@ -1,0 +1,1 @@
+"""Internal. The use cases that the command line, `/learn` and the page share."""

@@ -1,1 +1,0 @@
-"""Internal. Import, export, sync and teams."""

@@ -1,1 +1,0 @@
-"""Internal. From transcript events to observations and candidates."""

@@ -1,0 +1,1 @@
+"""Internal. One folder for each feature. The core names none of them."""

@@ -1,0 +1,1 @@
+"""Internal. Tells planning and review agents what they keep getting wrong."""

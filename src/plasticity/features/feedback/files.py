@@ -1,0 +1,83 @@
+"""Renders approved feedback into files, for agents that read files."""
+
+from collections import defaultdict
+from contextlib import suppress
+
+from plasticity.domain.learning import Approved, Learning
+from plasticity.features.feedback.event_table import AgentEvents
+from plasticity.runtime.rules import GLOBAL
+from plasticity.store import files
+from plasticity.store.store import Store
+
+_FILES = {
+    "plan": ("architect-recommendations.md", "Planning Recommendations"),
+    "review": ("review-criteria.md", "Review Criteria"),
+}
+_STAMP = "<!-- Written by Plasticity (format 1) from approved learnings. Edits here are lost. -->"
+_WRITTEN = "feedback-files"
+
+
+def render(store: Store) -> None:
+    """Make the files say exactly what is approved. Call it whenever the snapshot is published."""
+    entries: defaultdict[tuple[str, str], list[Approved]] = defaultdict(list)
+    for each in store.in_force():
+        if each.learning.feedback_target and each.learning.level != "draft":
+            entries[each.learning.scope, _role(each.learning)].append(each)
+    scopes = {scope for scope, _ in entries}
+    scopes |= AgentEvents(store.db).projects() if GLOBAL in scopes else set()
+    wanted = {
+        f"projects/{scope}/feedback/{name}": "\n\n".join(
+            [f"# {title}", _STAMP, *map(_entry, found)]
+        )
+        for scope in scopes
+        for role, (name, title) in _FILES.items()
+        # An agent reads one file, so a project's holds the global feedback too.
+        if (found := [e for s in dict.fromkeys((scope, GLOBAL)) for e in entries[s, role]])
+    }
+    written = set(store.db.get(_WRITTEN).split())
+    if not wanted and not written:
+        return
+    store.db.set(_WRITTEN, " ".join(written | wanted.keys()))  # First, in case of a crash.
+    for name, text in wanted.items():
+        if files.read_bytes(store.paths.home / name) != f"{text}\n".encode():
+            files.replace(store.paths.home / name, f"{text}\n", 0o644)
+    for path in (store.paths.home / name for name in written - wanted.keys()):
+        path.unlink(missing_ok=True)
+        with suppress(OSError):
+            path.parent.rmdir()
+            path.parent.parent.rmdir()
+    store.db.set(_WRITTEN, " ".join(wanted))
+
+
+def fields(learning: Learning, confidence: float) -> dict[str, str]:
+    """A recommendation or criterion, by its headings."""
+    about, target = _about(learning), learning.feedback_target
+    common = {"Domain": learning.domain, "Confidence": f"{confidence:.2f}", "For": target}
+    if _role(learning) == "review":
+        found = {"Check": learning.text, "Severity": about.get("severity", ""), **common}
+        found["Evidence"] = about.get("seen", "")
+    else:
+        found = {"Recommendation": learning.text, **common}
+        found["Observations"] = about.get("observations", "")
+        found |= {"Evidence": about.get("seen", ""), "Suggested ADR addition": about.get("adr", "")}
+    return {heading: value for heading, value in found.items() if value}
+
+
+def _about(learning: Learning) -> dict[str, str]:
+    about = learning.meta.get("feedback")
+    return {key: str(value) for key, value in about.items()} if isinstance(about, dict) else {}
+
+
+def _role(learning: Learning) -> str:
+    """Imported and hand-written feedback has only its target's name to go by."""
+    kind = _about(learning).get("kind", "")
+    by_name = "review" if "review" in learning.feedback_target.lower() else "plan"
+    return kind if kind in _FILES else by_name
+
+
+def _entry(approved: Approved) -> str:
+    lines = [
+        f"- **{heading}:** {value}".replace("\n", "\n  ")
+        for heading, value in fields(approved.learning, approved.confidence).items()
+    ]
+    return "\n".join([f"## {approved.learning.id}", "", *lines])

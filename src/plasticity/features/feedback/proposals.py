@@ -1,0 +1,167 @@
+"""The Feedback stage: proposes Planning Recommendations and Review Criteria for agents."""
+
+from collections.abc import Sequence
+
+from plasticity.domain.candidate import Evidence
+from plasticity.domain.ids import sha256, slug
+from plasticity.domain.learning import Learning, Only, Trigger
+from plasticity.domain.proposal import Proposal
+from plasticity.features.feedback import packs
+from plasticity.features.feedback.agent_event import AgentEvent
+from plasticity.features.feedback.event_table import AgentEvents
+from plasticity.features.feedback.findings import criteria, labelled
+from plasticity.features.feedback.pattern import Pattern, commonest
+from plasticity.features.feedback.plans import recommendations
+from plasticity.learn.queueing import requeue
+from plasticity.learn.rewording import reworded
+from plasticity.llm.model import Model
+from plasticity.safety import untrusted
+from plasticity.safety.grown import unsafe_lines
+from plasticity.store import changes
+from plasticity.store.store import Store
+
+SOURCE = "feedback"
+TITLES = {"plan": "Planning Recommendation", "review": "Review Criterion"}
+_EVIDENCE_SHOWN = 8
+_WORDING_LIMIT = 400
+
+
+def feedback(store: Store, model: Model | None = None) -> list[Proposal]:
+    ready, _ = patterns(store)
+    known = {each.key: each for each in store.proposals.of_source(SOURCE)}
+    wordings = _wordings(ready, known, model)
+    proposals = [_proposal(each, wordings) for each in ready]
+    for pattern in ready:
+        if (earlier := known.get(key_of(pattern))) and earlier.status == "applied":
+            _credit(store, earlier, pattern)
+    return requeue(store, SOURCE, proposals)
+
+
+def patterns(store: Store) -> tuple[list[Pattern], list[Pattern]]:
+    """Those with the confidence to be proposed, and those still emerging; strongest first."""
+    events = AgentEvents(store.db).all()
+    pack = packs.in_use(store)
+    events = labelled(events, pack)
+    found = [*recommendations(events, pack), *criteria(events, pack)]
+    found = [each for each in found if not untrusted.refusal(each.advice)]
+    found.sort(key=lambda each: (-each.confidence, each.name))
+    least = pack.thresholds["confidence"]
+    return [p for p in found if p.confidence >= least], [p for p in found if p.confidence < least]
+
+
+def key_of(pattern: Pattern) -> str:
+    return f"{SOURCE}:{pattern.kind}:{pattern.scope}:{sha256(pattern.name.lower())[:12]}"
+
+
+def _proposal(pattern: Pattern, wordings: dict[str, str]) -> Proposal:
+    key = key_of(pattern)
+    advice = wordings.get(key) or pattern.advice
+    # The fields of the rendered file stand in the learning, so that they are approved with it.
+    about = {"kind": pattern.role, "seen": pattern.seen}
+    if pattern.role == "review":
+        text = f"{advice} Report it as {pattern.severity}."
+        about["severity"] = pattern.severity
+        name = f"review-{slug(pattern.name)}"
+    else:
+        text = advice
+        about["adr"] = f"Decision: {advice} Context: {_CONTEXTS[pattern.kind]} {pattern.seen}"
+        about["observations"] = str(len(pattern.events))
+        name = f"plan-{slug(f'{pattern.name} {pattern.kind}')}"
+    learning = Learning(
+        id=name,
+        text=text,
+        when=Trigger(always=True),
+        scope=pattern.scope,
+        domain=pattern.domain or "workflow",
+        only=Only(agent=(pattern.target,)),
+        source_agent=commonest(each.agent for each in pattern.events),
+        feedback_target=pattern.target,
+        meta={"feedback": about},
+    )
+    unsafe = unsafe_lines(text)
+    harm = "" if pattern.vouched and advice == pattern.advice else untrusted.harm(text)
+    locked = str(unsafe[0]) if unsafe else harm
+    return Proposal(
+        id=name,
+        key=key,
+        kind="add",
+        source=SOURCE,
+        text=text,
+        changes=(changes.adding(learning),),
+        theme=f"Feedback for {pattern.target}",
+        advice="ask" if locked or pattern.kind == "threshold" else "approve",
+        reason=f"{TITLES[pattern.role]}. {pattern.seen}",
+        confidence=pattern.confidence,
+        sessions=pattern.sessions,
+        cost=len(pattern.events),
+        evidence=_evidence(pattern.events),
+        locked=locked,
+        data={"wording": wordings[key], "of": pattern.advice} if key in wordings else {},
+    )
+
+
+_CONTEXTS = {
+    "override": "The owner chose otherwise than was recommended.",
+    "deployment": "Deployments failed for this cause.",
+    "classification": "The owner corrected the classification.",
+    "threshold": "Review faulted a choice that had been accepted.",
+}
+
+
+def _evidence(events: Sequence[AgentEvent]) -> tuple[Evidence, ...]:
+    return tuple(
+        Evidence(
+            session=each.session,
+            uuid=f"{each.kind}-{number}",
+            at=each.at,
+            project=each.project,
+            quote=_retold(each),
+            context=" ".join(
+                filter(None, (each.agent, each.author and f"on {each.author}'s work"))
+            ),
+        )
+        for number, each in enumerate(events[: -_EVIDENCE_SHOWN - 1 : -1])
+    )
+
+
+def _retold(event: AgentEvent) -> str:
+    figures = ", ".join(f"{name} {value:g}" for name, value in event.figures.items())
+    parts = {
+        "finding": (event.severity, event.text or event.type, event.file),
+        "override": (event.subject, f"{event.chosen} in place of {event.recommended}", event.text),
+        "design": (event.subject, f"chose {event.chosen}", figures),
+        "deployment": ("deployment failed", event.cause or event.text),
+    }.get(event.kind, (event.kind, event.subject, event.type, event.chosen, event.text))
+    return ": ".join(filter(None, parts))
+
+
+def _wordings(
+    ready: list[Pattern], known: dict[str, Proposal], model: Model | None
+) -> dict[str, str]:
+    """The model's words by proposal key. It is asked once about a draft."""
+    wordings, material = {}, []
+    for pattern in ready:
+        earlier = known.get(key := key_of(pattern))
+        if earlier and earlier.data.get("of") == pattern.advice:
+            wordings[key] = earlier.data["wording"]
+        elif not earlier or earlier.status in ("pending", "deferred"):
+            examples = [each.quote for each in _evidence(pattern.events)[:3]]
+            entry = {"id": key, "role": pattern.role, "draft": pattern.advice}
+            material.append({**entry, "examples": examples})
+    answer = reworded(model, SOURCE, "agent-feedback", material) if model and material else None
+    for key in (str(entry["id"]) for entry in material if answer is not None):
+        text = (answer or {}).get(key, "")
+        wordings[key] = "" if len(text) > _WORDING_LIMIT or unsafe_lines(text) else text
+    return wordings
+
+
+def _credit(store: Store, applied: Proposal, pattern: Pattern) -> None:
+    """New sessions keep approved feedback fresh. What it made a reviewer find is no evidence."""
+    current = store.learnings.find(applied.id)
+    if current and pattern.kind != "finding" and pattern.sessions > current.sessions:
+        store.learnings.update(
+            applied.id,
+            confidence=max(current.confidence, pattern.confidence),
+            sessions=pattern.sessions,
+            evidence_at=max(each.at for each in pattern.events),
+        )

@@ -1,0 +1,1 @@
+"""Internal. Finds duplicate, contradictory and stale learnings, and those to make global."""

@@ -1,0 +1,124 @@
+"""The Promote stage: proposes that what holds in several projects should hold in all."""
+
+import statistics
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
+
+from plasticity.domain.errors import PlasticityError
+from plasticity.domain.ids import sha256
+from plasticity.domain.learning import Approved, Learning
+from plasticity.domain.proposal import LearningChange, Proposal
+from plasticity.domain.settings.growing import Promote
+from plasticity.features.hygiene.duplicates import can_merge, merged_wordings
+from plasticity.features.hygiene.sameness import Sameness
+from plasticity.learn import owner
+from plasticity.learn.queueing import archiving, requeue
+from plasticity.llm.model import Model
+from plasticity.runtime.rules import GLOBAL
+from plasticity.store import amend, changes
+from plasticity.store.store import Store
+
+SOURCE = "promote"
+THEME = "Learnings that could hold in every project"
+
+
+def promote(store: Store, model: Model | None = None) -> list[Proposal]:
+    settings, names = store.config[Promote], store.sessions.project_names()
+    local = [
+        each
+        for each in store.in_force()
+        if each.learning.scope != GLOBAL
+        and each.learning.level != "draft"
+        and not each.learning.absorbed_by
+    ]
+    groups = {
+        f"{SOURCE}:{sha256(repr(sorted(each.source for each in group)))[:12]}": group
+        for group in _groups(local)
+        if len({each.learning.scope for each in group}) >= settings.min_projects
+        and _confidence(group) >= settings.min_confidence
+    }
+    wordings, proposals = merged_wordings(store, SOURCE, groups, model), []
+    for key, (best, *rest) in groups.items():
+        group, text = [best, *rest], wordings.get(key) or best.learning.text
+        projects = sorted({names.get(each.learning.scope, each.learning.scope) for each in group})
+        proposals.append(
+            Proposal(
+                id=f"promote-{best.learning.id[:90]}",
+                key=key,
+                kind="promote",
+                source=SOURCE,
+                text=text,
+                changes=(_global(group, text), *(c for e in rest for c in archiving(store, e))),
+                learnings=tuple(each.learning.id for each in group),
+                theme=THEME,
+                advice="approve" if len({e.learning.text for e in group}) == 1 else "ask",
+                reason=f"It holds in {', '.join(projects)}. One global learning would replace "
+                f"these {len(group)}.",
+                confidence=round(_confidence(group), 2),
+                data={"wording": wordings[key]} if key in wordings else {},
+            )
+        )
+    return requeue(store, SOURCE, proposals)
+
+
+def promote_one(store: Store, name: str, to_global: bool, permanent: bool) -> Proposal:
+    current = store.learnings.get(name)
+    learning = current.learning
+    wanted = {"scope": GLOBAL if to_global else "", "level": "permanent" if permanent else ""}
+    fields = {
+        key: value for key, value in wanted.items() if value not in ("", getattr(learning, key))
+    }
+    if not fields:
+        already = " and ".join(filter(None, wanted.values()))
+        raise PlasticityError(f"{learning.id} is already {already}, so nothing was changed.")
+    if "scope" in fields and learning.absorbed_by:
+        fields["absorbed_by"] = ""  # The file that says it is only in its project.
+    return Proposal(
+        id=f"promote-{learning.id[:90]}",
+        key=f"{owner.SOURCE}:promote:{learning.id}",
+        kind="promote",
+        source=owner.SOURCE,
+        text=learning.text,
+        changes=(amend.setting(current, **fields),),
+        learnings=(learning.id,),
+        theme=THEME,
+        reason=f"It was asked to be made {' and '.join(filter(None, fields.values()))}.",
+        confidence=current.confidence,
+    )
+
+
+def _confidence(group: Sequence[Approved]) -> float:
+    return round(statistics.fmean(each.confidence for each in group), 4)
+
+
+def _groups(learnings: Sequence[Approved]) -> Iterator[list[Approved]]:
+    """Those with one meaning or one original id, best first."""
+    sameness = Sameness(learnings)
+    leader = {number: group[0] for group in sameness.groups(can_merge) for number in group}
+    by_id: dict[str, int] = {}
+    groups: defaultdict[int, list[Approved]] = defaultdict(list)
+    for number, each in enumerate(learnings):
+        first = by_id.setdefault(_original_id(each.learning), leader.get(number, number))
+        if leader.get(number, number) != number:
+            first = leader[leader[number]]
+        elif first != number and (
+            not can_merge(learnings[first].learning, each.learning)
+            or sameness.meanings[first].contradicts(sameness.meanings[number])
+        ):
+            first = number
+        leader[number] = first
+        groups[first].append(each)
+    yield from groups.values()
+
+
+def _original_id(learning: Learning) -> str:
+    return (learning.origin_id or learning.id).lower()
+
+
+def _global(group: Sequence[Approved], text: str) -> LearningChange:
+    best, when = group[0], amend.any_of([each.learning.when for each in group])
+    if (when, text) == (best.learning.when, best.learning.text):
+        return amend.setting(best, scope=GLOBAL)
+    return changes.replacing(best, replace(best.learning, scope=GLOBAL, when=when, text=text))

@@ -1,0 +1,109 @@
+"""Finds triggers that cannot fire, never do, or fire on nearly everything."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+from msgspec.structs import replace
+
+from plasticity.domain.learning import Approved, Learning, Only, Trigger
+from plasticity.domain.proposal import Proposal
+from plasticity.domain.settings.growing import Dream
+from plasticity.features.hygiene.finding import finding
+from plasticity.learn.queueing import archiving, brief
+from plasticity.rules import patterns
+from plasticity.runtime.rules import GLOBAL
+from plasticity.runtime.words import split, terms
+from plasticity.store import changes
+from plasticity.store.firings import Fired
+from plasticity.store.store import DAY, Store
+from plasticity.text import topics
+
+_FAIR_CHANCE_DAYS = 30
+_EVERY_PATH = ("*", "**", "**/*", "*.*", "**/*.*")
+
+
+def triggers(
+    store: Store, learnings: Sequence[Approved], fired: Mapping[str, Fired]
+) -> Iterator[Proposal]:
+    settings, starts = store.config[Dream], defaultdict[str, list[int]](list)
+    for session in store.sessions.all():
+        for scope in {session.project, GLOBAL}:
+            starts[scope].append(session.started)
+    for each in learnings:
+        learning, times = each.learning, fired.get(each.learning.id, Fired())
+        if learning.absorbed_by or learning.when.always:
+            continue
+        chances = len(starts[learning.scope]) - bisect_left(
+            starts[learning.scope], each.approved_at
+        )
+        # A guard should seldom fire, and a learning for one agent or machine has fewer chances.
+        judged = chances >= settings.min_sessions and learning.action == "remind"
+        judged = judged and learning.only == Only() and not each.trial
+        waited = store.now() - each.approved_at >= _FAIR_CHANCE_DAYS * DAY
+        if fault := _fault(learning.when):
+            yield _mending(store, each, fault)
+        elif judged and waited and not times.times and learning.level != "permanent":
+            yield _mending(store, each, f"has never fired in {chances} sessions", idle=True)
+        elif judged and _is_loose(learning.when) and times.sessions >= settings.too_often * chances:
+            seen = f"{min(times.sessions, chances)} of {chances} sessions"
+            yield _mending(store, each, f"fires on nearly everything: in {seen}")
+
+
+def _fault(when: Trigger) -> str:
+    """What can be told from the trigger alone."""
+    for pattern in when.pattern:
+        if problem := patterns.problem(pattern):
+            return f"is invalid: {problem}"
+        if not when.tools and patterns.matches_everything(pattern):
+            return f"fires on nearly everything: `{pattern}` matches any tool call"
+    if not when.tools and (glob := next((g for g in when.path if g in _EVERY_PATH), "")):
+        return f"fires on nearly everything: `{glob}` matches any file"
+    words = set(terms(" ".join(when.keywords)))
+    if when.keywords and not words:
+        return "is invalid: its keywords are all words that the matcher ignores"
+    if words and words <= topics.BROAD:
+        return "fires on nearly everything: its keywords are all in most prompts"
+    if not all(map(split, when.phrase)):
+        return "is invalid: a phrase has no words"
+    return ""
+
+
+def _is_loose(when: Trigger) -> bool:
+    """A command or error that every session meets is still exactly what it is about."""
+    return bool(when.keywords or when.phrase or when.pattern or when.path)
+
+
+def _narrowed(learning: Learning) -> Trigger | None:
+    """The trigger without its faulty parts, or else the text's own keywords."""
+    when = learning.when
+    kept = replace(
+        when,
+        keywords=tuple(word for word in when.keywords if not set(terms(word)) <= topics.BROAD),
+        phrase=tuple(filter(split, when.phrase)),
+        path=tuple(glob for glob in when.path if glob not in _EVERY_PATH),
+        pattern=tuple(each for each in when.pattern if not _fault(Trigger(pattern=(each,)))),
+    )
+    if kept == when or replace(kept, tools=()) == Trigger():
+        kept = Trigger(keywords=topics.keywords_of(learning.text, 4))
+    usable = kept not in (when, Trigger()) and not _fault(kept)
+    return kept if usable and (learning.action == "remind" or kept.on_tools) else None
+
+
+def _mending(store: Store, current: Approved, fault: str, idle: bool = False) -> Proposal:
+    learning, archive = current.learning, archiving(store, current)
+    better = _narrowed(learning)
+    retrigger = (changes.replacing(current, replace(learning, when=better)),) if better else ()
+    mends = bool(retrigger) and not idle
+    guarded = learning.level == "permanent" or learning.action != "remind"
+    return finding(
+        "triggers",
+        "edit" if mends else "retire",
+        "retrigger" if mends else "archive",
+        (current,),
+        text=f"The trigger of {learning.id} {fault}. {'Replace' if mends else 'Archive'} it.",
+        changes=retrigger if mends else archive,
+        choices={"new trigger": retrigger, "archive": archive} if retrigger else {},
+        reason=f'It says "{brief(learning.text)}"',
+        locked="it changes a guard or a permanent learning" if guarded else "",
+    )

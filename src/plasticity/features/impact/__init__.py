@@ -1,0 +1,1 @@
+"""Internal. Measures whether each learning helps, by exposure and by trials."""

@@ -1,0 +1,115 @@
+"""What a learning's effect is counted by, and how that is found in a transcript."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from plasticity.domain.events import Call, Turn
+from plasticity.domain.learning import Learning, Trigger
+from plasticity.features.impact.sightings import Mark
+from plasticity.runtime.calls import ToolCall
+from plasticity.runtime.failure import shows_failure
+from plasticity.text.likeness import Meaning
+
+_SAID_AGAIN = 0.6
+_TURN_REACH = 20_000
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
+_COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+
+
+def outcome_marks(learning: Learning) -> list[Mark]:
+    prevents, scope = learning.prevents, learning.scope
+    marks = (
+        Mark("error", prevents.error, scope),
+        Mark("command", prevents.command, scope),
+        Mark("correction", prevents.correction, scope),
+    )
+    return [mark for mark in marks if mark.text]
+
+
+def opening_marks(learning: Learning) -> list[Mark]:
+    """For a learning that only ever arrives with a call's result, the calls that bring it.
+
+    It cannot prevent such a call, so only what follows one counts.
+    """
+    when, scope = learning.when, learning.scope
+    ahead = when.always or when.keywords or when.phrase or when.finish
+    # A glob depends on the session's folder. Counting everything is still fair, only noisier.
+    if ahead or when.path or (when.on_tools and learning.action != "remind"):
+        return []
+    return [
+        *(Mark("error", text, scope) for text in when.error),
+        *(Mark("command", text, scope) for text in when.command),
+        *(Mark("pattern", text, scope) for text in when.pattern),
+    ]
+
+
+class Finder:
+    """Finds numbered marks in events."""
+
+    def __init__(self, marks: Iterable[tuple[int, Mark]]) -> None:
+        self._errors: list[tuple[int, list[str]]] = []
+        self._triggers: list[tuple[int, Trigger]] = []
+        self._corrections: list[tuple[int, str, Meaning]] = []
+        for number, (kind, text, _) in marks:
+            if kind == "error":  # A signature has `…` where a path or number was.
+                self._errors.append((number, [_plain(part) for part in text.split("…")]))
+            elif kind == "command":
+                self._triggers.append((number, Trigger(command=(text,))))
+            elif kind == "pattern":
+                self._triggers.append((number, Trigger(pattern=(text,))))
+            else:
+                self._corrections.append((number, _plain(text), Meaning(text)))
+        self._index = _index([when for _, when in self._triggers]) if self._triggers else {}
+        self._telling = [max(parts, key=len) for _, parts in self._errors]
+
+    def in_call(self, call: Call) -> Iterator[int]:
+        """A command counts even if the owner refused it: the agent still made the mistake."""
+        if call.is_error and not call.rejected:
+            yield from self.in_error(call.output)
+        elif self._errors and not call.is_error and (line := call.command):
+            yield from self._behind_a_pipe(line, call.output)
+        if self._index:
+            for position in ToolCall(self._index, call.tool, call.input, "").triggers():
+                yield self._triggers[position][0]
+
+    def in_error(self, text: str) -> list[int]:
+        text = _plain(text) if self._errors else ""
+        return [number for number, parts in self._errors if _holds(text, parts)]
+
+    def in_turn(self, turn: Turn) -> Iterator[int]:
+        if not self._corrections:
+            return
+        text = turn.text[:_TURN_REACH]
+        plain, sentences = _plain(text), [Meaning(part) for part in _SENTENCE_END.split(text)]
+        for number, words, meaning in self._corrections:
+            if words in plain or any(_repeats(meaning, said) for said in sentences):
+                yield number
+
+    def _behind_a_pipe(self, line: str, output: str) -> Iterator[int]:
+        folded = output.casefold()
+        for (number, parts), words in zip(self._errors, self._telling, strict=True):
+            if words in folded and shows_failure(line, output, words) and _holds(folded, parts):
+                yield number
+
+
+def _index(triggers: list[Trigger]) -> dict[str, object]:
+    from plasticity.runtime import call_index  # It loads the shell parser.
+
+    return call_index.index([Learning(id="", text="", when=when).rule() for when in triggers])
+
+
+def _plain(text: str) -> str:
+    return " ".join(_COLOUR.sub("", text).casefold().split())
+
+
+def _holds(text: str, parts: list[str]) -> bool:
+    position = 0
+    for part in parts:
+        if (position := text.find(part, position)) < 0:
+            return False
+        position += len(part)
+    return True
+
+
+def _repeats(correction: Meaning, said: Meaning) -> bool:
+    return correction.within(said) >= _SAID_AGAIN and not correction.opposes(said)

@@ -1,0 +1,1 @@
+"""Internal. Figures on how the owner works, and the audit of candidates."""

@@ -1,0 +1,94 @@
+"""The quality gate: how many candidates the owner finds real, and what they cost."""
+
+import os
+from dataclasses import dataclass
+
+from plasticity.domain.candidate import Candidate
+from plasticity.domain.errors import PlasticityError
+from plasticity.domain.ids import sha256
+from plasticity.features.insights.marks import Marks
+from plasticity.store.extractions import Extractions
+from plasticity.store.store import Store
+
+SESSIONS = 20
+GATE = 0.7
+
+
+@dataclass(frozen=True)
+class Sampled:
+    candidate: Candidate
+    real: bool | None
+    """None until the owner has marked it."""
+
+
+@dataclass(frozen=True)
+class Report:
+    source: str
+    """`model`, or `detector` where no model has found a candidate."""
+    sessions: int
+    candidates: int
+    marked: int
+    real: int
+    share_real: float | None
+    gate: float
+    verdict: str
+    """`pass`, `fail`, or `incomplete` while the unmarked candidates could still decide it."""
+    calls: int
+    valid_answers: int
+    dropped: int
+    """Items of valid answers that failed the checks."""
+    cost_per_session: float | None
+
+
+def sample(store: Store) -> list[Sampled]:
+    """Every candidate of 20 random sessions. The sample stays as it is until `restart`."""
+    listed = store.candidates.listed()
+    pool = [each for each in listed if each.source == "model"] or listed
+    marks, seed = Marks(store.db).all(), store.db.get("audit-seed")
+    chosen = set(store.db.get("audit-sessions").split("\n"))
+    # Hashes, so that a forgotten session's id is not kept here.
+    names = {sha256(f"{seed}{e.session}"): e.session for each in pool for e in each.evidence}
+    drawn = sorted(names, key=lambda name: (name not in chosen, name))[:SESSIONS]
+    store.db.set("audit-sessions", "\n".join(drawn))
+    sessions = {names[name] for name in drawn}
+    found = (each for each in pool if any(e.session in sessions for e in each.evidence))
+    return [Sampled(each, marks.get(each.key)) for each in sorted(found, key=lambda c: c.key)]
+
+
+def mark(store: Store, key: str, real: bool) -> None:
+    if not store.candidates.knows(key):
+        raise PlasticityError(f"There is no candidate {key!r}. See them with: plasticity audit")
+    Marks(store.db).put(key, real)
+
+
+def restart(store: Store) -> None:
+    with store.db.transaction():
+        Marks(store.db).clear()
+        store.db.set("audit-seed", os.urandom(4).hex())
+        store.db.set("audit-sessions", "")
+
+
+def report(store: Store) -> Report:
+    items = sample(store)
+    real = sum(each.real is True for each in items)
+    marked = sum(each.real is not None for each in items)
+    verdict = "incomplete"
+    if items and real / len(items) >= GATE:
+        verdict = "pass"
+    elif items and (real + len(items) - marked) / len(items) < GATE:
+        verdict = "fail"
+    asked = [each for each in Extractions(store.db).all().values() if each.calls]
+    return Report(
+        source=items[0].candidate.source if items else "detector",
+        sessions=len(store.db.get("audit-sessions").split()),
+        candidates=len(items),
+        marked=marked,
+        real=real,
+        share_real=real / marked if marked else None,
+        gate=GATE,
+        verdict=verdict,
+        calls=sum(each.calls for each in asked),
+        valid_answers=sum(each.valid for each in asked),
+        dropped=sum(each.dropped for each in asked),
+        cost_per_session=sum(each.dollars for each in asked) / len(asked) if asked else None,
+    )

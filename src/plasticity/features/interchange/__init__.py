@@ -1,0 +1,1 @@
+"""Internal. Import from other tools, migration and export."""

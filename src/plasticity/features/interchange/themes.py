@@ -1,0 +1,171 @@
+"""Groups any number of imported proposals into a few cards, each of which is one decision.
+
+A card never mixes what is recommended with what is not. Within that, the smallest groups are
+joined and the largest are split, by project, then domain, then the words that they share.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from plasticity.domain.proposal import Proposal
+from plasticity.features.interchange.presort import KEPT
+from plasticity.runtime.words import split, stem, terms
+from plasticity.text import topics
+
+_DIGEST_CARDS = 15
+_SURE_CARDS = 12  # Imports get these, however much else is waiting.
+_COMFORTABLE = 20
+_LOCKED, _DOUBTFUL = "LOCKED", "DOUBTFUL"
+_TITLES = {
+    "KEEP": "Keep",
+    "ENCODED": "Already covered",
+    "MERGE": "Duplicates of kept items",
+    "STALE": "Stale",
+    "WEAK": "Weak or unreviewed",
+    _DOUBTFUL: "Your call",
+    _LOCKED: "Locked as possibly harmful",
+}
+
+
+@dataclass(frozen=True)
+class _Card:
+    verdict: str
+    items: list[Proposal]
+    word: str = ""
+    """What all of its items are about, if they were split off for that."""
+
+
+def themes(proposals: Sequence[Proposal], other_cards: int) -> dict[str, str]:
+    """A title for each proposal, by its key."""
+    limit = max(_DIGEST_CARDS - other_cards, _SURE_CARDS)
+    groups: defaultdict[tuple[str, ...], list[Proposal]] = defaultdict(list)
+    for each in proposals:
+        kept = _verdict(each) == "KEEP"
+        groups[_verdict(each), *((_place(each), _domain(each)) if kept else ())].append(each)
+    cards = [_Card(key[0], items) for key, items in groups.items()]
+    while len(cards) > limit or _is_lopsided(cards, limit):
+        cards = _join_smallest(cards)
+    while len(cards) < limit and (parted := _split_largest(cards)):
+        cards = parted
+    titles: dict[str, str] = {}
+    for card in cards:
+        title = _title(card)
+        if title in titles.values():
+            title = f"{title}, part {len(set(titles.values())) + 1}"
+        titles |= dict.fromkeys((each.key for each in card.items), title)
+    return titles
+
+
+def _verdict(proposal: Proposal) -> str:
+    verdict = str(proposal.data["verdict"])
+    if verdict in KEPT:
+        verdict = "KEEP" if proposal.advice == "approve" else _DOUBTFUL
+    return _LOCKED if proposal.locked else verdict
+
+
+def _place(proposal: Proposal) -> str:
+    return str(proposal.data["project"])
+
+
+def _domain(proposal: Proposal) -> str:
+    return proposal.learning.domain if proposal.learning else ""
+
+
+def _by_size(cards: list[_Card]) -> list[_Card]:
+    return sorted(cards, key=lambda card: len(card.items))
+
+
+def _smallest_pair(cards: list[_Card]) -> tuple[_Card, _Card] | None:
+    """Of the cards to keep. By choice within one project, and last across global and project."""
+    kept = [card for card in _by_size(cards) if card.verdict == "KEEP"][:30]
+    pairs = [(one, two) for n, one in enumerate(kept) for two in kept[n + 1 :]]
+
+    def cost(pair: tuple[_Card, _Card]) -> int:
+        places = {_place(card.items[0]) for card in pair}
+        penalty = 2 if len(places) == 1 else 8 if "" in places else 3
+        return (len(pair[0].items) + len(pair[1].items)) * penalty
+
+    return min(pairs, key=cost, default=None)
+
+
+def _is_lopsided(cards: list[_Card], limit: int) -> bool:
+    """Whether splitting a heap would be a better use of a card than parting two handfuls."""
+    pair = _smallest_pair(cards)
+    needed = sum(-(-len(card.items) // _COMFORTABLE) for card in cards)
+    if pair is None or needed <= limit:
+        return False
+    joined = len(pair[0].items) + len(pair[1].items)
+    return joined <= min(_COMFORTABLE, max(len(card.items) for card in cards) // 2)
+
+
+def _join_smallest(cards: list[_Card]) -> list[_Card]:
+    pair = _smallest_pair(cards)
+    assert pair, "The other verdicts have one card each, and are fewer than the limit."
+    rest = [card for card in cards if card is not pair[0] and card is not pair[1]]
+    return [*rest, _Card("KEEP", pair[0].items + pair[1].items)]
+
+
+def _split_largest(cards: list[_Card]) -> list[_Card] | None:
+    for card in _by_size(cards)[::-1]:
+        if len(card.items) <= _COMFORTABLE:
+            break
+        if halves := _split_by(card, _place) or _split_by(card, _domain) or _split_by_word(card):
+            return [*(each for each in cards if each is not card), *halves]
+    return None
+
+
+def _split_by(card: _Card, trait: Callable[[Proposal], str]) -> list[_Card]:
+    commonest, number = Counter(map(trait, card.items)).most_common(1)[0]
+    if not len(card.items) / 5 <= number <= len(card.items) * 4 / 5:
+        return []
+    return _parted(card, lambda each: trait(each) == commonest, card.word)
+
+
+def _split_by_word(card: _Card) -> list[_Card]:
+    subjects = {each.key: _subject(each) for each in card.items}
+    counts = Counter(term for subject in subjects.values() for term in subject)
+    half = len(card.items) / 2
+    term = min(counts, key=lambda each: (abs(counts[each] - half), each), default="")
+    if not 3 <= counts[term] <= len(card.items) - 3:
+        return []
+    word = next(subject[term] for subject in subjects.values() if term in subject)
+    word = f"{card.word} and {word}" if card.word else word
+    return _parted(card, lambda each: term in subjects[each.key], word)
+
+
+def _parted(card: _Card, belongs: Callable[[Proposal], bool], word: str) -> list[_Card]:
+    return [
+        _Card(card.verdict, [each for each in card.items if belongs(each)], word),
+        _Card(card.verdict, [each for each in card.items if not belongs(each)], card.word),
+    ]
+
+
+def _subject(proposal: Proposal) -> dict[str, str]:
+    """The words of its id and keywords, by their stems."""
+    keywords = proposal.learning.when.keywords if proposal.learning else ()
+    words = split(" ".join((proposal.id, *keywords)))
+    plain = topics.BROAD | set(terms(f"{_place(proposal)} {_domain(proposal)} pattern"))
+    return {stem(w): w for w in words if len(w) > 2 and not set(terms(w)) <= plain}
+
+
+def _title(card: _Card) -> str:
+    places = [name for name, _ in Counter(map(_place, card.items)).most_common()]
+    domains = [name for name, _ in Counter(map(_domain, card.items)).most_common() if name]
+    where = f" in {_some([name or 'every project' for name in places])}"
+    if places == [""]:
+        where = " everywhere" if card.verdict == "KEEP" else ""
+    about = f", about {card.word}" if card.word else _commonest(card)
+    return f"{_TITLES[card.verdict]}{where}: {_some(domains) or 'general'}{about}"
+
+
+def _commonest(card: _Card) -> str:
+    subjects = [_subject(each) for each in card.items]
+    words = {term: word for subject in subjects for term, word in subject.items()}
+    counts = Counter(term for subject in subjects for term in subject).most_common(3)
+    common = [words[term] for term, number in counts if number >= 3]
+    return f" ({', '.join(common)})" if common else ""
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")

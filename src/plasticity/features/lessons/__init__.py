@@ -1,0 +1,1 @@
+"""Internal. Facts kept from sessions, which are recalled as data."""

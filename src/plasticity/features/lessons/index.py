@@ -1,0 +1,32 @@
+"""Compiles the file from which the hook recalls lessons."""
+
+import time
+
+from plasticity.features.lessons.table import Lessons
+from plasticity.runtime import lessons, snapshot
+from plasticity.runtime.prompts import LESSONS_FILE
+from plasticity.store import files, vector_index
+from plasticity.store.store import Store
+
+
+def publish_lessons(store: Store) -> None:
+    """Cheap if nothing has changed. It is apart from the snapshot, so no approval waits for it."""
+    path, state = store.paths.state / LESSONS_FILE, store.db.get("lesson-index")
+    if not state or (state == "fresh" and lessons.load(str(path))):
+        return
+    with store.lock():
+        # Marked first, so that a crash or a change meanwhile leaves it to be built again.
+        store.db.set("lesson-index", "building")
+        facts = [
+            (each.id, each.scope, each.subject, each.text, _day(each.at))
+            for each in Lessons(store.db).all()
+        ]
+        files.replace(path, snapshot.pack(lessons.index(facts)))
+        vector_index.publish_vectors(store)
+        with store.db.transaction():
+            if store.db.get("lesson-index") == "building":
+                store.db.set("lesson-index", "fresh")
+
+
+def _day(moment: int) -> str:
+    return time.strftime("%Y-%m-%d", time.gmtime(moment))

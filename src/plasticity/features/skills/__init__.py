@@ -1,0 +1,1 @@
+"""Internal. Grows skills, commands and agents from learnings, and refines them."""

@@ -1,0 +1,167 @@
+"""Finds the learnings and workflows that belong together."""
+
+import statistics
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence, Set
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from plasticity.domain import confidence
+from plasticity.domain.learning import Approved, Learning, Only
+from plasticity.features.skills.ideas import Idea
+from plasticity.store.store import Store
+from plasticity.text import clusters, topics
+from plasticity.text.clusters import Vector, Weights
+from plasticity.text.likeness import Meaning, concepts
+
+LARGEST = 12  # More than this makes a file about everything.
+_RELATED = 0.17  # The mean cosine between members.
+_RELATED_IF_FEW = 0.1
+_FEW = 12
+_NARROW_TOPICS = ("security", "git", "testing", "deployment", "documentation", "communication")
+_FITS_IDEA = 0.2
+# Each line is a field's names as a domain, and then the words that show a text to be about it.
+_FIELDS = """
+database sql postgres mysql: query index transaction table column row schema migration select join
+react frontend ui vue: component hook prop render state jsx css memoize usememo useeffect
+docker container: dockerfile image compose layer stage volume
+api http rest backend: endpoint route request response status paginate
+performance: cache slow latency profile batch memory lazy
+"""
+_FIELD_OF = {
+    name: frozenset(concepts(line))
+    for line in _FIELDS.strip().splitlines()
+    for name in concepts(line.partition(":")[0])
+}
+
+
+class Member(NamedTuple):
+    learning: Learning
+    confidence: float
+    approved: Approved | None
+    """None for a workflow that is still only proposed."""
+    first_seen: int = 0
+
+
+@dataclass(frozen=True)
+class Cluster:
+    members: list[Member]
+    """The most typical learning first, then workflows in the order in which they ran."""
+    scope: str
+    centre: Vector
+    idea: str = ""
+
+    @property
+    def approved(self) -> list[Approved]:
+        return [each.approved for each in self.members if each.approved]
+
+    @property
+    def confidence(self) -> float:
+        return round(statistics.fmean([each.confidence for each in self.members] or [0.7]), 4)
+
+    @property
+    def domain(self) -> str:
+        named = self.members[0].learning.domain if self.members else ""
+        text = " ".join([self.idea, *(each.learning.text for each in self.members)])
+        return named or topics.domain_of(text)
+
+    @property
+    def is_routine(self) -> bool:
+        """Whether it is mostly steps to run."""
+        return 2 * len(self.approved) < len(self.members)
+
+
+class Pool:
+    """All that could be grown."""
+
+    def __init__(self, store: Store) -> None:
+        self._members = list(_members(store))
+        subjects = [clusters.subject(each.learning) for each in self._members]
+        self._weights = Weights(subjects)
+        self._vectors = [self._weights.vector(each) for each in subjects]
+
+    def likeness(self, cluster: Cluster, text: str) -> float:
+        """The mean cosine between `text` and the cluster's members."""
+        return clusters.cosine(cluster.centre, self._weights.vector(Counter(concepts(text))))
+
+    def around(self, idea: Idea, taken: Set[str]) -> Cluster:
+        vector = self._weights.vector(Counter(concepts(idea.text)))
+        scores = {
+            number: clusters.cosine(vector, self._vectors[number])
+            for number, (learning, *_) in enumerate(self._members)
+            if learning.id not in taken and idea.scope == learning.scope
+        }
+        best = sorted((n for n in scores if scores[n] >= _FITS_IDEA), key=lambda n: -scores[n])
+        members = [self._members[number] for number in self._agreeing(best[:LARGEST])]
+        return Cluster(members, idea.scope, vector, idea.text)
+
+    def clusters(self, least: int, taken: Set[str]) -> Iterator[Cluster]:
+        groups: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
+        for number, (learning, *_) in enumerate(self._members):
+            if learning.id not in taken:
+                groups[learning.scope, learning.domain].append(number)
+        for (scope, domain), numbers in groups.items():
+            for found in self._groups(numbers, domain, least):
+                cluster = self._cluster(found, scope)
+                if len(cluster.members) >= least:
+                    yield cluster
+
+    def _groups(self, numbers: list[int], domain: str, least: int) -> Iterator[list[int]]:
+        # Among a few learnings of one domain, a shared word is seldom chance, unless it is the
+        # domain's own name.
+        few, vectors = len(numbers) <= _FEW, [self._vectors[number] for number in numbers]
+        name = concepts(domain)
+        if few:
+            vectors = [{t: w for t, w in each.items() if t not in name} for each in vectors]
+        loose: list[int] = []
+        for found in clusters.clusters(vectors, _RELATED_IF_FEW if few else _RELATED, LARGEST):
+            members = [numbers[each] for each in found]
+            if len(members) >= least:
+                yield members
+            elif few:
+                loose += members
+        # `rebase` and `commit` share no letters, but they do share a topic.
+        field = {t for each in name for t in _FIELD_OF.get(each, (each,))} - topics.BROAD
+        by_topic: defaultdict[str, list[int]] = defaultdict(list)
+        for number in loose:
+            text = self._members[number].learning.text
+            topic = topics.domain_of(text)
+            if topic == domain in _NARROW_TOPICS or not field.isdisjoint(concepts(text)):
+                by_topic[domain].append(number)
+            elif topic in _NARROW_TOPICS:
+                by_topic[topic].append(number)
+        yield from (each for each in by_topic.values() if len(each) >= least)
+
+    def _cluster(self, numbers: list[int], scope: str) -> Cluster:
+        summed = clusters.total(self._vectors[number] for number in numbers)
+        centre = {term: weight / len(numbers) for term, weight in summed.items()}
+        numbers.sort(key=lambda number: -clusters.cosine(centre, self._vectors[number]))
+        numbers.sort(key=lambda number: self._members[number].first_seen)
+        return Cluster([self._members[n] for n in self._agreeing(numbers)], scope, centre)
+
+    def _agreeing(self, numbers: Sequence[int]) -> list[int]:
+        """A file must not contradict itself, so the weaker side of a quarrel stays out."""
+        kept: dict[int, Meaning] = {}
+        for number in sorted(numbers):
+            meaning = Meaning(self._members[number].learning.text)
+            if not any(map(meaning.contradicts, kept.values())):
+                kept[number] = meaning
+        return [number for number in numbers if number in kept]
+
+
+def _members(store: Store) -> Iterator[Member]:
+    """Best first. A file reaches every agent and machine, so nothing with `only` is grown."""
+    for each in store.in_force():
+        learning = each.learning
+        settled = learning.absorbed_by or learning.passive
+        if learning.level != "draft" and learning.only == Only() and not settled:
+            yield Member(learning, each.confidence, each)
+    # Overlapping steps of one routine share a proposal, so go back to its candidates.
+    waiting = {key for each in store.proposals.open() if not each.locked for key in each.candidates}
+    for candidate in store.candidates.listed() if waiting else ():
+        if candidate.kind == "workflow" and candidate.key in waiting and candidate.draft:
+            trust = confidence.from_sessions(candidate.sessions, candidate.strength)
+            steps = replace(candidate.draft, id=candidate.key)
+            yield Member(steps, trust, None, candidate.evidence[0].at)

@@ -1,0 +1,191 @@
+"""The Grow stage: proposes a skill, command, agent or rule for each cluster of learnings."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import get_args
+
+import msgspec
+from msgspec.structs import replace
+
+from plasticity.domain.describe import count
+from plasticity.domain.extension import Form, path_of
+from plasticity.domain.ids import sha256, unique
+from plasticity.domain.proposal import Change, Proposal
+from plasticity.domain.settings.growing import Grow
+from plasticity.features.skills import forms, prose
+from plasticity.features.skills.clusters import Cluster, Pool
+from plasticity.features.skills.ideas import Ideas
+from plasticity.features.skills.prose import Prose
+from plasticity.learn import vetting
+from plasticity.learn.queueing import requeue
+from plasticity.llm.model import Model
+from plasticity.runtime.rules import GLOBAL
+from plasticity.store.extensions import Extension, Extensions
+from plasticity.store.store import Store
+
+SOURCE = "evolve"
+THEME = "Learnings that could grow into skills"
+_COULD_ENRICH, _SHOULD_ENRICH = 0.05, 0.3
+
+
+@dataclass(frozen=True)
+class Wishes:
+    form: str = ""
+    """The form that a plain approval takes."""
+    into: str = ""
+    """The skill to enrich."""
+    user_scope: bool = False
+    """Write a project's files in the user's folder."""
+
+
+def grow(store: Store, model: Model | None = None, wishes: Wishes | None = None) -> list[Proposal]:
+    grower = _Grower(store, model, wishes or Wishes())
+    return requeue(store, SOURCE, [grower.propose(each) for each in grower.clusters()])
+
+
+def _key(cluster: Cluster) -> str:
+    names = [cluster.idea] if cluster.idea else sorted(m.learning.id for m in cluster.members)
+    return f"{SOURCE}:{cluster.scope}:{sha256(chr(0).join(names))[:12]}"
+
+
+class _Grower:
+    def __init__(self, store: Store, model: Model | None, wishes: Wishes) -> None:
+        self._store, self._model, self._wishes = store, model, wishes
+        self._pool, self._extensions = Pool(store), Extensions(store)
+        self._known = {each.key: each for each in store.proposals.of_source(SOURCE)}
+        self._projects = store.sessions.project_names()
+        self._names: set[str] = set()
+        self._enriched: set[Path] = set()
+
+    def clusters(self) -> Iterator[Cluster]:
+        """The owner's ideas, then the best clusters that have not been decided."""
+        settings = self._store.config[Grow]
+        decided = {k: p for k, p in self._known.items() if p.status in ("applied", "rejected")}
+        taken: set[str] = set()
+        for idea in Ideas(self._store.db).all():
+            if _key(cluster := self._pool.around(idea, taken)) not in decided:
+                taken.update(each.learning.id for each in cluster.members)
+                yield cluster
+        skipped = {n for p in decided.values() if p.status == "rejected" for n in p.data["members"]}
+        found = [
+            cluster
+            for cluster in self._pool.clusters(settings.min_learnings, taken)
+            if cluster.confidence >= settings.min_confidence
+            and _key(cluster) not in decided
+            # One more member is no reason to ask again.
+            and sum(m.learning.id not in skipped for m in cluster.members) >= settings.min_learnings
+        ]
+        found.sort(key=lambda each: (-_worth(each), _key(each)))
+        yield from found[: settings.max_clusters]
+
+    def propose(self, cluster: Cluster) -> Proposal:
+        user = self._store.paths.claude
+        own = self._extensions.root(cluster.scope)
+        root = own if own and not self._wishes.user_scope else user
+        words, by_model = self._prose(cluster)
+        kept = {"prose": msgspec.to_builtins(words)} if by_model else {}
+        words = replace(words, name=self._free_name(words.name, root, cluster.scope))
+        project = self._projects.get(cluster.scope, cluster.scope)
+        if root == user and cluster.scope in self._projects.keys() - {GLOBAL}:
+            words = replace(words, description=f"{words.description} For the {project} project.")
+        likeness, skill = self._closest_skill(cluster)
+        choices: dict[str, tuple[Change, ...]] = {
+            **{form: forms.new_file(cluster, words, form, root) for form in get_args(Form)},
+            "rule": forms.passive_rule(self._store, cluster, words),
+            "enrich": forms.enriched(cluster, words, skill) if skill else (),
+            "promote": forms.promoted(cluster),
+        }
+        choices = {form: changes for form, changes in choices.items() if changes}
+        form = "command" if cluster.is_routine else "skill"
+        if skill and likeness >= _SHOULD_ENRICH and skill.path not in self._enriched:
+            form = "enrich"
+            self._enriched.add(skill.path)
+        form = self._wishes.form if self._wishes.form in choices else form
+        texts = {each: _text(each, cluster, words, skill) for each in choices}
+        homeless = (
+            f"Project {project} has no known folder here, so its file would go in your user "
+            "folder. To put it in the project, run `plasticity evolve` there."
+        )
+        proposal = Proposal(
+            id=f"grow-{words.name}",
+            key=_key(cluster),
+            kind="grow",
+            source=SOURCE,
+            text=texts[form],
+            changes=choices[form],
+            choices=choices,
+            learnings=tuple(each.learning.id for each in cluster.approved),
+            theme=THEME,
+            reason=_reason(cluster),
+            confidence=round(cluster.confidence, 2),
+            warnings=() if own else (homeless,),
+            data={
+                "form": form,
+                "texts": texts,
+                "members": [each.learning.id for each in cluster.members],
+                **kept,
+            },
+        )
+        return vetting.vetted(proposal)
+
+    def _prose(self, cluster: Cluster) -> tuple[Prose, bool]:
+        """The model is paid once for the same words."""
+        plain, known = prose.plain(cluster), self._known.get(_key(cluster))
+        befores = {getattr(each, "before", None) for each in known.changes} if known else set()
+        current = all(sha256(each.source) in befores for each in cluster.approved)
+        if known and "prose" in known.data and current:
+            return msgspec.convert(known.data["prose"], Prose), True
+        better = prose.written(cluster, self._model, plain) if self._model else None
+        return better or plain, better is not None
+
+    def _free_name(self, wanted: str, root: Path, scope: str) -> str:
+        """A name that hides none of the owner's skills, commands or agents."""
+        taken = self._names | {each.name.lower() for each in self._extensions.seen_from(scope)}
+        name = unique(wanted, taken)
+        while any(path_of(root, form, name).exists() for form in get_args(Form)):
+            taken.add(name)
+            name = unique(wanted, taken)
+        self._names.add(name)
+        return name
+
+    def _closest_skill(self, cluster: Cluster) -> tuple[float, Extension | None]:
+        skills = [e for e in self._extensions.seen_from(cluster.scope) if e.form == "skill"]
+        if into := self._wishes.into.lower():
+            return 1.0, next((each for each in skills if each.name.lower() == into), None)
+        scored = (
+            (self._pool.likeness(cluster, f"{each.name} {each.description}"), each)
+            for each in skills
+            if not each.is_ours
+        )
+        likeness, best = max(scored, key=lambda pair: pair[0], default=(0.0, None))
+        return likeness, best if likeness >= _COULD_ENRICH else None
+
+
+def _worth(cluster: Cluster) -> float:
+    """Tight, trusted and large clusters come first."""
+    size = len(cluster.members)
+    cohesion = (size * sum(weight**2 for weight in cluster.centre.values()) - 1) / max(size - 1, 1)
+    return float(cohesion * cluster.confidence * size**0.5)
+
+
+def _text(form: str, cluster: Cluster, words: Prose, skill: Extension | None) -> str:
+    members = count(len(cluster.members), "workflow" if cluster.is_routine else "learning")
+    if form == "promote":
+        return f"Make {count(len(cluster.approved), 'learning')} global: {words.title}."
+    if form == "rule":
+        return f"Make one passive rule of {members}: {words.title}."
+    if form == "enrich" and skill:
+        return f"Add {members} to the skill {skill.name}: {words.title}."
+    origin = f"your idea and {members}" if cluster.idea else members
+    return f"Grow the {form} {words.name} from {origin}: {words.description}"
+
+
+def _reason(cluster: Cluster) -> str:
+    found = "You queued this idea." if cluster.idea else f"They are related, in {cluster.domain}."
+    saved = sum(
+        len(each.learning.text)
+        for each in cluster.approved
+        if each.learning.when.always or each.learning.when.keywords or each.learning.when.phrase
+    )
+    return f"{found} In a file, {saved:,} characters leave the prompt budget." if saved else found

@@ -1,0 +1,153 @@
+"""The Tune stage: proposes small edits to skills, commands and agents, and archives idle ones."""
+
+import re
+from collections.abc import Iterator
+
+from plasticity.domain import confidence
+from plasticity.domain.describe import count
+from plasticity.domain.extension import valid_name, with_section
+from plasticity.domain.ids import sha256, unique
+from plasticity.domain.proposal import FileChange, Move, Proposal
+from plasticity.domain.settings.growing import Grow
+from plasticity.features.skills.notes import RECURS, Note, gather
+from plasticity.learn import vetting
+from plasticity.learn.queueing import brief, requeue
+from plasticity.learn.rewording import reworded
+from plasticity.llm.model import Model
+from plasticity.store import amend
+from plasticity.store.extensions import Extension, Extensions
+from plasticity.store.store import DAY, Store
+from plasticity.store.uses import Uses
+from plasticity.text.likeness import Meaning
+
+SOURCE = "refine"
+_NOTES_AT_ONCE = 5
+_FILE_SENT = 8000
+_SAID = 0.8
+
+
+def tune(store: Store, model: Model | None = None) -> list[Proposal]:
+    extensions, known = Extensions(store), store.proposals.of_source(SOURCE)
+    proposals = []
+    for extension, notes in gather(store, extensions).items():
+        earlier = [each for each in known if each.data.get("path") == str(extension.path)]
+        if proposal := _edit(extension, notes, earlier, model):
+            proposals.append(vetting.vetted(proposal))
+    edited = {each.data["path"] for each in proposals}
+    proposals += [each for each in _archives(store) if each.data["path"] not in edited]
+    return requeue(store, SOURCE, proposals)
+
+
+def unused(store: Store) -> dict[Extension, int]:
+    """The grown files that no swept session has used, each with the time of its approval."""
+    used = Uses(store.db).ever()
+    return {each: at for each, at in Extensions(store).grown().items() if each.used not in used}
+
+
+def _edit(
+    extension: Extension, notes: list[Note], earlier: list[Proposal], model: Model | None
+) -> Proposal | None:
+    decided = {
+        key
+        for each in earlier
+        if each.status in ("applied", "rejected")
+        for key in each.data.get("notes", ())
+    }
+    lines = [Meaning(line) for line in re.split(r"\n+", extension.source)]
+    cached = {key: text for each in earlier for key, text in each.data.get("worded", {}).items()}
+    notes = [
+        note
+        for note in sorted(notes, key=lambda each: (-each.sessions, not each.stands_alone))
+        if note.key not in decided
+        # What the file already says comes up again only if it keeps being missed.
+        and (note.sessions >= RECURS or not (note.learning or _says(lines, note)))
+    ]
+    worded = _worded(extension, notes[: 4 * _NOTES_AT_ONCE], cached, model)
+    texts = {note.key: worded.get(note.key, note.text if _is_clear(note) else "") for note in notes}
+    notes = [note for note in notes if texts[note.key]][:_NOTES_AT_ONCE]
+    if not notes:
+        return None
+    source = extension.source
+    for heading, missed in (("Do not miss", True), ("Learned from use", False)):
+        if added := [texts[note.key] for note in notes if _says(lines, note) == missed]:
+            source = with_section(source, heading, added, first=missed)
+    evidence = [each for note in notes for each in note.evidence]
+    sessions, keys = len({each.session for each in evidence}), [note.key for note in notes]
+    return Proposal(
+        id=f"tune-{valid_name(extension.name) or extension.form}",
+        key=f"{SOURCE}:{sha256(repr((str(extension.path), sorted(keys))))[:12]}",
+        kind="tune",
+        source=SOURCE,
+        text=f"Add to the {extension.form} {extension.name}: "
+        + " ".join(brief(texts[key], 200) for key in keys),
+        changes=(
+            FileChange(path=str(extension.path), before=sha256(extension.source), after=source),
+        ),
+        learnings=tuple(note.learning for note in notes if note.learning),
+        theme="Edits to your skills, commands and agents",
+        advice="approve" if all(note.sessions >= RECURS for note in notes) else "ask",
+        reason=f"This {extension.form} did not prevent it, in {count(sessions, 'session')}.",
+        confidence=confidence.from_sessions(sessions, confidence.MODERATE),
+        sessions=sessions,
+        cost=len(evidence),
+        evidence=tuple(evidence[:8]),
+        data={"path": str(extension.path), "notes": keys, "worded": worded},
+    )
+
+
+def _is_clear(note: Note) -> bool:
+    return note.stands_alone or note.sessions >= RECURS
+
+
+def _says(lines: list[Meaning], note: Note) -> bool:
+    meaning = note.meaning
+    return any(meaning.within(line) >= _SAID and not meaning.opposes(line) for line in lines)
+
+
+def _worded(
+    extension: Extension, notes: list[Note], cached: dict[str, str], model: Model | None
+) -> dict[str, str]:
+    """The model's line for each note, which is empty where it saw nothing lasting."""
+    new = [note for note in notes if note.key not in cached]
+    if not (model and new):
+        return cached
+    material = {
+        "file": extension.source[:_FILE_SENT],
+        "notes": [{"id": note.key, "text": note.text} for note in new],
+    }
+    answer = reworded(model, "tune", "tune", material)
+    return cached if answer is None else cached | {n.key: answer.get(n.key, "") for n in new}
+
+
+def _archives(store: Store) -> Iterator[Proposal]:
+    idle, days = unused(store), store.config[Grow].unused_days
+    latest = max((each.ended for each in store.sessions.all()), default=0) if idle else 0
+    for extension, at in idle.items():
+        # Without a session since, it has had no chance.
+        if store.now() - at < days * DAY or (days and latest <= at):
+            continue
+        path = extension.path.parent if extension.form == "skill" else extension.path
+        folder = store.paths.home / "archived" / f"{extension.form}s" / extension.scope
+        free = unique(path.stem, {each.stem.lower() for each in folder.glob("*")})
+        absorbed = [
+            each
+            for each in store.in_force()
+            if each.learning.absorbed_by == extension.label
+            and Extensions(store).labelled(extension.label, each.learning.scope) == extension
+        ]
+        yield Proposal(
+            id=f"archive-{valid_name(extension.name)}",
+            key=f"{SOURCE}:unused:{extension.path}:{at}",
+            kind="retire",
+            source=SOURCE,
+            text=f"Archive the {extension.form} {extension.name}, which has never been used.",
+            changes=(
+                Move(path=str(path), to=str(folder / f"{free}{path.suffix}")),
+                *(amend.setting(each, absorbed_by="") for each in absorbed),
+            ),
+            learnings=tuple(each.learning.id for each in absorbed),
+            theme="Grown files that are never used",
+            reason=f"It was grown {count((store.now() - at) // DAY, 'day')} ago. Its "
+            f"{count(len(absorbed), 'learning')} would be delivered by the hook again.",
+            data={"path": str(extension.path)},
+        )

@@ -1,0 +1,61 @@
+"""Notes which skills, commands and agents were in use, and what went wrong meanwhile."""
+
+from plasticity.domain.events import AGENT_TOOLS, Call, Invocation, Turn
+from plasticity.domain.settings.core import Learn
+from plasticity.learn import errors
+from plasticity.learn.intake import Batch
+from plasticity.learn.observations import program_of
+from plasticity.store.store import Store
+from plasticity.store.uses import Used, Uses
+
+_STARTERS = frozenset(("Skill", "SlashCommand", *AGENT_TOOLS))
+
+
+def listen(store: Store, batch: Batch) -> None:
+    """A use lasts until the owner's first prompt that corrects nothing."""
+    uses, session = Uses(store.db), batch.session.number
+    lines = {call.id: line for call, line in batch.calls if line or call.tool in _STARTERS}
+    turns = {turn.uuid for turn in batch.turns}
+    running = uses.running(session)
+    for event in batch.events:
+        if type(event) is Call:
+            if event.id not in lines:
+                continue
+            if event.tool in _STARTERS:
+                if not event.is_error and (used := _started(event)).name:
+                    uses.start(session, event.uuid, used, event.at)
+                    running.add(used)
+            elif running or event.agent:
+                _note_failure(store, session, event, lines[event.id], running)
+        elif type(event) is Invocation:
+            used = Used(False, event.name.lower()[:100])
+            if uses.start(session, event.uuid, used, event.at):
+                uses.end(session, but=event.uuid)
+                running = {used}
+        elif running and type(event) is Turn and event.uuid in turns:
+            # Kept even if no detector saw a correction in it, since a model may later.
+            uses.note(session, event.uuid, running, event.at)
+            if event.channel == "prompt" and not _corrects(event, batch):
+                uses.end(session)
+                running = set()
+
+
+def _started(call: Call) -> Used:
+    if call.tool in AGENT_TOOLS:
+        return Used(True, str(call.input.get("subagent_type") or "").lower()[:100])
+    name = str(call.input.get("skill") or call.input.get("command") or "")
+    return Used(False, name.strip().lstrip("/").partition(" ")[0].lower()[:100])
+
+
+def _corrects(turn: Turn, batch: Batch) -> bool:
+    corrections = (each for each in batch.candidates if each.kind == "correction")
+    return any(each.evidence[0].uuid == turn.uuid for each in corrections)
+
+
+def _note_failure(store: Store, session: int, call: Call, line: str, running: set[Used]) -> None:
+    if not (call.attended or store.config[Learn].headless) or not errors.is_trap(call, line):
+        return
+    skills = [each for each in running if not each.is_agent]
+    during = [Used(True, call.agent_type.lower()[:100])] if call.agent else skills
+    program = program_of(call.command) or call.tool[:80]
+    Uses(store.db).note(session, call.uuid, during, call.at, program, errors.signature(line))

@@ -1,0 +1,100 @@
+"""The hub's and a spoke's side of an exchange. Each step can be repeated after a crash."""
+
+from plasticity.domain.session import Project
+from plasticity.features.lessons.index import publish_lessons
+from plasticity.features.sync import roles
+from plasticity.features.sync.adoption import Adoption
+from plasticity.features.sync.folder import SharedFolder
+from plasticity.features.sync.ingest import Ingest
+from plasticity.features.sync.membership import Membership
+from plasticity.features.sync.presence import announce
+from plasticity.features.sync.proposals import propose_offers
+from plasticity.features.sync.publishing import publish_bundle
+from plasticity.features.sync.receiving import receive
+from plasticity.features.sync.records import CHANNEL, Bundle
+from plasticity.features.sync.report import Report
+from plasticity.features.sync.sending import send
+from plasticity.features.sync.signing import Key
+from plasticity.jobs.forget import Target, forget
+from plasticity.review.apply import writing
+from plasticity.review.files import reconcile
+from plasticity.review.preapproved import apply_unasked
+from plasticity.store.store import Store
+
+_SET_ASIDE = "sync-rename"  # Not `CHANNEL`, as such a learning is still the owner's own.
+
+
+class Exchange:
+    def __init__(self, store: Store, report: Report) -> None:
+        self._store = store
+        self._report = report
+        self._membership = Membership(store.db)
+        self._folder = SharedFolder(self._membership.folder)
+        self._folder.require()
+        self._key = Key.of(store.paths.state)
+
+    def run(self) -> None:
+        self._folder.tidy(self._key.id)
+        with writing(self._store):
+            reconcile(self._store)  # A deleted file is a retirement.
+        # The hub can move, so one exchange may take both sides.
+        if self._membership.role == "hub":
+            self._as_hub()
+        if self._membership.role == "spoke":
+            self._as_spoke()
+
+    def _as_hub(self) -> None:
+        store, folder, key = self._store, self._folder, self._key
+        Ingest(store, folder, key, self._report, lambda names: forget(store, Target(names))).run()
+        publish_lessons(store)
+        with writing(store):
+            propose_offers(store)
+            bundle = publish_bundle(store, folder, key)
+        if bundle.successor:
+            roles.follow(store, bundle.successor)
+        else:
+            announce(store, folder, key, bundle.generation)
+
+    def _as_spoke(self) -> None:
+        store, folder, key, report = self._store, self._folder, self._key, self._report
+        bundle = receive(store, folder, key, report)
+        if key.id in bundle.removed:
+            roles.leave(store)
+            report.problems.append(f"The hub, {bundle.name}, has removed this machine.")
+            store.notify("sync", f"{bundle.name} removed this machine, so it no longer syncs.")
+            return
+        self._adopt(bundle)
+        if bundle.successor == key.id:
+            folder.delete(folder.outbox(key.id))
+            roles.succeed(store, key, bundle)
+            store.notify("sync", f"this machine is now the hub, in place of {bundle.name}.")
+            self._as_hub()
+            return
+        offers, problems = Adoption(store, bundle).offers()
+        report.problems += problems
+        announce(store, folder, key, bundle.generation, offers)
+        send(store, folder, key, report)
+
+    def _adopt(self, bundle: Bundle) -> None:
+        store, report, why = self._store, self._report, f"from your hub, {bundle.name}"
+        with writing(store):
+            plan = Adoption(store, bundle).plan()
+            failed = []
+            if plan.set_aside:
+                failed = apply_unasked(store, plan.set_aside, _SET_ASIDE, why).failed
+                plan = Adoption(store, bundle).plan()
+            outcome = apply_unasked(store, list(plan.proposals.values()), CHANNEL, why)
+            applied = {each.key for each in outcome.applied}
+            undone = {item for item, each in plan.proposals.items() if each.key not in applied}
+            with store.db.transaction():
+                for name in plan.withdrawn:
+                    store.learnings.remove(name)
+                for name, title in bundle.projects.items():
+                    store.sessions.add_project(Project(id=name, name=title))
+                self._membership.record_items(
+                    {item: content for item, content in plan.taken.items() if item not in undone}
+                )
+        report.applied += [f"{each.kind} {each.id}" for each in outcome.applied]
+        report.problems += plan.problems
+        for name, reason in failed + outcome.failed:
+            report.problems.append(f"{name} was not taken from the hub: {reason}")

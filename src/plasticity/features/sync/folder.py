@@ -1,0 +1,124 @@
+"""The shared folder. Each machine writes under its own id, and nowhere else.
+
+machines/<id>/status.json              every machine
+machines/<id>/outbox/<batch>.json      a spoke
+machines/<id>/bundle.json              the hub
+machines/<id>/acks/<spoke id>.json     the hub
+"""
+
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+from plasticity.domain.errors import PlasticityError
+from plasticity.features.sync.signing import R, Refused, Waiting, unseal
+from plasticity.store import files
+
+SIZE_LIMIT = 32 * 1024 * 1024
+
+_ID = re.compile(r"[0-9a-f]{32}")
+_BATCH = re.compile(r"\d{8}-\d{6}-[0-9a-f]{12}\.json")
+_KNOWN = re.compile(
+    rf"machines/{_ID.pattern}/(?:(?:status|bundle|acks/{_ID.pattern})\.json|outbox/{_BATCH.pattern})"
+)
+# Syncthing's own, and what file managers leave.
+_NOT_OURS = (".stfolder", ".stignore", ".stversions", ".DS_Store", "desktop.ini", "Thumbs.db")
+
+
+class SharedFolder:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+
+    def require(self) -> None:
+        if not self.root.is_dir():
+            raise PlasticityError(
+                f"The shared folder {self.root} is not there. Mount it, or if it has moved run "
+                "`plasticity sync init` or `plasticity sync join` with its new place."
+            )
+
+    def of(self, machine: str) -> Path:
+        return self.root / "machines" / machine
+
+    def status(self, machine: str) -> Path:
+        return self.of(machine) / "status.json"
+
+    def bundle(self, hub: str) -> Path:
+        return self.of(hub) / "bundle.json"
+
+    def acknowledgment(self, hub: str, spoke: str) -> Path:
+        return self.of(hub) / "acks" / f"{spoke}.json"
+
+    def machines(self) -> list[str]:
+        return _names(self.root / "machines", _ID)
+
+    def outbox(self, spoke: str) -> Path:
+        return self.of(spoke) / "outbox"
+
+    def batch(self, spoke: str, name: str) -> Path:
+        return self.outbox(spoke) / name
+
+    def batches(self, spoke: str) -> list[str]:
+        return _names(self.outbox(spoke), _BATCH)
+
+    def read(self, path: Path) -> bytes:
+        try:
+            if path.is_symlink() or not path.is_file():
+                raise Waiting("it has not arrived")
+            if path.stat().st_size > SIZE_LIMIT:
+                raise Refused("it is larger than the limit of 32 MiB")
+            return path.read_bytes()
+        except OSError as error:  # A sync tool may be replacing it, or on Windows have it open.
+            raise Waiting(f"it cannot be read: {error.strerror}") from None
+
+    def find(self, path: Path, writer: str, kind: type[R]) -> R | None:
+        """The file's record, if it has arrived and is sound."""
+        try:
+            return unseal(self.read(path), writer, kind)
+        except (Waiting, Refused):
+            return None
+
+    def write(self, path: Path, content: bytes) -> None:
+        """An unchanged file is left alone, so the sync tool has nothing to move."""
+        self._confine(path)
+        if (
+            not path.is_file()
+            or path.stat().st_size != len(content)
+            or path.read_bytes() != content
+        ):
+            files.replace(path, content)
+
+    def delete(self, path: Path) -> None:
+        self._confine(path)
+        if path.is_dir():
+            shutil.rmtree(path)
+        else:
+            path.unlink(missing_ok=True)
+
+    def tidy(self, machine: str) -> None:
+        """Remove the temporary files that a crash of this machine's own sync left."""
+        for path in self.of(machine).glob(f"**/{files.TEMPORARY}"):
+            self.delete(path)
+
+    def leftovers(self) -> Iterator[str]:
+        """Conflict copies and other files that nothing reads, relative to the folder."""
+        for parent, folders, names in os.walk(self.root / "machines"):
+            folders.sort()
+            for name in sorted(names):
+                path = Path(parent, name).relative_to(self.root).as_posix()
+                in_transit = name.endswith(".tmp")
+                if not _KNOWN.fullmatch(path) and name not in _NOT_OURS and not in_transit:
+                    yield path
+
+    def _confine(self, path: Path) -> None:
+        """Sync tools carry links too, and one must not lead a write out of the folder."""
+        if path.resolve() != self.root.resolve() / path.relative_to(self.root):
+            raise PlasticityError(f"{path} leads through a link, and was left alone. Remove it.")
+
+
+def _names(folder: Path, pattern: re.Pattern[str]) -> list[str]:
+    try:
+        return sorted(filter(pattern.fullmatch, os.listdir(folder)))
+    except OSError:
+        return []

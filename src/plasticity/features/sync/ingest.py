@@ -1,0 +1,165 @@
+"""The hub reads each spoke's status and new batches, and acknowledges them."""
+
+import re
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from plasticity.domain.ids import sha256, unique
+from plasticity.domain.session import Project
+from plasticity.domain.settings.core import Learn
+from plasticity.features.lessons.table import Lessons
+from plasticity.features.sync.folder import SharedFolder
+from plasticity.features.sync.records import Acknowledgment, Batch, Status
+from plasticity.features.sync.report import Report
+from plasticity.features.sync.signing import Key, Refused, Waiting, unseal
+from plasticity.features.sync.spokes import Spoke, Spokes
+from plasticity.features.sync.vetting import Vetting
+from plasticity.learn.projects import is_excluded
+from plasticity.store.lean_log import LeanLog
+from plasticity.store.store import Store
+
+Forget = Callable[[list[str]], None]
+
+
+class Ingest:
+    def __init__(
+        self, store: Store, folder: SharedFolder, key: Key, report: Report, forget: Forget
+    ) -> None:
+        self._store = store
+        self._folder = folder
+        self._key = key
+        self._report = report
+        self._forget = forget
+        self._spokes = Spokes(store.db)
+        self._known = {each.id: each for each in self._spokes.all()}
+
+    def run(self) -> None:
+        store = self._store
+        for machine in self._folder.machines():
+            known = self._known.get(machine)
+            if machine != self._key.id and not (known and known.removed):
+                self._read_status(machine)
+                if machine in self._known:  # Its batches wait until it has a name.
+                    self._read_outbox(machine)
+        if store.db.get("sync-unlisted"):
+            with store.db.transaction():
+                calls = store.config[Learn].min_observations_to_analyze
+                store.candidates.list_ready(patterns=LeanLog(store.db).has_calls(calls))
+                store.db.set("sync-unlisted", "")
+
+    def _read_status(self, machine: str) -> None:
+        path, spoke, data = self._folder.status(machine), self._known.get(machine), b""
+        try:
+            data = self._folder.read(path)
+            if spoke and spoke.seen == sha256(data):
+                return
+            status = unseal(data, machine, Status)
+        except Waiting as reason:
+            self._report.waiting.append(f"{path}: {reason}.")
+            return
+        except Refused as reason:
+            self._refuse(machine, path.name, data, reason)
+            return
+        if spoke and status.serial <= spoke.status.serial:
+            return
+        if spoke is None or spoke.status.name != status.name:
+            spoke = (spoke or Spoke(machine, "", status))._replace(name=self._name(machine, status))
+        vetting = Vetting(spoke.name, self._store.now())
+        vetted = set(spoke.status.offers if spoke.seen else ())
+        new = [each for each in status.offers if each not in vetted]
+        vetted.update(vetting.passing(vetting.offer, new))
+        offers = tuple(each for each in status.offers if each in vetted)
+        status = replace(status, at=min(status.at, self._store.now()), offers=offers)
+        self._save(spoke._replace(status=status, seen=sha256(data)), vetting.violations)
+
+    def _name(self, machine: str, status: Status) -> str:
+        """Two machines can have one host name, and a card must tell them apart."""
+        others = {each.name for each in self._known.values() if each.id != machine}
+        plain = re.sub(r"[^\w.-]+", "-", status.name.lower())[:60].strip("-") or machine[:8]
+        return unique(plain, {self._store.machine, *others})
+
+    def _read_outbox(self, machine: str) -> None:
+        names = self._folder.batches(machine)
+        done = [n for n in names if self._spokes.has_received(machine, n) or self._take(machine, n)]
+        if done:
+            # Only after the commit, and only of what is still there, so that it never grows.
+            sealed = self._key.seal(Acknowledgment(spoke=machine, batches=tuple(done)))
+            self._folder.write(self._folder.acknowledgment(self._key.id, machine), sealed)
+
+    def _take(self, machine: str, name: str) -> bool:
+        store, path, data = self._store, self._folder.batch(machine, name), b""
+        try:
+            data = self._folder.read(path)
+            batch = unseal(data, machine, Batch)
+            if batch.name != name:
+                raise Refused("it is a copy of another batch")
+        except Waiting as reason:
+            self._report.waiting.append(f"{path}: {reason}.")
+            return False
+        except Refused as reason:  # Not acknowledged, so the spoke writes the true one again.
+            self._refuse(machine, name, data, reason)
+            return False
+        spoke = self._known[machine]
+        # Before the batch counts as received, so that a crash cannot lose it.
+        if forgotten := [s for s in batch.forgotten if self._spokes.may_forget(machine, s)]:
+            self._forget(forgotten)
+        vetting = Vetting(spoke.name, store.now())
+        batch = self._vetted(batch, vetting)
+        with store.db.transaction():
+            self._keep(spoke, batch)
+            self._spokes.receive(machine, name)
+            self._save(spoke._replace(batches=spoke.batches + 1), vetting.violations)
+            store.db.set("sync-unlisted", "yes")
+        self._report.ingested += 1
+        return True
+
+    def _vetted(self, batch: Batch, vetting: Vetting) -> Batch:
+        return replace(
+            batch,
+            projects=dict(vetting.passing(vetting.project, batch.projects.items())),
+            sessions=tuple(vetting.passing(vetting.session, batch.sessions)),
+            candidates=tuple(vetting.passing(vetting.candidate, batch.candidates)),
+            lessons=tuple(vetting.passing(vetting.lesson, batch.lessons)),
+        )
+
+    def _keep(self, spoke: Spoke, batch: Batch) -> None:
+        store, now, excluded = self._store, self._store.now(), set()
+        for name, title in batch.projects.items():
+            project = Project(id=name, name=title)
+            if is_excluded(project, "", store.config[Learn].exclude):
+                excluded.add(name)
+            else:
+                store.sessions.add_project(project)
+
+        def wanted(session: str, project: str) -> bool:
+            return project not in excluded and not store.sessions.is_forgotten(session)
+
+        for totals in batch.sessions:
+            if wanted(totals.id, totals.project):
+                self._spokes.merge(spoke, totals, now)
+        for each in batch.candidates:
+            if evidence := tuple(e for e in each.evidence if wanted(e.session, e.project)):
+                store.candidates.add([replace(each, evidence=evidence)], now)
+        Lessons(store.db).add([e for e in batch.lessons if wanted(e.session, e.scope)], now)
+
+    def _refuse(self, machine: str, name: str, data: bytes, reason: Refused) -> None:
+        """A file is reported for as long as it is there, and counted once."""
+        spoke, mark = self._known.get(machine), sha256(name.encode() + data)
+        self._report.problems.append(
+            f"{name} from {spoke.name if spoke else machine} was refused: {reason}."
+        )
+        if spoke and not self._spokes.has_received(machine, mark):
+            with self._store.db.transaction():
+                self._spokes.receive(machine, mark)
+                self._save(spoke, [f"{name}: {reason}"])
+
+    def _save(self, spoke: Spoke, violations: list[str]) -> None:
+        if violations:
+            total = spoke.violations + len(violations)
+            spoke = spoke._replace(
+                violations=total, violation=violations[-1], violated=self._store.now()
+            )
+        self._spokes.put(spoke)
+        self._known[spoke.id] = spoke
+        self._report.violations += len(violations)

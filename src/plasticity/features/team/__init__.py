@@ -1,0 +1,1 @@
+"""Internal. Learnings that a team shares through its repository."""

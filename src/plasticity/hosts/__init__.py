@@ -1,0 +1,1 @@
+"""Internal. The coding agents' programs, one folder each."""

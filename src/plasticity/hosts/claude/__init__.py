@@ -1,0 +1,1 @@
+"""Internal. Claude Code: its transcripts, hooks, commands and model backend."""

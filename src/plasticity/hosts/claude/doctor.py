@@ -1,0 +1,81 @@
+"""Checks for what in Claude Code itself can get in the way."""
+
+import re
+import shutil
+import subprocess
+
+import re2
+
+from plasticity.domain.events import AGENT_TOOLS
+from plasticity.domain.health import Handler, Installation
+from plasticity.domain.settings.core import Deliver
+from plasticity.features.interchange.old_hooks import old_hooks, old_plugins
+from plasticity.install.doctor.finding import Finding, listed
+from plasticity.store.store import Store
+
+_FIRST_WITH_SUBAGENT_START = (2, 0, 43)
+_FIRST_TO_SKIP_UNKNOWN_EVENTS = (2, 1, 101)
+
+
+def version(store: Store) -> Finding:
+    program = shutil.which("claude")
+    if program is None:
+        return Finding("skip", "There is no `claude` on PATH to ask.")
+    try:
+        done = subprocess.run([program, "--version"], input=b"", capture_output=True, timeout=20)
+        found = re.search(rb"(\d+)\.(\d+)\.(\d+)", done.stdout)
+    except (OSError, subprocess.TimeoutExpired):
+        found = None
+    if found is None:
+        return Finding("warn", f"{program} did not give its version.", "claude update")
+    number, name = tuple(map(int, found.groups())), f"Claude Code {found[0].decode()}"
+    if number < _FIRST_WITH_SUBAGENT_START:
+        return Finding("fail", f"{name} has no hook for the start of a subagent.", "claude update")
+    if number < _FIRST_TO_SKIP_UNKNOWN_EVENTS:
+        problem = f"{name} ignores all of settings.json if that names a newer hook event."
+        return Finding("warn", problem, "claude update")
+    return Finding("pass", f"{name}.")
+
+
+def hooks_enabled(store: Store, installed: Installation) -> Finding:
+    for file, settings in reversed(installed.settings().items()):
+        if settings.get("disableAllHooks"):
+            fix = f'remove "disableAllHooks" from {file}'
+            return Finding("fail", f"{file} turns every hook off.", fix)
+        if "disableAllHooks" in settings:
+            break
+    return Finding("pass", "No user or project setting turns hooks off.")
+
+
+def agent_rewrite(store: Store, installed: Installation) -> Finding:
+    if not store.config[Deliver].match_tasks:
+        return Finding("skip", "Learnings are not added to subagents' tasks.")
+    rivals = [f"`{each.command}` in {each.file}" for each in installed.handlers() if _rival(each)]
+    if rivals:
+        problem = "Of two hooks that rewrite the Agent call only one wins, and these also see it"
+        fix = "if it does rewrite it: plasticity config deliver.match_tasks false"
+        return Finding("warn", f"{problem}: {listed(rivals)}", fix)
+    return Finding("pass", "No other hook sees the Agent call.")
+
+
+def leftovers(store: Store, installed: Installation) -> Finding:
+    found = []
+    for file, settings in installed.settings().items():
+        found += [f"{each.tool} on {each.event} in {file}" for each in old_hooks(settings)]
+        found += [f"the plugin {name}" for name in old_plugins(settings)]
+    if found:
+        fix = "plasticity migrate, then plasticity migrate --retire"
+        return Finding("warn", f"Other learning tools still run: {listed(found)}", fix)
+    return Finding("pass", "No other learning tool is hooked in.")
+
+
+def _rival(handler: Handler) -> bool:
+    if handler.ours or handler.event != "PreToolUse":
+        return False
+    options = re2.Options()
+    options.log_errors = False
+    try:
+        pattern = re2.compile(".*" if handler.matcher in ("", "*") else handler.matcher, options)
+    except re2.error:
+        return False
+    return any(pattern.fullmatch(tool) for tool in AGENT_TOOLS)

@@ -1,0 +1,240 @@
+"""Streams one transcript as events, from any client version since 1.0."""
+
+import hashlib
+from collections import deque
+from collections.abc import Iterator
+from datetime import datetime
+from io import BufferedIOBase
+from pathlib import Path
+
+import msgspec
+
+from plasticity.domain.events import (
+    AGENT_TOOLS,
+    Call,
+    Channel,
+    Event,
+    Injection,
+    Invocation,
+    Reply,
+    Turn,
+)
+from plasticity.domain.session import Cursor
+from plasticity.hosts.claude import layout, owner, records
+from plasticity.hosts.claude.records import Block, Record, text_of
+
+UNKNOWN_AGENT = "subagent"
+_OUTPUT_LIMIT = 16_000
+_CONTEXT_EVENTS = 16
+_LAST_TIME = 32_503_680_000  # The year 3000.
+
+_Head = tuple[str, float, int, str, str, bool]  # The fields of `Event`.
+
+
+class Reader:
+    """Iterate once. A call comes when its result does, or at the end if it has none.
+
+    Given the `cursor` of an earlier read, it starts a little before where that one stopped, so
+    a few events come again. `cursor` then says where the next read should start.
+    """
+
+    def __init__(self, path: Path, cursor: Cursor | None = None) -> None:
+        self.path = path
+        self.cursor = cursor or Cursor()
+        self.session = layout.session_of(path)
+        self.folder = ""
+        """The first working directory on record."""
+        self.has_main = False
+        self.attended = True
+        self.started = self.ended = 0.0
+        self.skipped_lines = 0
+        self._own_file = layout.is_subagent(path)
+        self._agent_type = layout.agent_type_of(path) if self._own_file else ""
+        self._at = 0.0
+        self._offset = 0
+        self._waiting: dict[str, Call] = {}
+        self._queue: list[Turn] = []
+        self._absorbed: list[Turn] = []
+        self._tasks_seen: set[str] = set()
+        self._events: list[Event] = []
+
+    def __iter__(self) -> Iterator[Event]:
+        recent: deque[int] = deque(maxlen=_CONTEXT_EVENTS)
+        events, last_prompt = self._events, 0
+        with layout.open_bytes(self.path) as file:
+            for record in self._records(file):
+                self._read(record)
+                if events:
+                    for event in events:
+                        recent.append(event.offset)
+                        if type(event) is Turn and event.channel == "prompt":
+                            last_prompt = event.offset
+                    yield from events
+                    events.clear()
+        unanswered = [*self._waiting.values(), *self._absorbed, *self._queue]
+        # A call that an earlier turn left unanswered never will be.
+        starts = [*recent, *(each.offset for each in unanswered if each.offset >= last_prompt)]
+        self.cursor = self.cursor._replace(resume=min(starts, default=self.cursor.resume))
+        if self.folder or self.has_main or self._waiting:
+            yield from (msgspec.structs.replace(e, attended=self.attended) for e in unanswered)
+
+    def _records(self, file: BufferedIOBase) -> Iterator[Record]:
+        head = hashlib.sha256(file.readline(4096).rstrip()).hexdigest()[:12]
+        if head != self.cursor.head or not _reaches(file, self.cursor.offset):
+            self.cursor = Cursor(head=head)
+        offset, known = file.seek(self.cursor.resume), self.cursor.offset
+        readline, decode, limit = file.readline, records.decode, records.LINE_LIMIT
+        while line := readline(limit):
+            self._offset, size = offset, len(line)
+            try:
+                found = [decode(line)]
+            except (msgspec.DecodeError, UnicodeError, RecursionError):
+                found, bad = records.salvage(line) if size < limit else ([], True)
+                while len(line) == limit and not line.endswith(b"\n"):
+                    size += len(line := readline(limit))
+                if bad and not line.endswith(b"\n"):
+                    break  # Half written: it waits for the next sweep.
+                self.skipped_lines += bad and offset + size > known
+            offset += size
+            yield from found
+        self.cursor = self.cursor._replace(offset=offset)
+
+    def _read(self, record: Record) -> None:
+        kind = record.type
+        if kind in ("assistant", "user"):
+            in_subagent = self._own_file or record.is_sidechain
+            agent = (record.agent_id or UNKNOWN_AGENT) if in_subagent else ""
+            self.has_main = self.has_main or not agent
+            self._message(record, self._head(record, agent))
+        elif kind == "progress":
+            inner = record.data and record.data.message
+            if record.data and isinstance(inner, Record):
+                head = self._head(record, record.data.agent_id or UNKNOWN_AGENT)
+                self._message(inner, (inner.uuid or head[0], *head[1:]))
+        elif kind == "attachment":
+            self._attachment(record)
+        elif kind == "queue-operation":
+            self._queue_operation(record)
+
+    def _head(self, record: Record, agent: str) -> _Head:
+        if at := _time(record.timestamp):
+            self._at, self.ended, self.started = at, max(at, self.ended), self.started or at
+        if record.entrypoint:
+            self.attended = not record.entrypoint.startswith(("sdk", "mcp", "claude-code-github"))
+        self.folder = self.folder or record.cwd or ""
+        self.session = self.session or record.session_id or ""
+        uuid = record.uuid or f"{self.session}:{self._offset}"
+        agent_type = agent and (self._agent_type or self._started_by(record))
+        return uuid, self._at, self._offset, agent, agent_type, self.attended
+
+    def _started_by(self, record: Record) -> str:
+        """The type that the parent asked for, when the parent's call is in this file."""
+        parent = self._waiting.get(record.parent_call or "")
+        calls = [parent] if parent else [c for c in self._waiting.values() if c.tool in AGENT_TOOLS]
+        types = {str(call.input.get("subagent_type") or "general-purpose") for call in calls}
+        return types.pop() if len(types) == 1 else UNKNOWN_AGENT
+
+    def _message(self, record: Record, head: _Head) -> None:
+        content = record.message and record.message.content
+        blocks = content if isinstance(content, list) else [Block("text", content or "")]
+        if record.type == "user":
+            self._user(record, blocks, head)
+            return
+        if self._absorbed and not head[3]:
+            # An older client wrote no other record for a prompt that it slipped into the turn.
+            self._events.extend(self._absorbed)
+            self._absorbed.clear()
+        for block in blocks:
+            if block.type == "tool_use" and block.id:
+                arguments = block.input if isinstance(block.input, dict) else {}
+                self._waiting.setdefault(block.id, Call(*head, block.id, block.name, arguments))
+            elif block.text:
+                self._events.append(Reply(*head, block.text))
+
+    def _user(self, record: Record, blocks: list[Block], head: _Head) -> None:
+        results = [block for block in blocks if block.type == "tool_result"]
+        calls = [self._result(block, head) for block in results]
+        if agent := head[3]:
+            if not results and agent not in self._tasks_seen:
+                self._tasks_seen.add(agent)
+                self._events.append(Injection(*head, text_of(blocks), "task"))
+            return
+        if record.is_meta or record.is_compact_summary or record.prompt_source == "system":
+            return
+        if record.origin and record.origin.kind != "human":
+            return
+        for block, call in zip(results, calls, strict=True):
+            body = text_of(block.content) if block.is_error else ""
+            if body.startswith(owner.REJECTION) and (text := owner.feedback(body)):
+                self._turn(head, text, "rejection", call)
+                return
+        if results and (text := owner.typed(record.user_feedback)):
+            self._turn(head, text, "rejection" if results[0].is_error else "note", calls[0])
+        elif len(blocks) > len(results):
+            if text := owner.typed(blocks):
+                self._turn(head, text, "note" if results else "prompt", calls[0] if calls else None)
+            elif name := owner.slash_command(text_of(blocks)):
+                self._events.append(Invocation(*head, name))
+
+    def _result(self, block: Block, head: _Head) -> Call | None:
+        call = self._waiting.pop(block.tool_use_id, None)
+        if call:
+            output, half = text_of(block.content), _OUTPUT_LIMIT // 2
+            long = len(output) > _OUTPUT_LIMIT
+            call.output = f"{output[:half]}\n{output[-half:]}" if long else output
+            call.answered, call.is_error = True, bool(block.is_error)
+            call.rejected = call.is_error and output.startswith(owner.REJECTION)
+            call.millis = max(int((head[1] - call.at) * 1000), 0) if call.at else 0
+            self._events.append(call)
+        return call
+
+    def _turn(self, head: _Head, text: str, channel: Channel, about: Call | None = None) -> None:
+        alias = ""
+        for waiting in (self._absorbed, self._queue):
+            if not alias and (same := next((t for t in waiting if t.text in text), None)):
+                waiting.remove(same)
+                alias = same.uuid
+        self._events.append(Turn(*head, text, channel, alias, about))
+
+    def _attachment(self, record: Record) -> None:
+        found = record.attachment
+        in_subagent = self._own_file or record.is_sidechain
+        if found and (text := found.context):
+            head = self._head(record, (record.agent_id or UNKNOWN_AGENT) if in_subagent else "")
+            self._events.append(Injection(*head, text, found.hook_event or ""))
+        elif found and found.type == "queued_command" and not in_subagent:
+            by_person = found.origin.kind == "human" if found.origin else not found.is_meta
+            text = owner.typed(found.prompt)
+            if text and by_person and found.command_mode in (None, "prompt"):
+                self._turn(self._head(record, ""), text, "queued")
+            else:
+                self._absorbed = [each for each in self._absorbed if each.text != text]
+
+    def _queue_operation(self, record: Record) -> None:
+        """A queued prompt counts from here only if no later record repeats it."""
+        text = owner.typed(record.content)
+        if record.operation == "enqueue":
+            name = hashlib.sha256(f"{record.timestamp}{text}".encode()).hexdigest()[:32]
+            if text and not text.startswith(("/", '{"')):  # The client queues its own JSON too.
+                head = self._head(record, "")
+                self._queue.append(Turn(record.uuid or name, *head[1:], text, "queued"))
+        elif record.operation == "popAll":  # The owner took them back to edit.
+            self._queue.clear()
+        elif record.operation == "remove" and self._queue:
+            same = (each for each in self._queue if each.text == text or not record.content)
+            if taken := next(same, None):
+                self._queue.remove(taken)
+                self._absorbed.append(taken)
+
+
+def _reaches(file: BufferedIOBase, offset: int) -> bool:
+    file.seek(max(offset - 1, 0))
+    return bool(file.read(1))
+
+
+def _time(stamp: str | float | None) -> float:
+    try:
+        at = datetime.fromisoformat(stamp).timestamp() if isinstance(stamp, str) else stamp or 0
+    except (ValueError, OverflowError, OSError):
+        return 0
+    return at if 0 < at < _LAST_TIME else 0

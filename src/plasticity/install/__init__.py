@@ -1,0 +1,1 @@
+"""Internal. `init`, `uninstall`, schedules and the doctor."""

@@ -1,0 +1,92 @@
+"""Looks in recent transcripts for proof that learnings reached the model."""
+
+from collections.abc import Callable, Iterator
+from itertools import islice
+from pathlib import Path
+
+from plasticity.domain.describe import count
+from plasticity.domain.events import Injection, Reply
+from plasticity.domain.health import FIX
+from plasticity.domain.learning import Only
+from plasticity.domain.settings.core import Deliver
+from plasticity.hosts.claude import layout
+from plasticity.hosts.claude.reader import UNKNOWN_AGENT, Reader
+from plasticity.install.doctor.finding import Finding
+from plasticity.runtime import context, ledger
+from plasticity.runtime.rules import GLOBAL, MAIN
+from plasticity.store.store import DAY, Store
+
+_DAYS = 7
+_LOOKED_AT = 40
+_JUDGED = 5
+
+
+def in_sessions(store: Store) -> Finding:
+    return _judge(store, False, "session")
+
+
+def in_subagents(store: Store) -> Finding:
+    if not store.config[Deliver].agent_types:
+        return Finding("skip", "Delivery to subagents is off.")
+    return _judge(store, True, "subagent")
+
+
+def _judge(store: Store, subagents: bool, noun: str) -> Finding:
+    outcomes = list(islice(_outcomes(store, subagents), _JUDGED))
+    shown = [delivered for delivered, _ in outcomes]
+    if not shown:
+        return Finding("skip", f"No {noun} of the last {_DAYS} days was due a learning.")
+    message = f"Learnings reached {sum(shown)} of the last {count(len(shown), noun)} due one."
+    if all(shown):
+        return Finding("pass", message)
+    causes = "Project or managed settings, --bare and SDK programs can all turn hooks off."
+    broken = not any(shown) and any(attended for _, attended in outcomes)
+    return Finding("fail" if broken else "warn", f"{message} {causes}", FIX)
+
+
+def _outcomes(store: Store, subagents: bool) -> Iterator[tuple[bool, bool]]:
+    """For each transcript that should show a delivery, newest first: does it; was it attended."""
+    oldest = (store.now() - _DAYS * DAY) * 10**9
+    recent = [found for found in layout.find(store.paths.transcripts) if found.modified > oldest]
+    paths = (Path(found.path) for found in sorted(recent, key=lambda found: -found.modified))
+    is_due = _expectation(store)
+    for path in islice((p for p in paths if layout.is_subagent(p) == subagents), _LOOKED_AT):
+        reader, answered = Reader(path), None
+        try:
+            for event in reader:
+                if bool(event.agent) != subagents:
+                    continue
+                if isinstance(event, Injection) and context.MARK in event.text:
+                    yield True, event.attended
+                    break
+                answered = event if isinstance(event, Reply) else answered
+            else:  # Until the model has answered, the transcript may only be lagging.
+                if answered and is_due(reader, answered):
+                    yield False, answered.attended
+        except layout.UNREADABLE:
+            continue
+
+
+def _expectation(store: Store) -> Callable[[Reader, Reply], bool]:
+    """A delivery is due if the hook says that it made one, or a learning is for every reader."""
+    served = [each.lower() for each in store.config[Deliver].agent_types]
+    for_all = [
+        max(each.approved_at, int(store.db.get("installed-at") or 0))
+        for each in store.in_force()
+        if each.learning.rule()["when"].get("always")
+        and (each.learning.scope, each.learning.only) == (GLOBAL, Only())
+        and each.learning.level != "draft"
+        and not each.trial
+    ]
+
+    def is_due(reader: Reader, reply: Reply) -> bool:
+        rows = ledger.Ledger(str(store.paths.state), reader.session).rows()
+        claim = (reply.agent or MAIN, ledger.DELIVERED)
+        if any((row[ledger.AGENT], row[ledger.OUTCOME]) == claim for row in rows):
+            return True
+        if reply.agent_type == UNKNOWN_AGENT:  # The client's own helpers start without a hook.
+            return False
+        is_served = not reply.agent or "*" in served or reply.agent_type.lower() in served
+        return is_served and any(since < reader.started for since in for_all)
+
+    return is_due

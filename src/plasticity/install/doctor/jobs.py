@@ -1,0 +1,104 @@
+"""Checks that the unattended work is being done, and stays within its bounds."""
+
+import time
+
+from plasticity.domain.describe import count
+from plasticity.domain.health import FIX
+from plasticity.domain.settings.model import Model
+from plasticity.domain.settings.upkeep import Archive
+from plasticity.domain.timetable import Job
+from plasticity.hosts.claude import layout
+from plasticity.install.doctor.finding import Finding
+from plasticity.store import logs
+from plasticity.store.archive import Copies, oversize
+from plasticity.store.extractions import Extractions
+from plasticity.store.runs import Runs
+from plasticity.store.spend import Spend
+from plasticity.store.store import DAY, Store
+
+_LATE = DAY
+_STOPPED = 7 * DAY
+_AT_RISK_DAYS = 21  # Claude Code deletes a transcript after 30.
+_NEARLY_SPENT = 0.9
+_MANY_ERRORS = 10
+
+
+def last_run(job: Job, store: Store) -> Finding:
+    runs, fix = Runs(store), f"plasticity {job}"
+    last = runs.last(job)
+    ran = f"Last run {_when(last.at)}." if last.at else "It has not run yet."
+    if last.problem:
+        return Finding("fail", f"{ran} {last.problem}", fix)
+    if not runs.scheduler:
+        return Finding("skip", f"Background jobs are off. {ran}")
+    due = runs.due(job) or store.now()
+    if (late := store.now() - due) > _LATE:
+        return Finding("fail" if late > _STOPPED else "warn", f"{ran} Due {_when(due)}.", fix)
+    return Finding("pass", ran)
+
+
+def backlog(store: Store) -> Finding:
+    cursors = store.sessions.cursors()
+    unread = [
+        found
+        for found in layout.find(store.paths.transcripts.resolve())
+        if cursors.get(found.path, ())[:2] != found[1:]
+    ]
+    if not unread:
+        return Finding("pass", "Every transcript has been read.")
+    days = (store.now() - min(found.modified for found in unread) // 10**9) // DAY
+    message = f"Unread: {count(len(unread), 'transcript')}"
+    if days < 1:
+        return Finding("pass", f"{message}, from the last day.")
+    message += f", the oldest from {count(days, 'day')} ago."
+    # One that came before `init --no-backfill` was left unread on purpose.
+    since = max(int(store.db.get("installed-at") or store.now()), int(store.db.get("swept") or 0))
+    neglected = days >= _AT_RISK_DAYS and store.now() - since > _STOPPED
+    return Finding("fail" if neglected else "warn", message, "plasticity sweep")
+
+
+def archive(store: Store) -> Finding:
+    settings, size = store.config[Archive], Copies(store).size()
+    if alert := oversize(size, settings):
+        return Finding("warn", alert, "plasticity archive purge")
+    if not settings.enabled:
+        return Finding("skip", "The archive is off.")
+    return Finding("pass", f"{size / 1e6:,.1f} MB; the alert is at {settings.alert_gb:g} GB.")
+
+
+def spend(store: Store) -> Finding:
+    consent = Spend(store.db).consent(store.config[Model])
+    if consent is None:
+        return Finding("skip", "No model is in use.")
+    spent = Spend(store.db).week(store.now()).dollars
+    message = f"${spent:.2f} of the ${consent.week_cap:g} cap in the last 7 days."
+    if spent <= consent.week_cap * _NEARLY_SPENT:
+        return Finding("pass", message)
+    return Finding("fail" if spent > consent.week_cap else "warn", message, "plasticity model")
+
+
+def model(store: Store) -> Finding:
+    if Spend(store.db).consent(store.config[Model]) is None:
+        return Finding("skip", "No model is in use.")
+    if problem := store.db.get("model-problem"):
+        return Finding("warn", f"Its last run stopped early. {problem}", "plasticity sweep")
+    if given_up := Extractions(store.db).given_up():
+        problem = f"It failed too often on {count(given_up, 'session')}."
+        return Finding("warn", problem, "plasticity backfill --retry")
+    return Finding("pass", "No call has failed since its last good run.")
+
+
+def hook_errors(store: Store) -> Finding:
+    path = store.paths.logs / "hook.log"
+    # Those from before the last repair have been dealt with.
+    since = max(store.now() - 7 * DAY, int(store.db.get("mended") or 0) + 1)
+    errors = logs.entries(path, since)
+    if not errors:
+        return Finding("pass", "None in the last 7 days.")
+    latest = " ".join(errors[-1].split("\t")[1:])
+    message = f"{count(len(errors), 'error')} in {path}. The latest: {latest}."
+    return Finding("fail" if len(errors) >= _MANY_ERRORS else "warn", message, FIX)
+
+
+def _when(moment: int) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(moment))

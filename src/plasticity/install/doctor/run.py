@@ -1,0 +1,101 @@
+"""Runs every check. One that cannot run fails, and does not stop the others."""
+
+import sqlite3
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
+from plasticity.domain.errors import PlasticityError
+from plasticity.domain.health import Check, Installation
+from plasticity.features.sync import doctor as sync
+from plasticity.hosts.claude import doctor as host
+from plasticity.install.doctor import approvals, canary, data, delivery, installed, jobs
+from plasticity.install.doctor.finding import Finding
+from plasticity.store import database
+from plasticity.store.config import Config
+from plasticity.store.paths import Paths
+from plasticity.store.runs import Runs
+from plasticity.store.store import Store
+
+_NEED_INIT = ("interpreter", "launcher", "canary", "commands", "snapshot", "delivery", "subagents")
+
+
+def run_checks(store: Store, installation: Installation) -> list[Check]:
+    """It repairs nothing, and saves what it found for `Runs.last_checks`."""
+    both = store, installation
+    probes: dict[str, Callable[[], Finding]] = {
+        "config": partial(_config, store.paths),
+        "database": partial(data.database, store),
+        "hooks": partial(installed.hooks, *both),
+        "interpreter": partial(installed.interpreter, *both),
+        "launcher": partial(installed.launcher, *both),
+        "canary": partial(canary.canary, *both),
+        "commands": partial(installed.commands, *both),
+        "schedule": partial(installed.schedule, *both),
+        "snapshot": partial(approvals.snapshot, store),
+        "learning-files": partial(approvals.learning_files, store),
+        "always-on": partial(approvals.always_on, store),
+        "delivery": partial(delivery.in_sessions, store),
+        "subagents": partial(delivery.in_subagents, store),
+        "last-sweep": partial(jobs.last_run, "sweep", store),
+        "last-rotation": partial(jobs.last_run, "rotate", store),
+        "last-weekly": partial(jobs.last_run, "weekly", store),
+        "backlog": partial(jobs.backlog, store),
+        "archive": partial(jobs.archive, store),
+        "spend": partial(jobs.spend, store),
+        "model": partial(jobs.model, store),
+        "hook-errors": partial(jobs.hook_errors, store),
+        "backups": partial(data.backups, store),
+        "file-modes": partial(data.modes, store),
+        "claude-version": partial(host.version, store),
+        "hooks-enabled": partial(host.hooks_enabled, *both),
+        "agent-rewrite": partial(host.agent_rewrite, *both),
+        "leftovers": partial(host.leftovers, *both),
+    }
+    if not store.db.get("installed"):
+        probes |= dict.fromkeys(_NEED_INIT, lambda: Finding("skip", "Not installed."))
+    checks = [Check(name, *_attempt(probe, store.paths)) for name, probe in probes.items()]
+    try:
+        checks += sync.checks(store)
+    except Exception as error:
+        checks.append(Check("sync", *_failure(error, store.paths)))
+    if checks[1].status == "pass":  # A corrupt database is never written to.
+        with suppress(sqlite3.Error):
+            Runs(store).save_checks(checks)
+    if all(each.status != "fail" for each in checks):
+        store.retract("doctor")
+        store.retract("upkeep")
+    return checks
+
+
+def without_store(paths: Paths, error: Exception) -> list[Check]:
+    """What can be said when `error` kept the store from opening."""
+    config = Check("config", *_config(paths))
+    if config.status == "fail":
+        return [config, Check("database", "skip", "Nothing else is checked until that is fixed.")]
+    return [config, Check("database", *_failure(error, paths))]
+
+
+def _config(paths: Paths) -> Finding:
+    try:
+        Config(paths.config)
+    except (PlasticityError, OSError) as error:
+        return Finding("fail", str(error), f"edit {paths.config}")
+    return Finding("pass", str(paths.config) if paths.config.exists() else "The defaults.")
+
+
+def _attempt(probe: Callable[[], Finding], paths: Paths) -> Finding:
+    try:
+        return probe()
+    except Exception as error:  # The doctor is what the owner runs when anything may be broken.
+        return _failure(error, paths)
+
+
+def _failure(error: Exception, paths: Paths) -> Finding:
+    again = "once that is put right: plasticity doctor --fix"
+    if isinstance(error, sqlite3.Error):
+        fix = data.RESTORE if database.is_corruption(error) else again
+        return Finding("fail", database.explain(error, paths.database), fix)
+    if isinstance(error, (PlasticityError, OSError)):
+        return Finding("fail", str(error), again)
+    return Finding("fail", f"The check itself failed: {error!r}", again)

@@ -1,0 +1,150 @@
+"""The per-machine launcher that `settings.json` names in place of an interpreter.
+
+`settings.json` is often synced, so its command is the same on every machine and does nothing
+where Plasticity is not installed. The hook's code is copied into the state folder, so delivery
+survives an upgrade that moves or removes the interpreter and its packages.
+"""
+
+import os
+import shlex
+import sys
+import sysconfig
+from contextlib import suppress
+from pathlib import Path
+
+from plasticity.store import files
+from plasticity.store.paths import Paths
+
+FOLDER = ".local/state/plasticity"
+# Sourced rather than run, which saves starting a second shell.
+COMMAND = f'f="$HOME/{FOLDER}/hook.sh"; [ ! -r "$f" ] || . "$f"'
+
+_PACKAGE = Path(__file__).parent.parent
+_START = (
+    "import sys; sys.path.insert(0, sys.argv[1]); "
+    "import plasticity.runtime.hook.main as m; m.main()"
+)
+_REINSTALL = "Reinstall Plasticity, then run: plasticity doctor --fix"
+_STOPPED = f"its Python is gone, so no learning is delivered. {_REINSTALL}"
+_NO_STATE = "its state folder is gone, so no learning is delivered. Run: plasticity init"
+_MOVED = f"its Python is gone, so tool rules and jobs may have stopped. {_REINSTALL}"
+
+
+def hook_script(paths: Paths) -> Path:
+    return paths.user / FOLDER / "hook.sh"
+
+
+def cli_script(paths: Paths) -> Path:
+    """Runs the command line from slash commands and schedules, which have another PATH."""
+    return paths.user / FOLDER / "plasticity"
+
+
+def is_current(paths: Paths) -> bool:
+    scripts = _scripts(paths).items()
+    copied = (paths.state / "runtime/plasticity/runtime/hook/main.py").exists()
+    return copied and all(files.read_bytes(path) == text.encode() for path, text in scripts)
+
+
+def differences(paths: Paths) -> list[str]:
+    """Like `is_current`, but it reads all of the copied code, and says what is wrong."""
+    expected = {path: text.encode() for path, text in _scripts(paths).items()}
+    expected |= {_copy_of(paths, source): source.read_bytes() for source in _sources()}
+    return [
+        f"{path} is {'not the packaged one' if path.exists() else 'missing'}"
+        for path, content in expected.items()
+        if files.read_bytes(path) != content
+    ]
+
+
+def interpreter(paths: Paths) -> str:
+    """The one that the installed launcher names, if there is a launcher."""
+    lines = os.fsdecode(files.read_bytes(hook_script(paths)) or b"").splitlines()
+    line = next((each for each in lines if each.startswith("python=")), "")
+    return "".join(shlex.split(line)).removeprefix("python=")
+
+
+def install(paths: Paths) -> None:
+    import compileall
+
+    for source in _sources():
+        if files.read_bytes(copy := _copy_of(paths, source)) != (code := source.read_bytes()):
+            files.replace(copy, code)
+    compileall.compile_dir(paths.state / "runtime", quiet=2, force=True)
+    for folder in (paths.state / "runtime").glob("**/"):
+        folder.chmod(0o700)
+    files.private_folder(paths.user / FOLDER)
+    for path, text in _scripts(paths).items():
+        files.replace(path, text, 0o700)
+        path.chmod(0o700)
+    (paths.state / "notices/interpreter").unlink(missing_ok=True)
+
+
+def remove(paths: Paths) -> None:
+    import shutil
+
+    hook_script(paths).unlink(missing_ok=True)
+    cli_script(paths).unlink(missing_ok=True)
+    shutil.rmtree(paths.state / "runtime", ignore_errors=True)
+    with suppress(OSError):  # On Linux it is usually the state folder too, and stays.
+        (paths.user / FOLDER).rmdir()
+
+
+def _sources() -> list[Path]:
+    return [_PACKAGE / "__init__.py", *_PACKAGE.glob("runtime/**/*.py")]
+
+
+def _copy_of(paths: Paths, source: Path) -> Path:
+    return paths.state / "runtime/plasticity" / source.relative_to(_PACKAGE)
+
+
+def _scripts(paths: Paths) -> dict[Path, str]:
+    python, runtime, state, libraries, hook_path, cli_path = (
+        shlex.quote(Path(path).as_posix())
+        for path in (
+            sys.executable,
+            paths.state / "runtime",
+            paths.state,
+            sysconfig.get_path("platlib"),
+            hook_script(paths),
+            cli_script(paths),
+        )
+    )
+    stamp = sum(os.stat(source).st_mtime_ns for source in _sources())
+    hook = f"""# Plasticity's launcher. Any `plasticity` command repairs it. Code stamp: {stamp}
+python={python}
+state={state}
+stop() {{
+  case $(cat) in *'"SessionStart"'*) printf '{{"systemMessage": "Plasticity: %s"}}' "$1" ;; esac
+  exit 0
+}}
+[ -r {runtime}/plasticity/runtime/hook/main.py ] || stop '{_NO_STATE}'
+if [ ! -x "$python" ]; then
+  # An upgrade has moved the interpreter. If the new command is found, it writes this file anew.
+  if [ -z "$repaired" ] && {cli_path} status </dev/null >/dev/null 2>&1; then
+    repaired=yes
+    . {hook_path}
+  fi
+  python=$(command -v python3 || command -v python) || stop '{_STOPPED}'
+  notices="${{PLASTICITY_STATE:-$state}}/notices"
+  (umask 077 && mkdir -p "$notices" && printf '{_MOVED}' >"$notices/interpreter") 2>/dev/null
+fi
+exec "$python" -I -S -c '{_START}' {runtime} "${{PLASTICITY_STATE:-$state}}" {libraries}
+"""
+    folders = {
+        "CLAUDE_CONFIG_DIR": paths.claude,
+        "PLASTICITY_HOME": paths.home,
+        "PLASTICITY_STATE": paths.state,
+    }
+    if paths.claude == paths.user / ".claude":
+        # Naming even the usual folder would send the `claude` that a job runs to another login.
+        del folders["CLAUDE_CONFIG_DIR"]
+    exports = "".join(
+        f'[ -n "${name}" ] || export {name}={shlex.quote(path.as_posix())}\n'
+        for name, path in folders.items()
+    )
+    cli = f"""#!/bin/sh
+{exports}[ ! -x {python} ] || exec {python} -I -m plasticity "$@"
+PATH="$PATH:$HOME/.local/bin"
+exec plasticity "$@"
+"""
+    return {hook_script(paths): hook, cli_script(paths): cli}

@@ -1,0 +1,65 @@
+"""What every run of the command line does to keep delivery working."""
+
+import sys
+from collections.abc import Callable
+
+from plasticity.domain.errors import PlasticityError
+from plasticity.domain.settings.upkeep import Schedule
+from plasticity.store.store import Store
+
+
+def repair(store: Store, reschedule: bool = True) -> None:
+    """Follow an upgrade, changed settings or a damaged snapshot. Usually cheap.
+
+    A scheduled job must not `reschedule`: launchd would end it as it unloads the old schedule.
+    """
+    store.on_publish = _keep_in_step
+    if not store.db.get("installed"):
+        return
+    from plasticity.install import launcher
+    from plasticity.review.publish import is_stale, publish
+
+    if not launcher.is_current(store.paths):
+        from plasticity.hosts.claude import slash
+
+        with store.lock():
+            launcher.install(store.paths)
+            publish(store)
+            _attempt(store, "commands", slash.install)  # An upgrade may have changed them too.
+    elif is_stale(store):
+        publish(store)
+    if store.db.get("settings-seen") != _settings_stamp(store):  # Perhaps from another machine.
+        _keep_in_step(store)
+    if reschedule and store.db.get("schedule") not in ("", schedule_stamp(store)):
+        from plasticity.install.schedule import refresh
+
+        _attempt(store, "schedule", refresh)
+
+
+def schedule_stamp(store: Store) -> str:
+    """Changes when the installed schedule may need to."""
+    return f"{store.config[Schedule]!r} {sys.executable!a}"
+
+
+def _keep_in_step(store: Store) -> None:
+    from plasticity.install.init import keep_in_step
+
+    _attempt(store, "hooks", keep_in_step)
+    store.db.set("settings-seen", _settings_stamp(store))
+
+
+def _settings_stamp(store: Store) -> str:
+    try:
+        status = (store.paths.claude / "settings.json").stat()
+    except OSError:
+        return ""
+    return f"{status.st_mtime_ns} {status.st_size}"
+
+
+def _attempt(store: Store, part: str, update: Callable[[Store], object]) -> None:
+    """The command that was run can still work, and must not be reported as failed."""
+    try:
+        update(store)
+    except (PlasticityError, OSError) as error:
+        problem = f"the {part} could not be updated: {str(error).rstrip('.')}."
+        store.notify(part, f"{problem} Then run: plasticity doctor --fix")

@@ -1,0 +1,1 @@
+"""Internal. From actions to candidates to proposals, by detectors and by a model."""

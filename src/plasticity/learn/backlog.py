@@ -1,0 +1,103 @@
+"""The sessions that the model has yet to read, and what would be asked about each."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+
+from plasticity.domain.session import Project
+from plasticity.domain.settings.core import Learn
+from plasticity.domain.settings.model import Model as Settings
+from plasticity.hosts.claude import layout
+from plasticity.hosts.claude.reader import Reader
+from plasticity.learn.passages import Passage, passages
+from plasticity.learn.projects import is_excluded
+from plasticity.learn.questions import Question, questions
+from plasticity.store.archive import Copies
+from plasticity.store.extractions import ATTEMPTS, Extraction, Extractions
+from plasticity.store.sessions import Session, Swept
+from plasticity.store.store import DAY, Store
+
+
+@dataclass(frozen=True)
+class Unread:
+    session: Session
+    transcripts: list[Swept]
+    waits: bool
+    """It is still going on, or its last call failed a short while ago."""
+
+    @property
+    def size(self) -> int:
+        return sum(each.size for each in self.transcripts)
+
+
+class Backlog:
+    """Of the swept sessions under `root`, or of the owner's own history."""
+
+    def __init__(self, store: Store, root: Path | None = None, days: int | None = None) -> None:
+        self._store = store
+        self._root = (root or store.paths.transcripts).resolve()
+        self._since = 0 if days is None else (store.now() - days * DAY) * 10**9
+        self._extractions = Extractions(store.db)
+        self._planned: set[int] = set()
+
+    def unread(self) -> list[Unread]:
+        """Newest first, so that a cap cuts off what matters least."""
+        store, states = self._store, self._extractions.all()
+        grouped: defaultdict[Session, list[Swept]] = defaultdict(list)
+        for swept in store.sessions.transcripts():
+            grouped[swept.session].append(swept)
+        learn, projects = store.config[Learn], store.sessions.projects()
+        excluded = {p.id for p in projects if self._excludes(p)}
+        # Another folder is a copy, in which nothing is still going on.
+        live = self._root == store.paths.transcripts.resolve()
+        idle = store.now() - 60 * store.config[Settings].idle_minutes
+        cursors, found = store.sessions.cursors() if self._since else {}, []
+        for session, transcripts in grouped.items():
+            state = states.get(session.number, Extraction())
+            waits = state.retry_at > store.now() or (live and session.ended > idle)
+            unread = Unread(session, transcripts, waits)
+            if (
+                session.has_main
+                and (session.attended or learn.headless)
+                and session.project not in excluded
+                and (
+                    not cursors
+                    or max(cursors[str(t.path)].modified for t in transcripts) >= self._since
+                )
+                and state.failures < ATTEMPTS
+                and state.size != unread.size
+                and any(each.path.is_relative_to(self._root) for each in transcripts)
+            ):
+                found.append(unread)
+        return sorted(found, key=lambda each: -each.session.ended)
+
+    def oldest(self) -> int:
+        """When the oldest session that can still be read started; 0 if there is none."""
+        copies, swept = Copies(self._store), self._store.sessions.transcripts()
+        here = (each for each in swept if each.path.is_relative_to(self._root))
+        return next((each.session.started for each in here if copies.readable(each.path)), 0)
+
+    def questions(self, unread: Unread) -> list[Question]:
+        """About all that has not been answered, nor planned for another fork in this run."""
+        fresh = []
+        for passage in chain.from_iterable(map(self._passages, unread.transcripts)):
+            keys = passage.keys
+            if not any(key in self._planned or self._extractions.knows(key) for key in keys):
+                self._planned.update(keys)
+                fresh.append(passage)
+        fresh.sort(key=lambda each: each.event.at)
+        return list(questions(fresh, self._store.config[Settings].request_characters))
+
+    def _passages(self, swept: Swept) -> Iterator[Passage]:
+        headless = self._store.config[Learn].headless
+        if path := Copies(self._store).readable(swept.path):
+            try:
+                yield from passages(e for e in Reader(path) if e.attended or headless)
+            except layout.UNREADABLE:
+                return  # The sweep counts it, and it is read again if it changes.
+
+    def _excludes(self, project: Project) -> bool:
+        """The owner may have excluded it since it was swept."""
+        return is_excluded(project, project.folder, self._store.config[Learn].exclude)

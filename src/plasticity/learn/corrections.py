@@ -1,0 +1,175 @@
+"""Finds the owner's corrections in their own words."""
+
+import re
+
+from plasticity.domain.candidate import Candidate
+from plasticity.domain.events import EDIT_TOOLS, Call, Event, Turn
+from plasticity.domain.ids import slug
+from plasticity.domain.learning import Learning, Prevents, Trigger
+from plasticity.learn import speech
+from plasticity.learn.cues import Cue, concedes, cue_of
+from plasticity.learn.drafts import Place, draft, key_for, what_agent_did
+from plasticity.learn.observations import program_of
+from plasticity.rules import forbidden, implied
+from plasticity.runtime.rules import GLOBAL
+from plasticity.runtime.words import terms
+from plasticity.safety import untrusted
+from plasticity.safety.redact import redact
+from plasticity.text import topics
+
+_ORDER = re.compile(
+    r"(?:always|never(?! mind)|don'?t|do not|avoid|stop \w+ing|use|keep(?! in mind| going| the )|prefer|"
+    r"ask|follow|reuse|only|stick|i (?:prefer|don'?t want))\b",
+    re.I,
+)
+# These as often open a step of the task, so they also need a cue.
+_STEP = re.compile(
+    r"(?:put|run|write|make|check|name|add|update|import|call|return|raise|throw|log|wrap|handle|"
+    r"store|place|stage|commit|test|format|sort|quote|pass|read|reply|answer|include|leave|"
+    r"in|for|when(?:ever)?|before|after|every|all|we|no(?! need))\b",
+    re.I,
+)
+_REFUSAL = re.compile(r"(?:we )?(?:never|don'?t|do not|avoid|stop|no)\b", re.I)
+_NORM = re.compile(
+    r"(?!(?:i|you|it|the|this|that|they|there|what|why|how|so|maybe)\b)(?:[\w`./-]+ ){0,3}[\w`./-]+s`? "
+    r"(?:should|must|need to|have to|belong|go (?:in|under)|live (?:in|under))"
+    r"|(?:this|our) (?:repo|project|codebase|team) (?:uses|does|is on|requires)\b",
+    re.I,
+)
+# Such a sentence means nothing outside its conversation.
+_POINTS_AT_SOMETHING = re.compile(
+    r"\b(?:those|these|it|them|there|yet|for now|right now|this time|anything(?! (?:in|under|to) )|"
+    r"above|below|line \d+|(?:option|step|approach) \w|this(?! (?:repo|project|codebase|machine))|"
+    r"(?:do|use|like|for|in|of|with|to|on|about|add|keep|put|make|run|change|need|want) that|"
+    r"that(?= one|'s|\W*$)|one(?=\W*$)|the (?:same|other|first|second|last|previous|old|new))\b|@\S|https?:|#\d",
+    re.I,
+)
+_REASON = re.compile(
+    r"[,;]? (?:because|since|as it|so that|-|—) |[,;] (?:it|they|that)\b|\. ", re.I
+)
+_STATEMENT = re.compile(
+    r"(?:you|i|it|the|there|they|this|that|my)\b(?!.*\b(?:always|never|must|should)\b)", re.I
+)
+_INSTEAD = re.compile(r"^(?:use|prefer|ask|always|never)\b|\binstead\b", re.I)
+_CARRY_ON = re.compile(
+    r"\W*(?:(?:sorry|ok|okay|yes|please)\W+)*(?:continue|go |proceed|resume)", re.I
+)
+_SUFFIX = re.compile(r"\.(?!md$|txt$)[a-z]{1,6}$")
+_JUST_A_TOOL = re.compile(r"(?:Use|We use) (`?)([\w.-]+?)`?(?: instead| here)?\.")
+_SENTENCE_LIMIT = 300
+# Feedback can stand alone but may be about that one call, so it is proposed once it recurs.
+STRENGTHS = {"remark": 0.3, "feedback": 0.35, "directive": 0.4, "rule": 0.55}
+
+
+def detect(
+    turn: Turn, previous: Event | None, place: Place, edited: str = "", answer: str = ""
+) -> Candidate | None:
+    """`previous` is what the agent did last, `edited` its last file, and `answer` its reply."""
+    about = turn.about or previous
+    objects = about is not None and _objects(turn, about, answer)
+    parts, cues = _cued(turn.text)
+    if not objects and max(cues, default=0) < (Cue.PUSHBACK if about else Cue.PREFERENCE):
+        return None
+    if untrusted.refusal(turn.text[:4000]):
+        return None
+    # Before it is cut up or reworded, as a secret is often told only by what stands around it.
+    said = speech.spoken(turn.text)
+    if (safe := redact(said)) != said:
+        parts, cues = _cued(safe)
+    if not parts:
+        return None
+    rejects = turn.channel == "rejection"
+    forms = [_form(part, cue, rejects) for part, cue in zip(parts, cues, strict=True)]
+    position = max(range(len(parts)), key=lambda n: (STRENGTHS[forms[n]], cues[n]))
+    sentence, form = parts[position], forms[position]
+    if not about and form != "rule":
+        if form != "directive":
+            return None
+        form = form if cues[position] == Cue.RULE else "feedback"  # It may only describe the task.
+    text = speech.directive(sentence)
+    following = parts[position + 1] if position + 1 < len(parts) else ""
+    if form != "remark" and _completes(following):
+        text = f"{text} {speech.directive(following)}"
+    learning = _draft(untrusted.depersonalize(text), form, about, edited, place)
+    if learning is None:
+        return None
+    quote = turn.text if len(turn.text) < 280 else sentence
+    return Candidate(
+        key=key_for("correction", learning.scope, " ".join(learning.text.casefold().split())),
+        kind="correction",
+        draft=learning,
+        evidence=(place.evidence(turn, quote, what_agent_did(about)),),
+        strength=STRENGTHS[form],
+    )
+
+
+def _cued(text: str) -> tuple[list[str], list[Cue]]:
+    parts = [part for part in speech.sentences(text) if len(part) <= _SENTENCE_LIMIT]
+    return parts, [cue_of(part) for part in parts]
+
+
+def _objects(turn: Turn, about: Event, answer: str) -> bool:
+    """Whether what happened shows a correction, whatever its words and language."""
+    if turn.channel == "rejection" or concedes(answer):
+        return True
+    if turn.channel == "note":
+        return bool(cue_of(turn.text[:_SENTENCE_LIMIT]))
+    stopped = turn.channel == "prompt" and isinstance(about, Call) and about.rejected
+    return stopped and not _CARRY_ON.match(turn.text)
+
+
+def _form(sentence: str, cue: Cue, rejects: bool) -> str:
+    """Whether the words can stand as a directive, and whether the owner said that they last."""
+    if not cue and not rejects:
+        return "remark"
+    text = speech.directive(sentence)
+    if text.endswith("?") or not terms(text):
+        return "remark"
+    order, step = _ORDER.match(text) or _NORM.match(text), _STEP.match(text)
+    if cue == Cue.RULE and not _POINTS_AT_SOMETHING.search(" ".join(text.split()[:3])):
+        return "rule" if order or step or not _STATEMENT.match(text) else "directive"
+    if _POINTS_AT_SOMETHING.search(_REASON.split(text)[0]):
+        return "remark"
+    if (order and rejects) or ((order or step) and cue >= Cue.PREFERENCE):
+        return "directive"
+    instructs = order or (rejects and cue != Cue.PUSHBACK and not _STATEMENT.match(text))
+    return "feedback" if instructs and len(terms(text)) > 1 else "remark"
+
+
+def _completes(sentence: str) -> bool:
+    """Whether a sentence says what to do instead, as in `Never print. Use the logger.`"""
+    return len(sentence) < 100 and "?" not in sentence and bool(_INSTEAD.search(sentence))
+
+
+def _draft(text: str, form: str, about: Event | None, edited: str, place: Place) -> Learning | None:
+    call = about if isinstance(about, Call) else None
+    prevents, when = Prevents(correction=text), _trigger(text, form, call, edited)
+    if call and (program := program_of(call.command)) and len(terms(text)) < 2:
+        # "use pnpm" only makes sense beside the command that it was said about.
+        tool = _JUST_A_TOOL.fullmatch(text)
+        if tool and tool[2] != program and (tool[1] or forbidden.is_command(tool[2])):
+            text, when = f"Use `{tool[2]}`, not `{program}`.", Trigger(command=(program,))
+            scope = GLOBAL if topics.holds_everywhere(text) else place.project
+            return draft(
+                text, when, scope=scope, action="pause", prevents=Prevents(command=program)
+            )
+        named = re.search(rf"{re.escape(program)}(?: [a-z]+(?!\S))?", call.command)
+        command = named[0] if named else program
+        text, when = f"With `{command}`, {text[0].lower()}{text[1:]}", Trigger(command=(command,))
+    scope = GLOBAL if topics.holds_everywhere(text) else place.project
+    learning = draft(text, when, id=slug(text), scope=scope, prevents=prevents)
+    return implied.enforced(learning) if learning and form != "remark" else learning
+
+
+def _trigger(text: str, form: str, call: Call | None, edited: str) -> Trigger:
+    """A later prompt names its topic, such as tests or a release, but seldom a point of style."""
+    if form in ("rule", "remark") or not (keywords := topics.keywords_of(text)):
+        return Trigger(always=True)
+    domain = topics.domain_of(text)
+    on_edit = call is not None and call.tool in EDIT_TOOLS
+    suffix = _SUFFIX.search(call.path if call and on_edit else edited)
+    if suffix and (on_edit or domain == "code-quality"):
+        return Trigger(keywords=keywords, path=(f"**/*{suffix[0]}",))
+    # What the agent must not do, it does when no prompt has brought the subject up.
+    topical = domain in topics.NAMED_IN_PROMPTS and not _REFUSAL.match(text)
+    return Trigger(keywords=keywords) if topical else Trigger(always=True)

@@ -1,0 +1,60 @@
+"""The gate through which every detector's and model's candidate passes."""
+
+from typing import Any
+
+import msgspec
+
+from plasticity.domain.candidate import Evidence
+from plasticity.domain.events import Call, Event, Reply
+from plasticity.domain.ids import sha256, slug
+from plasticity.domain.learning import Learning, Trigger
+from plasticity.safety import untrusted
+from plasticity.safety.redact import MASK, excerpt
+from plasticity.text import topics
+
+TEXT_LIMIT = 400
+_QUOTE_LIMIT = 280
+
+
+class Place(msgspec.Struct, frozen=True):
+    """Where a sighting was made."""
+
+    session: str
+    project: str
+    machine: str
+
+    def evidence(self, event: Event, quote: str = "", context: str = "") -> Evidence:
+        return Evidence(
+            session=self.session,
+            uuid=event.uuid,
+            at=int(event.at),
+            project=self.project,
+            machine=self.machine,
+            quote=quote and excerpt(quote, _QUOTE_LIMIT),
+            context=context and untrusted.depersonalize(excerpt(context, 160)),
+        )
+
+
+def key_for(kind: str, *identity: str) -> str:
+    return f"{kind}-{sha256(chr(0).join(identity))[:10]}"
+
+
+def draft(text: str, when: Trigger, **fields: Any) -> Learning | None:
+    """A learning that is safe to propose, or None if the text is refused or needs a secret."""
+    if untrusted.refusal(text):
+        return None
+    text = untrusted.depersonalize(excerpt(text, TEXT_LIMIT))
+    trigger = msgspec.json.encode([when, fields.get("prevents")]).decode()
+    if MASK in text or untrusted.depersonalize(excerpt(trigger, 10_000)) != " ".join(
+        trigger.split()
+    ):
+        return None
+    fields = {"id": slug(text), "domain": topics.domain_of(text), **fields}
+    return Learning(text=text, when=when, **fields)
+
+
+def what_agent_did(event: Event | None) -> str:
+    if isinstance(event, Call):
+        name = event.path.replace("\\", "/").rpartition("/")[2]
+        return f"ran: {event.command}" if event.command else f"{event.tool} {name}".strip()
+    return f"said: {event.text}" if isinstance(event, Reply) else ""

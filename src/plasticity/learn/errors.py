@@ -1,0 +1,86 @@
+"""What went wrong in a call, as a short signature that is the same each time it recurs."""
+
+import re
+
+import re2
+
+from plasticity.domain.events import Call
+from plasticity.runtime.failure import hidden_error
+from plasticity.safety.redact import excerpt
+from plasticity.safety.untrusted import depersonalize
+
+REJECTED = "rejected by the owner"
+_SIGNATURE_LIMIT = 100
+
+_NOISE = re.compile(
+    r"\x1b\[[0-9;]*[A-Za-z]|</?(?:tool_use_error|error)>|^(?:Error: )?Exit code \d+$", re.M
+)
+_TELLING = re.compile(
+    r"error|fatal|panic|not found|no such|no matches|denied|cannot|can't|could not|unable|unknown|"
+    r"unrecogni[sz]ed|invalid|illegal|refused|missing|not recognized|no module|fail"
+)
+_SHELL_PREFIX = re.compile(
+    r"^(?:\(eval\)|(?:/\S*/)?(?:ba|z|da)?sh)(?::(?: eval:)? line \d+|: ?\d+)?: ?"
+)
+_VARYING = re.compile(
+    r"https?://\S+|(?<![\w@])(?:[A-Za-z]:\\|~?\.{0,2}/)[^\s:'\"`,)]+|"
+    r"(?<![\w@/.-])[\w.*-]+/[\w.*/\[\]-]*[\w*]\.\w+|\b[0-9a-f]{7,}(?:-[0-9a-f]+)*\b|"
+    r"(?<![\w.])\d[\d.:]*|(?<=no matches found: ).+"
+)
+_FROM_CLIENT = re.compile(
+    r"<tool_use_error>|hook error:|Request interrupted|requested permissions|Permission to use|"
+    r"requires? approval|Sibling tool call|Cancelled: parallel|was blocked|\[plasticity\]|"
+    r"Permission for this tool use was denied|Working directory .{1,300} was deleted"
+)
+# RE2, as it reads the whole output, and `re` would try every branch at every character.
+_ORDINARY = re2.compile(
+    r"(?m)\b\d+ (?:\w+ )?(?:failed|failing|failures?|fail|problems?|errors?|issues?|offenses?)\b|"
+    r"^\W*(?:FAIL|FAILED)\b|Assertion|\berror(?: TS\d+|\[E\d+\])|\.\w{1,5}[:(]\d+[:,]\d+|"
+    r"\.\w{1,5}:\d+: error|would (?:be )?reformat|SyntaxError|TypeError|NameError|"
+    r"script .{1,40} exited with code|ELIFECYCLE|nothing to commit|CONFLICT \(|"
+    r"test session starts"
+)
+_CANNOT_START = re.compile(
+    r"No module named|command not found|unrecognized (?:arg|subc)|unknown (?:flag|option)"
+)
+
+
+def error_line(call: Call) -> str:
+    """The line that best says why the call failed, even behind a pipe. Nothing if it did not."""
+    if not call.is_error:
+        return hidden_error(command, call.output) if (command := call.command) else ""
+    if call.rejected:
+        return REJECTED
+    lines = [line.strip() for line in _NOISE.sub("", call.output).splitlines() if line.strip()]
+    if "Traceback (most recent call last):" in lines:
+        return lines[-1]
+    telling = (
+        (line for line in lines if _TELLING.search(line[:300].lower())) if call.command else ()
+    )
+    return next(iter(telling), lines[0] if lines else "(no output)")
+
+
+def signature(line: str) -> str:
+    """`line`, redacted, with `…` for the paths and numbers that change each time."""
+    safe = depersonalize(excerpt(_SHELL_PREFIX.sub("", line[:2000]), 300))
+    return _VARYING.sub("…", safe)[:_SIGNATURE_LIMIT].strip()
+
+
+def literal(signed: str) -> str:
+    """The longest part of a signature that every recurrence holds word for word."""
+    parts = (part.strip(" :,.") for part in re.split(r"…|\[redacted\]|<e-mail>", signed))
+    return max((part.strip("'\"` ") if part.count("'") % 2 else part for part in parts), key=len)
+
+
+def is_trap(call: Call, line: str) -> bool:
+    """False for red tests, lint and compile errors, and the client's own errors."""
+    if call.rejected or line == "(no output)" or _FROM_CLIENT.search(call.output, 0, 400):
+        return False
+    if not call.command:
+        return call.tool.startswith("mcp__")
+    return bool(_CANNOT_START.search(line)) or not is_ordinary(call)
+
+
+def is_ordinary(call: Call) -> bool:
+    """Whether the program ran, and found fault with the code."""
+    return bool(_ORDINARY.search(call.output.encode(errors="replace")))

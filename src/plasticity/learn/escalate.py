@@ -1,0 +1,95 @@
+"""Proposes more force for a learning that was delivered, and that the owner still had to repeat."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from plasticity.domain.candidate import Evidence
+from plasticity.domain.describe import count
+from plasticity.domain.learning import Approved, Learning
+from plasticity.domain.proposal import Proposal
+from plasticity.features.impact import proposals as impact
+from plasticity.rules import escalation
+from plasticity.store import changes
+from plasticity.store.deliveries import Deliveries
+from plasticity.store.store import Store
+from plasticity.text.likeness import Meaning, Neighbours
+
+SOURCE = "escalate"
+_SAME = 0.6
+_EVIDENCE_SHOWN = 8
+
+
+def escalate(store: Store) -> list[Proposal]:
+    """Bring the queue up to date, and return this stage's open proposals."""
+    # An edit would end a running trial.
+    in_force = {each.learning.id: each for each in store.in_force() if not each.trial}
+    earlier = [each for each in store.proposals.of_source(SOURCE) if each.status == "applied"]
+    spent = {uuid for each in earlier for uuid in each.data["repeats"]}  # Each step needs its own.
+    measured = {n for e in store.proposals.open() if e.source == impact.SOURCE for n in e.learnings}
+    always = [each.learning for each in store.learnings.all() if each.learning.when.always]
+    proposals = []
+    for name, repeats in _repeats(store, in_force).items():
+        fresh = [each for each in repeats if each.uuid not in spent]
+        if fresh and name not in measured and (found := _proposal(in_force[name], fresh, always)):
+            proposals.append(found)
+    with store.db.transaction():
+        store.proposals.withdraw(SOURCE, keep={each.key for each in proposals})
+        return store.proposals.offer(proposals)
+
+
+def _repeats(store: Store, in_force: Mapping[str, Approved]) -> dict[str, list[Evidence]]:
+    """The corrections that say what a learning says, made after their session had been given it."""
+    store.firings.collect()
+    delivered = Deliveries(store.db).first()
+    reached = [in_force[name] for name in sorted({n for n, _ in delivered} & in_force.keys())]
+    if not reached:
+        return {}
+    index: Neighbours[str] = Neighbours()
+    for learning in (each.learning for each in reached):
+        for text in {learning.text, learning.prevents.correction} - {""}:
+            index.add(Meaning(text), learning.id)
+    sessions = {session for _, session in delivered}
+    found = defaultdict[str, dict[str, Evidence]](dict)
+    for candidate in store.candidates.kept_since(min(each.approved_at for each in reached)):
+        evidence = [each for each in candidate.evidence if each.session in sessions]
+        if candidate.kind != "correction" or not candidate.draft or not evidence:
+            continue
+        said = Meaning(candidate.draft.text)
+        for meaning, name in index.near(said):
+            if _says_the_same(said, meaning):
+                late = (e for e in evidence if int(delivered.get((name, e.session), 2**62)) <= e.at)
+                found[name] |= {each.uuid: each for each in late}
+    return {name: list(each.values()) for name, each in found.items()}
+
+
+def _says_the_same(said: Meaning, meaning: Meaning) -> bool:
+    enough = len(said.terms & meaning.terms) >= min(2, len(meaning.terms))
+    close = max(said.within(meaning), meaning.within(said)) >= _SAME
+    return enough and close and not said.opposes(meaning)
+
+
+def _proposal(
+    approved: Approved, repeats: list[Evidence], always: Sequence[Learning]
+) -> Proposal | None:
+    learning = approved.learning
+    stronger, how = escalation.stronger(learning, always)
+    if stronger == learning:
+        return None
+    sessions = len({each.session for each in repeats})
+    return Proposal(
+        id=f"escalate-{learning.id}"[:100],
+        key=f"{SOURCE}:{learning.id}:{stronger.action}:{approved.approved_at}",
+        kind="edit",
+        source=SOURCE,
+        text=learning.text,
+        changes=(changes.replacing(approved, stronger),),
+        learnings=(learning.id,),
+        theme="Delivered, and still broken",
+        advice="approve" if sessions > 1 else "ask",
+        reason=f"You said it again after its delivery, in {count(sessions, 'session')}. {how}",
+        confidence=approved.confidence,
+        sessions=sessions,
+        cost=len(repeats),
+        evidence=tuple(repeats[-_EVIDENCE_SHOWN:]),
+        data={"repeats": [each.uuid for each in repeats]},
+    )

@@ -1,0 +1,137 @@
+"""Checks a model's answer against the session, and keeps only what holds."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from plasticity.domain.candidate import Candidate
+from plasticity.domain.events import Call
+from plasticity.domain.learning import Only, Prevents, Trigger
+from plasticity.features.lessons import facts
+from plasticity.features.lessons.lesson import Lesson
+from plasticity.learn import drafts, errors
+from plasticity.learn.drafts import Place
+from plasticity.learn.passages import Passage
+from plasticity.learn.questions import Citation, Findings, FoundCandidate, FoundLesson
+from plasticity.runtime.rules import GLOBAL
+from plasticity.runtime.words import split
+from plasticity.safety import untrusted
+from plasticity.text import topics
+
+SOURCE = "model"
+_FROM_OWNER, _FROM_ERROR = 0.5, 0.46  # Both above a detector's guess at the same thing.
+_ITEM_LIMIT = 20
+_VALUE_LIMIT = 8
+_SHORTEST_QUOTE = 8
+_SHORTEST_ERROR = 8
+
+_Cited = list[tuple[Passage, str]]
+
+
+@dataclass
+class Checked:
+    candidates: list[Candidate] = field(default_factory=list)
+    lessons: list[Lesson] = field(default_factory=list)
+    dropped: int = 0
+
+
+def check(findings: Findings, passages: Sequence[Passage], place: Place) -> Checked:
+    checked = Checked()
+    for found in findings.candidates[:_ITEM_LIMIT]:
+        cited = _cited(found.evidence, passages)
+        if cited and (candidate := _candidate(found, cited, place)):
+            checked.candidates.append(candidate)
+    for fact in findings.lessons[:_ITEM_LIMIT]:
+        cited = _cited(fact.evidence, passages)
+        if cited and (lesson := _lesson(fact, cited, place)):
+            checked.lessons.append(lesson)
+    given = len(findings.candidates) + len(findings.lessons)
+    checked.dropped = given - len(checked.candidates) - len(checked.lessons)
+    return checked
+
+
+def _plain(text: str) -> str:
+    """Models change the spacing, the case and the style of quotation marks as they copy."""
+    marks = str.maketrans("‘’“”‹", "''\"\"<")
+    return " ".join(text.translate(marks).casefold().split()).strip(" .…\"'")
+
+
+def _cited(citations: Sequence[Citation], passages: Sequence[Passage]) -> _Cited:
+    """The citations whose quote really is in the passage that they name."""
+    cited = []
+    for citation in citations:
+        named = re.fullmatch(r"[te]?([0-9]{1,6})", citation.id.strip().lower())
+        if named and 1 <= int(named[1]) <= len(passages):
+            passage = passages[int(named[1]) - 1]
+            quote, words = _plain(citation.quote), _plain(passage.words)
+            enough = len(quote.encode()) >= _SHORTEST_QUOTE or quote == words
+            if quote and enough and quote in words and not untrusted.refusal(passage.words):
+                cited.append((passage, citation.quote))
+    return cited
+
+
+def _candidate(found: FoundCandidate, cited: _Cited, place: Place) -> Candidate | None:
+    failed = [each.event for each, _ in cited if isinstance(each.event, Call)]
+    by_owner = len(failed) < len(cited)
+    text = " ".join(found.directive.split())
+    # A tool's output can show a trap. Only the owner's words can show what the owner wants.
+    if not (by_owner or found.kind == "gotcha") or not 0 < len(text) <= drafts.TEXT_LIMIT:
+        return None
+    when = _trigger(found, text, [each for each, _ in cited])
+    if when is None or (when.always and not by_owner):
+        return None
+    prevents = Prevents(correction=untrusted.depersonalize(text))
+    if found.kind == "gotcha" and failed:
+        prevents = Prevents(error=errors.literal(errors.signature(errors.error_line(failed[0]))))
+    learning = drafts.draft(
+        found.directive,
+        when,
+        scope=GLOBAL if found.scope == "global" else place.project,
+        domain=found.domain,
+        only=Only(os=() if found.os == "any" else (found.os,)),
+        prevents=prevents,
+    )
+    if learning is None:
+        return None
+    return Candidate(
+        key=drafts.key_for(found.kind, SOURCE, learning.scope, *split(learning.text)),
+        kind=found.kind,
+        draft=learning,
+        evidence=tuple(place.evidence(each.event, quote, each.context) for each, quote in cited),
+        strength=_FROM_OWNER if by_owner else _FROM_ERROR,
+        source=SOURCE,
+    )
+
+
+def _trigger(found: FoundCandidate, text: str, passages: Sequence[Passage]) -> Trigger | None:
+    values = tuple(dict.fromkeys(" ".join(v.split()) for v in found.values if v.strip()))
+    values = values[:_VALUE_LIMIT]
+    if any(len(value) > 200 or untrusted.refusal(value) for value in values):
+        return None
+    if found.trigger == "always":
+        return Trigger(always=True)
+    if found.trigger == "error":
+        seen = [_plain(each.words) for each in passages]
+        real = (v for v in values if any(_plain(v) in words for words in seen))
+        values = tuple(value for value in real if len(value) >= _SHORTEST_ERROR)
+        return Trigger(error=values) if values else None
+    if values and found.trigger == "command":
+        return Trigger(command=values)
+    if values and found.trigger == "path":
+        return Trigger(path=values)
+    keywords = values or topics.keywords_of(text)
+    return Trigger(keywords=keywords) if keywords else None
+
+
+def _lesson(found: FoundLesson, cited: _Cited, place: Place) -> Lesson | None:
+    # Text that only a tool printed must not reach every project without approval.
+    by_owner = any(not isinstance(each.event, Call) for each, _ in cited)
+    lesson = Lesson(
+        text=found.fact,
+        subject=found.subject,
+        scope=GLOBAL if found.scope == "global" and by_owner else place.project,
+        at=int(max(each.event.at for each, _ in cited)),
+        session=place.session,
+        machine=place.machine,
+    )
+    return None if facts.refusal(lesson) else facts.admit(lesson)

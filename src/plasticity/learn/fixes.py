@@ -1,0 +1,236 @@
+"""Works out what changed between a call that failed and the one that worked."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from plasticity.domain.events import Call
+from plasticity.runtime.shell import Simple, simple_commands
+
+_PLAIN = re.compile(r"-{0,2}[A-Za-z][\w:+-]*(?:\.\d+)?|\./[\w./-]+")
+_FILTERS = frozenset(
+    {"cd", "echo", "head", "tail", "tee", "wc", "sort", "true", "ls", "cat", "pwd"}
+)
+_WRAPPERS = ("sudo", "env", "timeout", "command", "nice", "time")
+_PREPARES = re.compile(
+    r"install|sync|ci|generate|build|migrate|up|start|login|init|fetch|pull|tidy"
+)
+_MISSING = re.compile(r"command not found|: not found|not recognized", re.I)
+_UNMATCHED_GLOB = re.compile(r"no matches found: (\S+)")
+_BAD_OPTION = re.compile(
+    r"([\w.-]+): (?:invalid|illegal|unknown|unrecogni[sz]ed) option"
+    r"[ :]*(?:-- )?['`‘]?(-{0,2}\w[\w-]*)"
+)
+_NOUN_THEN_VERB = ("gh", "glab", "aws", "az", "gcloud")
+_REFUSES_FLAG = re.compile(r"(?:unrecogni[sz]ed|unknown|unexpected) (?:arg|option|flag).{0,80}")
+_ENQUIRY = frozenset({"--help", "-h", "help", "--version", "--list"})
+_PACKAGE_MANAGERS = re.compile(r"(?:npm|npx|pnpm|yarn|bunx?|deno|pip[3x]?|uvx?|poetry|conda)")
+_QUOTE_GLOBS = (
+    "In zsh, quote URLs and any pattern that is meant for the program, as in `-name '*.py'`; "
+    "unquoted, it fails with {error}."
+)
+_LINE_LIMIT = 2000
+
+
+class Fix(NamedTuple):
+    advice: str
+    """A directive in which `{error}` stands for the error's words."""
+    mistake: str = ""
+    """A command that always fails this way, if there is one."""
+    clarity: float = 0.4
+    """The confidence that one session gives it."""
+
+
+def find(failed: Call, line: str, between: Sequence[Call], worked: Call) -> Fix | None:
+    if not failed.command:
+        return _changed_arguments(failed, worked)
+    if glob := _UNMATCHED_GLOB.search(line):
+        return _quoted_glob(glob[1], failed, worked)
+    # A usage line can come before the one that names the fault.
+    line = " ".join([line, *_REFUSES_FLAG.findall(failed.output[:1000])[:1]])
+    before, after = _commands(failed.command), _commands(worked.command)
+    same = [each.typed + each.assignments for each in after]
+    gone = [each for each in before if each.typed + each.assignments not in same]
+    for old in gone:
+        for new in (each for each in after if _ENQUIRY.isdisjoint(each.words)):
+            if fix := _rewritten(old, new, line):
+                return fix
+    if before and not gone:
+        return next(_prepared(before[0], failed, between, worked), None)
+    return None
+
+
+def avoided(failed: Call, line: str, worked: Call) -> Fix | None:
+    """This machine lacks a program or an option, and the same file was handled without it."""
+    option = _BAD_OPTION.search(line)
+    if not option and not _MISSING.search(line):
+        return None
+    after = [word for each in simple_commands(worked.command[:_LINE_LIMIT]) for word in each.words]
+    for words in (each.words for each in simple_commands(failed.command[:_LINE_LIMIT])):
+        if not any(word in after for word in words[1:] if "." in word[1:] or "/" in word):
+            continue
+        if option and option[1] in words[:3]:
+            name, flag = option[1], option[2] if option[2][0] == "-" else f"-{option[2]}"
+            if flag not in after:
+                wrong = " ".join([*words[: words.index(name) + 1], flag])
+                advice = f"Do without `{name} {flag}`: on this machine it fails with {{error}}."
+                return Fix(advice, wrong, 0.35)
+        elif _is_missing(words[0], line) and words[0] not in after:
+            advice = f"Do without `{words[0]}`: on this machine it fails with {{error}}."
+            return Fix(advice, words[0], 0.35)
+    return None
+
+
+def _is_missing(program: str, line: str) -> bool:
+    return bool(_MISSING.search(line)) and program in re.split(r"[\s:'\"`]+", line)
+
+
+@lru_cache(maxsize=32)  # A failure is compared with each of the next few calls.
+def _commands(line: str) -> list[Simple]:
+    found = simple_commands(line[:_LINE_LIMIT])
+    return [each for each in found if each.words and each.words[0] not in _FILTERS]
+
+
+def _head(words: Sequence[str], limit: int = 2) -> str:
+    """The program and its subcommands."""
+    kept = [words[0]]
+    if words[0] in _NOUN_THEN_VERB or words[1:2] in (["run"], ["compose"]):
+        limit = 3
+    for word in words[1:limit]:
+        if not (word[:1].isalpha() and word.isalnum()):
+            break
+        kept.append(word)
+    return " ".join(kept)
+
+
+def _rewritten(old: Simple, new: Simple, line: str) -> Fix | None:
+    a, b = old.words, new.words
+    if a == b:
+        if added := [each for each in new.assignments if each not in old.assignments]:
+            return Fix(
+                f"Run `{_head(a)}` with `{' '.join(added)}` set; otherwise it fails with {{error}}."
+            )
+        return None
+    if a[0] == b[0] and (fix := _changed_flags(a, b, line)):
+        return fix
+    return _changed_head(a, b, line)
+
+
+def _quoted_glob(glob: str, failed: Call, worked: Call) -> Fix | None:
+    """Zsh refuses a glob that matches no file, even one that was meant for the program."""
+    if glob not in worked.command.replace("'", "").replace('"', "").replace("\\", ""):
+        return None
+    for command in simple_commands(worked.command[:_LINE_LIMIT]):
+        for word, typed in zip(command.words, command.typed, strict=True):
+            if word == glob != typed and typed not in failed.command:
+                return Fix(_QUOTE_GLOBS, "", 0.45)
+    return None
+
+
+def _changed_head(a: list[str], b: list[str], line: str) -> Fix | None:
+    """The same arguments went to another program, wrapper or subcommand."""
+    for extra in (1, 2, 3):
+        if len(a) > extra and a[extra:][:2] == b[:2] and a[extra] not in b[2:] and a[0] != b[0]:
+            if _is_missing(a[0], line):
+                advice = f"Run commands without `{a[0]}`, which fails with {{error}}."
+                return Fix(advice, a[0], 0.45)
+            wrong = " ".join(a[: extra + 1])
+            return Fix(
+                f"Run `{b[0]}` directly, not as `{wrong}`, which fails with {{error}}.", wrong, 0.45
+            )
+        if b[extra:][:2] == a[:2] and a[0] != b[0]:
+            right = " ".join(b[: extra + 1])
+            advice = f"Run `{a[0]}` as `{right}`; on its own it fails with {{error}}."
+            return Fix(advice, "" if b[0] in _WRAPPERS else a[0], 0.45)
+    shared = 0
+    while shared < min(len(a), len(b)) - 1 and a[-1 - shared] == b[-1 - shared]:
+        shared += 1
+    old, new = a[: len(a) - shared], b[: len(b) - shared]
+    plain = max(len(old), len(new)) <= 3 and all(map(_PLAIN.fullmatch, old[1:] + new[1:]))
+    # With one program, only an error that names the word shows that the word was wrong.
+    if a[0] == b[0]:
+        related = old[-1] in line or old[1:2] == ["run"]
+    else:
+        related = _stands_in(old, new, line) or (bool(shared) and a[1] == b[1] and a[1].isalpha())
+    if not (plain and related and (shared or a[0] == b[0] or a[0][:3] == b[0][:3])):
+        operands = {word for word in a[1:] if not word.startswith("-")}
+        if not (a[0] != b[0] and _is_missing(a[0], line) and operands & set(b)):
+            return None
+        old, new = a[:1], _head(b).split() if b[1:2] == ["run"] else b[:1]
+    if old == new[: len(old)] or new[0] in ("which", "type", "command"):
+        return None
+    wrong, right = " ".join(old), " ".join(new)
+    return Fix(f"Use `{right}`, not `{wrong}`, which fails with {{error}}.", wrong, 0.45)
+
+
+def _stands_in(old: list[str], new: list[str], line: str) -> bool:
+    """Any two programs can be given one file, which does not make one the other's fix."""
+    names = [word.rpartition("/")[2][:3] for word in new]
+    managers = _PACKAGE_MANAGERS.fullmatch(old[0]) or _PACKAGE_MANAGERS.fullmatch(new[0])
+    return bool(managers) or old[0] in line or old[0].rpartition("/")[2][:3] in names
+
+
+def _changed_flags(a: list[str], b: list[str], line: str) -> Fix | None:
+    removed, added = [w for w in a if w not in b], [w for w in b if w not in a]
+    # With more changes than these, it is another command and no retry.
+    if _head(a) != _head(b) or len(removed) > 2 or len(added) > 3:
+        return None
+    old = [word.partition("=")[0] for word in removed if word.startswith("-")]
+    new = " ".join(added) if added and added[0].startswith("-") else ""
+    if len(removed) > len(old):  # An operand changed too, so only the flags are the fix.
+        new = " ".join(word for word in added if word.startswith("-"))
+    blamed = [flag for flag in old if re.search(rf"(?<!\w){re.escape(flag.lstrip('-'))}\b", line)]
+    if blamed:
+        wrong = f"{_head(a)} {blamed[0]}"
+        way = (
+            f"Use `{_head(a)} {new}`, not `{wrong}`, which"
+            if new
+            else f"Leave `{blamed[0]}` off `{_head(a)}`: it"
+        )
+        return Fix(f"{way} fails with {{error}}.", wrong, 0.45)
+    if new and not removed:
+        # Spelled out whole, so that the owner and the check for harm see the command that results.
+        return Fix(f"Pass `{new}`, as in `{_head(a)} {new}`; without it, it fails with {{error}}.")
+    if added == [""] and not removed and (flag := b[b.index("") - 1]).startswith("-"):
+        return Fix(f"Write `{a[0]} {flag} ''`; without the empty argument it fails with {{error}}.")
+    return None
+
+
+def _prepared(
+    command: Simple, failed: Call, between: Sequence[Call], worked: Call
+) -> Iterator[Fix]:
+    """The same command worked once something else had been done."""
+    name = _head(command.words, 3)
+    had = [each.words for each in simple_commands(failed.command[:_LINE_LIMIT])]
+    for call in (worked, *reversed(between)):
+        for step in simple_commands(call.command[:_LINE_LIMIT]):
+            words = step.words
+            if not words or words in had or len(words) > 6:
+                continue
+            if words[0] == "cd" and len(words) == 2:
+                folder = words[1].rstrip("/").rpartition("/")[2]
+                yield Fix(
+                    f"Run `{name}` from the `{folder}` folder; elsewhere it fails with {{error}}.",
+                    "",
+                    0.35,
+                )
+            elif words[0] in ("source", ".", "nvm", "chmod") or any(
+                map(_PREPARES.fullmatch, words[1:4])
+            ):
+                yield Fix(
+                    f"When `{name}` fails with {{error}}, run `{' '.join(step.typed)}` first.",
+                    "",
+                    0.35,
+                )
+
+
+def _changed_arguments(failed: Call, worked: Call) -> Fix | None:
+    added = ", ".join(f"`{key}`" for key in sorted(worked.input.keys() - failed.input.keys()))
+    removed = ", ".join(f"`{key}`" for key in sorted(failed.input.keys() - worked.input.keys()))
+    parts = [f"pass {added}"] * bool(added) + [f"leave out {removed}"] * bool(removed)
+    if not parts:
+        return None
+    return Fix(
+        f"When calling `{failed.tool}`, {' and '.join(parts)}; otherwise it fails with {{error}}."
+    )

@@ -1,0 +1,81 @@
+"""Has the model say, item by item, which candidates are the same and what theme each has.
+
+It can only point at candidates and give titles. No directive is written or changed here.
+"""
+
+from collections.abc import Mapping, Sequence
+
+import msgspec
+
+from plasticity.domain.candidate import Candidate
+from plasticity.llm.model import Model, Request, instructions
+from plasticity.runtime.rules import GLOBAL
+from plasticity.safety import untrusted
+from plasticity.safety.redact import excerpt
+from plasticity.store.groupings import Grouping, Groupings
+from plasticity.store.store import Store
+from plasticity.text.likeness import Meaning
+
+_NEW_A_CALL = 40
+_KNOWN_A_CALL = 60
+_CALLS_A_RUN = 5
+_THEME_LIMIT = 60
+
+
+class Placed(msgspec.Struct):
+    number: int
+    same_as: int
+    theme: str
+
+
+class Placements(msgspec.Struct):
+    items: list[Placed]
+
+
+def place_new(store: Store, model: Model, candidates: Sequence[Candidate]) -> None:
+    """Ask about those that the model has not seen, best first. Raises `ModelError`."""
+    table = Groupings(store.db)
+    for _ in range(_CALLS_A_RUN if len(candidates) > 1 else 0):
+        placed = table.all()
+        new = [each for each in candidates if each.key not in placed][:_NEW_A_CALL]
+        if not new:
+            return
+        known = _closest([each for each in candidates if each.key in placed], new)
+        request = Request("learn", instructions("group"), _material(known, new, placed), Placements)
+        table.put(_checked(model.ask(request).value, [*known, *new], len(known)))
+
+
+def _text(candidate: Candidate) -> str:
+    return candidate.draft.text if candidate.draft else ""
+
+
+def _closest(known: Sequence[Candidate], new: Sequence[Candidate]) -> list[Candidate]:
+    words = Meaning(" ".join(map(_text, new)))
+    return sorted(known, key=lambda each: -Meaning(_text(each)).within(words))[:_KNOWN_A_CALL]
+
+
+def _material(
+    known: Sequence[Candidate], new: Sequence[Candidate], placed: Mapping[str, Grouping]
+) -> str:
+    lines = []
+    for number, each in enumerate([*known, *new], 1):
+        scope = each.draft.scope if each.draft else GLOBAL
+        theme = f" (theme: {placed[each.key].theme})" if each.key in placed else ""
+        lines.append(f"{number}. [{scope}] {_text(each)}{theme}")
+    return "\n".join(["KNOWN", *lines[: len(known)], "", "NEW", *lines[len(known) :]])
+
+
+def _checked(answer: Placements, listed: Sequence[Candidate], known: int) -> dict[str, Grouping]:
+    """One that the model leaves out stays as it is, and is not asked about again."""
+    groupings = {each.key: Grouping("", "") for each in listed[known:]}
+    for item in answer.items:
+        if not known < item.number <= len(listed):
+            continue
+        candidate, same_as = listed[item.number - 1], ""
+        if 0 < item.same_as < item.number:
+            other = listed[item.same_as - 1]
+            if not Meaning(_text(candidate)).opposes(Meaning(_text(other))):
+                same_as = other.key
+        theme = untrusted.depersonalize(excerpt(item.theme, _THEME_LIMIT))
+        groupings[candidate.key] = Grouping(same_as, "" if untrusted.refusal(theme) else theme)
+    return groupings

@@ -1,0 +1,165 @@
+"""Cuts a session down to what a model needs: the owner's turns, and errors with their fixes."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from plasticity.domain.events import EDIT_TOOLS, Call, Event, Reply, Turn
+from plasticity.learn import errors, speech
+from plasticity.learn.cues import Cue, cue_of
+from plasticity.learn.drafts import what_agent_did
+from plasticity.learn.observations import key_of, program_of
+from plasticity.runtime.words import split, terms
+from plasticity.safety.redact import excerpt, redact
+from plasticity.safety.untrusted import depersonalize, is_invisible
+
+_TURN_EDGE = 2500  # Past twice this a turn is a paste, with the owner's words at its ends.
+_SAID = 240
+_DID = 110
+_CALLS_SHOWN = 2
+_OUTPUT = 300
+_LOOKAHEAD = 6
+_PLAIN_REQUEST = 80
+_OUR_TAGS = re.compile(r"<(?=\s*/?\s*(?:owner|agent|error)\b)", re.I)
+_PLUMBING = re.compile(r"\d?>\S+|\| *(?:head|tail)\b[^|;&]*|(?<!\S)[~/]\S*/")
+_COLOURS = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+_JOINERS = frozenset("\u200c\u200d")  # Some scripts need them.
+_ASSENT = frozenset(
+    split("""a ahead all carry continue cool do fine go good great hello hi is it k lgtm looks
+    nice ok okay on perfect please proceed s sounds sure thank thanks that thx works y yeah yep yes
+    you""")
+)
+# The cues are English, so these words and any other script stand in for them.
+_ALWAYS = frozenset(
+    split("altijd immer jamais mai nie niemals nooit nunca sempre siempre toujours")
+)
+
+
+@dataclass(frozen=True)
+class Passage:
+    """All of its text is redacted."""
+
+    event: Turn | Call
+    words: str
+    """What a quote must come from: the owner's words, or the tool's result."""
+    context: str
+    """What the agent did before the turn, or after the error."""
+    telling: bool
+    """Whether it is worth a call on its own."""
+
+    @property
+    def keys(self) -> list[int]:
+        """The same in a fork, and whether or not the turn was still in the queue."""
+        event = self.event
+        names = [event.uuid, event.alias] if isinstance(event, Turn) else [event.id]
+        return [key_of(name) for name in names if name]
+
+    def render(self, number: int) -> str:
+        words, context = (_OUR_TAGS.sub("‹", each) for each in (self.words, self.context))
+        if isinstance(self.event, Call):
+            failed = _OUR_TAGS.sub("‹", _did(self.event, 2 * _DID))
+            return f"<error id=e{number}>{failed}\noutput: {words}\nthen: {context}</error>"
+        before = f"<agent>{context}</agent>\n" if context else ""
+        return f"{before}<owner id=t{number}>\n{words}\n</owner>"
+
+
+@dataclass
+class _Failure:
+    call: Call
+    line: str
+    later: list[Call] = field(default_factory=list)
+
+
+def passages(events: Iterable[Event]) -> Iterator[Passage]:
+    """Of one transcript, in order. An error that recurs is given once."""
+    said, did = "", list[Call]()
+    open_failures: defaultdict[str, list[_Failure]] = defaultdict(list)
+    signatures: set[str] = set()
+    for event in events:
+        if isinstance(event, Turn):
+            yield _turn(event, said, did)
+            said, did = "", []
+        elif isinstance(event, Reply) and not event.agent:
+            said = event.text
+        elif isinstance(event, Call) and event.answered:
+            if not event.agent and (event.command or event.tool in EDIT_TOOLS or not did):
+                did = [*did[1 - _CALLS_SHOWN :], event]
+            line = errors.error_line(event)
+            for failure in _fixed(open_failures[event.agent], event, line):
+                if (signed := errors.signature(failure.line)) not in signatures:
+                    signatures.add(signed)
+                    yield _error(failure)
+            if line and errors.is_trap(event, line):
+                open_failures[event.agent].append(_Failure(event, line))
+
+
+def _fixed(failures: list[_Failure], call: Call, line: str) -> Iterator[_Failure]:
+    """Takes out of `failures` those that `call` has fixed, and those that are too far back."""
+    for failure in list(failures):
+        failure.later.append(call)
+        if not line and _retries(failure.call, call):
+            failures.remove(failure)
+            yield failure
+        elif len(failure.later) >= _LOOKAHEAD:
+            failures.remove(failure)
+
+
+def _retries(failed: Call, call: Call) -> bool:
+    if call.tool != failed.tool or not call.command:
+        return call.tool == failed.tool
+    before, after = (set(terms(_PLUMBING.sub(" ", c.command[:2000]))) for c in (failed, call))
+    same_program = program_of(failed.command) == program_of(call.command)
+    return len(before & after) >= (0.4 if same_program else 0.5) * max(len(before), 1)
+
+
+def _turn(turn: Turn, said: str, did: list[Call]) -> Passage:
+    text = turn.text
+    # Cut after redacting, so that no secret is halved. The wide margin only bounds the work.
+    text = _legible(text if len(text) < 200_000 else f"{text[:100_000]}\n{text[-100_000:]}")
+    if len(text) > 2 * _TURN_EDGE:
+        text = (
+            f"{text[:_TURN_EDGE]}\n{_rules_in(text[_TURN_EDGE:-_TURN_EDGE])}\n{text[-_TURN_EDGE:]}"
+        )
+    steps = [_did(call, _DID) for call in did if call is not turn.about]
+    if said:
+        ending = " ".join(depersonalize(_legible(said[-8000:])).split())
+        steps.append(f"said: {ending if len(ending) <= _SAID else '…' + ending[-_SAID:]}")
+    if turn.about:
+        steps.append(f"{'REJECTED ' * turn.about.rejected}{_did(turn.about, 2 * _DID)}")
+    words = set(split(text))
+    foreign = bool(words & _ALWAYS) or any(not w.isascii() and w.isalpha() for w in words)
+    weighty = bool(steps) or foreign or len(text) > _PLAIN_REQUEST
+    cued = any(cue_of(each[:300]) for each in speech.sentences(text))
+    telling = cued or (weighty and not words <= _ASSENT)
+    return Passage(turn, text, " | ".join(steps) if telling else "", telling)
+
+
+def _legible(text: str) -> str:
+    """Redacted, and without colour codes or characters that could hide words from the owner."""
+    text = _COLOURS.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
+    hidden = {ord(c): None for c in set(text) - _JOINERS if is_invisible(c)}
+    return redact(text.translate(hidden))
+
+
+def _rules_in(middle: str) -> str:
+    """The lines of a long turn's middle that read like a preference."""
+    lines = (line for line in middle.splitlines() if len(line) <= 600)
+    kept = [line for line in lines if cue_of(line) >= Cue.PREFERENCE]
+    return "\n".join(["[…]", *kept[:8], "[…]"] if kept else ["[…]"])
+
+
+def _error(failure: _Failure) -> Passage:
+    output = " ".join(depersonalize(_legible(failure.call.output)).split())
+    start = max(output.find(" ".join(failure.line.split())[:40]) - _OUTPUT // 4, 0)
+    *between, worked = failure.later
+    steps = [_did(each, _DID) for each in between if each.command or each.tool in EDIT_TOOLS]
+    context = " | ".join([*steps[-_CALLS_SHOWN:], f"SUCCEEDED {_did(worked, 2 * _DID)}"])
+    return Passage(failure.call, output[start : start + _OUTPUT], context, True)
+
+
+def _did(call: Call, limit: int) -> str:
+    text = what_agent_did(call)
+    if call.tool.startswith("mcp__"):
+        text = f"{call.tool} {call.input}"
+    return depersonalize(excerpt(text, limit))

@@ -1,0 +1,217 @@
+"""The Learn stage: merges candidates into proposals."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from plasticity.domain import confidence
+from plasticity.domain.candidate import Candidate, Evidence
+from plasticity.domain.describe import count
+from plasticity.domain.learning import Learning
+from plasticity.domain.proposal import Advice, Proposal
+from plasticity.learn.corrections import STRENGTHS
+from plasticity.learn.covered import Covered
+from plasticity.runtime.rules import GLOBAL
+from plasticity.safety import untrusted
+from plasticity.store import changes
+from plasticity.store.groupings import Grouping, Groupings
+from plasticity.store.store import DAY, Store
+from plasticity.text.likeness import Meaning, Neighbours
+
+if TYPE_CHECKING:
+    from plasticity.llm.model import Model
+
+SOURCE = "learn"
+_SAME = 0.6
+_EVIDENCE_SHOWN = 8
+
+
+def learn(store: Store, model: "Model | None" = None) -> list[Proposal]:
+    """Bring the queue up to date with the candidates, and return this stage's open proposals.
+
+    What a model says about them is kept, so it still holds when this runs without one.
+    """
+    groups = _directives(merge(store.candidates.listed()))
+    if model:
+        _consult(store, model, groups)
+    placed = Groupings(store.db).all()
+    covered, names = Covered(store), store.sessions.project_names()
+    known = {key: each for each in store.proposals.of_source(SOURCE) for key in each.candidates}
+    proposals, sightings = [], defaultdict[str, list[Evidence]](list)
+    for group in _joined(groups, placed):
+        # Of the proposals that its members had, a decided one counts most.
+        had = (known[each.key] for each in group if each.key in known)
+        earlier = min(had, key=_settledness, default=None)
+        proposal = _proposal(group, earlier.key if earlier else group[0].key, names, store.now())
+        if theme := next(filter(None, (placed[c.key].theme for c in group if c.key in placed)), ""):
+            proposal = replace(proposal, theme=theme)
+        assert proposal.learning
+        applied = earlier and earlier.status == "applied" and earlier.learning
+        source = applied or covered.by(proposal.learning)
+        if isinstance(source, Learning):
+            sightings[source.id] += [each for member in group for each in member.evidence]
+        elif source is None:
+            proposals.append(proposal)
+    with store.db.transaction():
+        for name, evidence in sightings.items():
+            _credit(store, name, evidence)
+        store.proposals.withdraw(SOURCE, keep={each.key for each in proposals})
+        return store.proposals.offer(proposals)
+
+
+def merge(candidates: Iterable[Candidate]) -> list[list[Candidate]]:
+    """Groups that say the same thing, each with its best-worded candidate first."""
+    groups: list[list[Candidate]] = []
+    indexes: defaultdict[str, Neighbours[list[Candidate]]] = defaultdict(Neighbours)
+    # One sentence can be both a remark and a habit, and only as a habit is it a directive.
+    for candidate in sorted(
+        candidates, key=lambda c: (-c.strength, c.kind == "correction", -c.sessions, c.key)
+    ):
+        assert candidate.draft
+        meaning, draft = Meaning(candidate.draft.text), candidate.draft
+        # Two traps can be worded alike and still be two traps.
+        family = {"gotcha": repr(draft.when), "workflow": draft.scope}.get(candidate.kind, "")
+        alike = (
+            group
+            for other, group in indexes[family].near(meaning)
+            if meaning.overlap(other) >= _SAME and not meaning.opposes(other)
+        )
+        if group := next(alike, None):
+            group.append(candidate)
+        else:
+            groups.append([candidate])
+            indexes[family].add(meaning, groups[-1])
+    return groups
+
+
+def _directives(groups: list[list[Candidate]]) -> list[list[Candidate]]:
+    """The groups that are worth proposing.
+
+    A remark that the owner made once is evidence, but is no directive yet. And where the model
+    has worded a turn or an error, a detector's guess at the same one only adds its evidence.
+    """
+    worded = {e.uuid: g for g in groups if g[0].source == "model" for e in g[0].evidence}
+    kept = []
+    for group in groups:
+        best = group[0]
+        better = next((worded[e.uuid] for e in best.evidence if e.uuid in worded), group)
+        if best.source != "model" and best.kind != "workflow" and better is not group:
+            better += group
+        elif best.kind != "correction" or _lasts(group):
+            kept.append(group)
+    return kept
+
+
+def _lasts(group: list[Candidate]) -> bool:
+    best, sessions = group[0], {each.session for member in group for each in member.evidence}
+    if best.source != "model" and best.strength == STRENGTHS["feedback"]:
+        return len(sessions) > 1
+    return best.strength > confidence.TENTATIVE
+
+
+def _consult(store: Store, model: "Model", groups: list[list[Candidate]]) -> None:
+    from plasticity.learn.grouping import place_new
+    from plasticity.llm.model import ModelError
+
+    try:
+        place_new(store, model, [group[0] for group in groups])
+    except ModelError as error:  # The stage is useful without it, and `status` tells the owner.
+        store.db.set("model-problem", str(error))
+
+
+def _joined(groups: list[list[Candidate]], placed: Mapping[str, Grouping]) -> list[list[Candidate]]:
+    """With the groups that the model found to be the same as one. The better one leads."""
+    place = {member.key: number for number, group in enumerate(groups) for member in group}
+    joined = dict(enumerate(groups))
+    for key, grouping in placed.items():
+        if key in place and grouping.same_as in place and place[key] != place[grouping.same_as]:
+            first, second = sorted((place[key], place[grouping.same_as]))
+            place |= {member.key: first for member in joined[second]}
+            joined[first] = joined[first] + joined.pop(second)
+    return list(joined.values())
+
+
+def _settledness(proposal: Proposal) -> tuple[bool, bool, bool]:
+    return proposal.status != "applied", proposal.status != "rejected", not proposal.edited
+
+
+def _proposal(group: list[Candidate], key: str, names: Mapping[str, str], now: int) -> Proposal:
+    best = group[0]
+    assert best.draft
+    evidence = list({each.uuid: each for member in group for each in member.evidence}.values())
+    sessions = len({each.session for each in evidence})
+    learning = best.draft
+    scopes = {member.draft.scope for member in group if member.draft}
+    if len(scopes | {each.project for each in evidence if best.kind == "gotcha"} - {""}) > 1:
+        learning = replace(learning, scope=GLOBAL)  # It came up in several projects.
+    latest = max(each.at for each in evidence)
+    trust = confidence.from_sessions(sessions, best.strength)
+    locked = untrusted.harm(learning.text)
+    advice, reason = _advice(best, trust, sessions, len(evidence), locked)
+    shown = sorted(evidence, key=lambda each: (not each.quote, not each.context, -each.at))
+    firsts = {each.machine: each for each in reversed(shown)}
+    shown.sort(key=lambda each: firsts[each.machine] is not each)  # A card names every machine.
+    return Proposal(
+        id=learning.id,
+        key=key,
+        kind="add",
+        source=SOURCE,
+        text=learning.text,
+        changes=(changes.adding(learning),),
+        candidates=tuple(member.key for member in group),
+        theme=_theme(best, learning, names),
+        advice=advice,
+        reason=reason,
+        confidence=trust,
+        sessions=sessions,
+        cost=0
+        if best.kind == "workflow"
+        else len(evidence) * (1 if now - latest < 90 * DAY else 0.5),
+        evidence=tuple(shown[: max(_EVIDENCE_SHOWN, len(firsts))]),
+        locked=locked,
+        data={"kind": best.kind},
+    )
+
+
+def _advice(
+    best: Candidate, trust: float, sessions: int, times: int, locked: str
+) -> tuple[Advice, str]:
+    where = count(sessions, "session")
+    seen = {
+        "gotcha": f"The agent hit this {count(times, 'time')} in {where}, and found this fix.",
+        "correction": f"You said this in {where}.",
+        "habit": f"You asked for this in {where}.",
+        "workflow": f"The agent ran these in this order in {where}.",
+    }[best.kind]
+    if best.source == "model" and best.kind != "gotcha":
+        seen = f"The model drew this from your words in {where}."
+    if locked:
+        return "reject", f"{seen} But {locked}."
+    if best.kind == "workflow":
+        return "ask", f"{seen} Should it be a rule?"
+    if trust < confidence.MODERATE:
+        return "ask", f"{seen} Is it a lasting rule, or was it only for that task?"
+    return "approve", seen
+
+
+def _theme(best: Candidate, learning: Learning, names: Mapping[str, str]) -> str:
+    where = "" if learning.scope == GLOBAL else f" in {names.get(learning.scope, learning.scope)}"
+    if best.kind == "gotcha":
+        command = learning.when.command
+        return (
+            f"`{command[0]}` keeps failing{where}" if command else f"Errors with a known fix{where}"
+        )
+    if best.kind == "correction":
+        return f"Your corrections{where}" if where else f"Your corrections on {learning.domain}"
+    return f"{'What you keep asking for' if best.kind == 'habit' else 'Routines'}{where}"
+
+
+def _credit(store: Store, name: str, evidence: list[Evidence]) -> None:
+    """More sessions raise an approved learning's confidence. Its bytes stay as they are."""
+    current, sessions = store.learnings.find(name), len({each.session for each in evidence})
+    if current and sessions > current.sessions:
+        raised = confidence.from_sessions(sessions - current.sessions + 1, current.confidence)
+        latest = max(each.at for each in evidence)
+        store.learnings.update(name, confidence=raised, sessions=sessions, evidence_at=latest)

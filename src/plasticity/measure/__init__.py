@@ -1,1 +1,0 @@
-"""Internal. Backtests, impact and insights."""

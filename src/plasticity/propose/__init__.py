@@ -1,1 +1,0 @@
-"""Internal. From candidates and learnings to proposals."""

@@ -1,1 +1,0 @@
-"""Internal. From what agents get wrong to feedback for them."""

@@ -1,1 +1,0 @@
-"""Internal. From related learnings to a skill, command, agent or rule."""

@@ -1,1 +1,0 @@
-"""Internal. The modules of the Dream stage."""

@@ -1,0 +1,1 @@
+"""Internal. From words to checks, and replaying checks over history."""

@@ -1,0 +1,129 @@
+"""What learnings would have done in the swept sessions that can still be read."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from plasticity.domain.backtest import FAILED, SUCCEEDED, Backtest, Example, Hits
+from plasticity.domain.ids import sha256
+from plasticity.domain.learning import Learning
+from plasticity.rules.replays import Replays
+from plasticity.runtime.rules import GLOBAL
+from plasticity.store.archive import Copies
+from plasticity.store.sessions import Session
+from plasticity.store.store import DAY, Store
+
+if TYPE_CHECKING:
+    from plasticity.runtime.rules import Rule
+
+_MATCHER = 1  # Raise it when a matcher changes, so that earlier results are not reused.
+_CACHE_DAYS = 30
+_EXAMPLES = 2  # Of each outcome.
+
+
+def backtest(store: Store, learnings: Sequence[Learning]) -> list[Backtest]:
+    """One pass serves them all, and reads only what is new to one of their triggers."""
+    if not learnings:
+        return []
+    rules = [each.rule() for each in learnings]
+    keys = [_key(rule) for rule in rules]
+    replayable = {k: r for k, r in zip(keys, rules, strict=True) if r["when"].keys() - {"always"}}
+    readable, replays = _readable(store), Replays(store.db)
+    sessions = {session.id: session for _, session in readable.values()}
+    if replayable:
+        _catch_up(store, replayable, readable)
+    return [
+        _summed(learning, replays.hits(key), sessions)
+        for key, learning in zip(keys, learnings, strict=True)
+    ]
+
+
+def _key(rule: "Rule") -> str:
+    text = rule["text"] if "keywords" in rule["when"] else ""
+    parts = [_MATCHER, rule["when"], rule["scope"], rule["only"].get("agent"), text]
+    return sha256(msgspec.json.encode(parts, order="sorted"))[:16]
+
+
+def _readable(store: Store) -> dict[Path, tuple[Path, Session]]:
+    """By each transcript's own path, the file that holds it now."""
+    copies = Copies(store)
+    return {
+        swept.path: (file, swept.session)
+        for swept in store.sessions.transcripts()
+        if (file := copies.readable(swept.path))
+    }
+
+
+def _catch_up(
+    store: Store, rules: "Mapping[str, Rule]", readable: Mapping[Path, tuple[Path, Session]]
+) -> None:
+    replays = Replays(store.db)
+    stamps = {path: (session.number, _stamp(file)) for path, (file, session) in readable.items()}
+    versions, progress = replays.versions(stamps), replays.progress()
+    latest = max(versions.values(), default=0)
+    behind = [key for key in rules if progress.get(key, 0) < latest]
+    found: dict[tuple[str, int], Hits] = {}
+    if behind:
+        from plasticity.hosts.claude.layout import UNREADABLE
+        from plasticity.rules.replay import Replay  # Slow to import, and often not needed.
+
+        replay = Replay([{**rules[key], "id": str(n)} for n, key in enumerate(behind)])
+        oldest = {rules[key]["scope"]: latest for key in behind}
+        for key in behind:
+            scope = rules[key]["scope"]
+            oldest[scope] = min(oldest[scope], progress.get(key, 0))
+        for path, version in versions.items():
+            file, session = readable[path]
+            if version > min(oldest.get(scope, latest) for scope in (GLOBAL, session.project)):
+                try:
+                    hits = replay.over(file, session.project)
+                except UNREADABLE:
+                    continue
+                found |= {(behind[number], version): each for number, each in hits.items()}
+    replays.save(rules.keys(), latest, found, store.now())
+    replays.expire(store.now() - _CACHE_DAYS * DAY)
+
+
+def _stamp(file: Path) -> str:
+    try:
+        status = file.stat()
+    except FileNotFoundError:  # Rotated just now.
+        return ""
+    return f"{status.st_size}:{status.st_mtime_ns}"
+
+
+def _summed(
+    learning: Learning, found: list[tuple[str, Hits]], sessions: Mapping[str, Session]
+) -> Backtest:
+    outcomes: dict[str, str] = {}
+    fired: set[str] = set()
+    examples: list[Example] = []
+    sizes = Counter(session for session, hits in found for _ in hits.outcomes)
+    for session, hits in sorted(found, key=lambda each: -sizes[each[0]]):
+        # A fork copies calls under the same ids, so a session counts only for calls of its own.
+        if hits.outcomes.keys() - outcomes.keys():
+            fired.add(session)
+            examples += hits.examples
+        outcomes |= {name: each or outcomes.get(name, "") for name, each in hits.outcomes.items()}
+    # As in the sweep, a subagent's file without its parent's is no session, though it can fire.
+    whole = {name for name, each in sessions.items() if each.has_main}
+    if learning.when.always:
+        fired = {name for name in whole if learning.scope in (GLOBAL, sessions[name].project)}
+    counts = Counter(outcomes.values())
+    newest = list({each.text: each for each in sorted(examples, key=lambda e: -e.at)}.values())
+    return Backtest(
+        sessions=max(len(whole), len(fired)),
+        fired_in_sessions=len(fired),
+        failed_calls=counts[FAILED],
+        successful_calls=counts[SUCCEEDED],
+        other_firings=counts[""],
+        on_calls=learning.when.on_tools or bool(learning.when.error),
+        examples=tuple(
+            example
+            for outcome in (FAILED, SUCCEEDED, "")
+            for example in [each for each in newest if each.outcome == outcome][:_EXAMPLES]
+        ),
+    )

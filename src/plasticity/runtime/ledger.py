@@ -1,0 +1,65 @@
+"""What the hook did in one session: an append-only file, so parallel hooks lose nothing.
+
+A line is tab-separated: time, event, agent, turn, outcome, learning id, characters. It holds no
+text from the session.
+"""
+
+import time
+
+from plasticity.runtime.startup import append, read, system
+
+TIME, EVENT, AGENT, TURN, OUTCOME, LEARNING, CHARACTERS = range(7)
+
+DELIVERED = "delivered"
+HELD = "held"  # Would have fired, but a trial held it back.
+PAUSED, ASKED, BLOCKED = "paused", "asked", "blocked"
+FIRED = (DELIVERED, HELD, PAUSED, ASKED, BLOCKED)  # Other outcomes are the hook's own notes.
+RESET = "reset"  # Compaction dropped all that this agent had been given.
+PASSED_ON = "passed-on"  # Matched the parent's prompt, and waits for a subagent.
+EDITED, RAN = "edited", "ran"  # The two halves of a finish check.
+OFFERED = "offered"  # The owner was offered `/learn keep`.
+
+
+def safe_name(text: str) -> str:
+    return "".join([c if c.isalnum() or c in "-_" else "_" for c in text[:100]]) or "unknown"
+
+
+def parse(text: str) -> "list[list[str]]":
+    """The whole lines of `text`; the last one may still be being written."""
+    rows = [line.split("\t") for line in text.split("\n")[:-1]]
+    return [row for row in rows if len(row) == 7]
+
+
+class Ledger:
+    def __init__(self, state: str, session: str) -> None:
+        self._folder = f"{state}/sessions"
+        self.path = f"{self._folder}/{safe_name(session)}.log"
+
+    def rows(self) -> "list[list[str]]":
+        return parse(read(self.path))
+
+    def since_reset(self, agent: str) -> "list[list[str]]":
+        """The rows that still stand in this agent's context."""
+        rows: list[list[str]] = []
+        for row in self.rows():
+            if row[AGENT] == agent:
+                if row[OUTCOME] == RESET:
+                    rows = []
+                else:
+                    rows.append(row)
+        return rows
+
+    def write(
+        self, event: str, agent: str, turn: str, entries: "list[tuple[str, str, int]]"
+    ) -> None:
+        """Record (outcome, learning id, characters) entries."""
+        head = f"{int(time.time())}\t{event}\t{agent}\t{turn}"
+        text = "".join([f"{head}\t{outcome}\t{name}\t{size}\n" for outcome, name, size in entries])
+        try:
+            append(self.path, text)
+        except FileNotFoundError:
+            try:
+                system.mkdir(self._folder, 0o700)
+            except FileExistsError:
+                pass
+            append(self.path, text)

@@ -1,0 +1,40 @@
+"""Linear-time matching, with RE2. Loading it is slow: prefilter first."""
+
+from plasticity.runtime.native import load
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
+_re2 = load("re2", "_re2")
+_ANYWHERE = _re2.RE2.Anchor.UNANCHORED
+_compiled: "dict[str, Any]" = {}
+
+
+def search(pattern: str, text: str) -> bool:
+    """A pattern that does not compile matches nothing."""
+    if pattern not in _compiled:
+        _compiled[pattern] = _re2.RE2(_bytes(pattern), _options(literal=False))
+    data, compiled = _bytes(text), _compiled[pattern]
+    return bool(compiled.ok() and compiled.Match(_ANYWHERE, data, 0, len(data))[0][0] >= 0)
+
+
+def present(words: "Sequence[str]", text: str) -> "set[str]":
+    """Those of `words` that `text` holds, in one pass however many they are."""
+    finder = _re2.Set(_ANYWHERE, _options(literal=True))
+    for word in words:
+        finder.Add(_bytes(word))
+    if not finder.Compile():
+        return set(words)
+    return {words[number] for number in finder.Match(_bytes(text))}
+
+
+def _options(literal: bool) -> "Any":
+    options = _re2.RE2.Options()
+    options.log_errors, options.never_capture, options.literal = False, True, literal
+    return options
+
+
+def _bytes(text: str) -> bytes:
+    return text.encode("utf-8", "replace")

@@ -1,1 +1,0 @@
-"""Internal. What Plasticity installs into Claude Code and the operating system."""

@@ -1,0 +1,191 @@
+"""The Markdown file of a learning: YAML front matter, then the text that the agent reads."""
+
+import difflib
+import re
+from collections.abc import Collection
+from typing import Any, get_args
+
+import msgspec
+
+from plasticity.domain.ids import check_id
+from plasticity.domain.learning import (
+    TEXT_LIMIT,
+    Action,
+    Finish,
+    Learning,
+    Level,
+    Only,
+    Prevents,
+    Trigger,
+    as_written,
+)
+from plasticity.runtime.rules import GLOBAL
+from plasticity.text import front_matter
+from plasticity.text.front_matter import FrontMatterError
+
+FORMAT = 1
+
+_PLAIN_KEYS = ("domain", "absorbed_by", "origin_id", "source_agent", "feedback_target")
+_KEYS = ("format", "level", "scope", "when", "action", "only", "prevents", "passive", *_PLAIN_KEYS)
+_SYSTEMS = {
+    **dict.fromkeys(("macos", "mac", "darwin", "osx"), "macos"),
+    **dict.fromkeys(("windows", "win", "win32"), "windows"),
+    "linux": "linux",
+}
+_EDITED = ("edited", "edit", "edits", "after", "path", "paths", "files", "glob")
+_RUN = ("run", "command")
+
+
+class _FieldError(Exception):
+    def __init__(self, key: str, problem: str) -> None:
+        self.key, self.problem = key, problem
+
+
+def parse(name: str, source: str) -> Learning:
+    """Raises `FrontMatterError`, which names the offending line."""
+    check_id(name)
+    fields, text = front_matter.split(source)
+    try:
+        return _learning(name, _mapping(fields, "front matter"), text)
+    except _FieldError as error:
+        key = re.escape(error.key)
+        found = re.search(rf"(?im)(?:^|[{{,])[ \t]*[\"']?{key}[\"']?[ \t]*:", source)
+        line = source.count("\n", 0, found.start() if found else len(source.rstrip())) + 1
+        raise FrontMatterError(line, error.problem) from None
+
+
+def render(learning: Learning) -> str:
+    fields: dict[str, Any] = {"format": FORMAT, "level": learning.level, "scope": learning.scope}
+    fields |= {"domain": learning.domain, "when": as_written(learning.when)}
+    fields |= {"action": "" if learning.action == "remind" else learning.action}
+    fields |= {"only": as_written(learning.only), "prevents": as_written(learning.prevents)}
+    fields |= {key: getattr(learning, key) for key in ("passive", *_PLAIN_KEYS, "meta")}
+    head = front_matter.dump({key: value for key, value in fields.items() if value})
+    return f"---\n{head}---\n{learning.text}\n"
+
+
+def _learning(name: str, fields: dict[str, Any], text: str) -> Learning:
+    version = _word(fields, "format") or "1"
+    if version != str(FORMAT):
+        raise _FieldError("format", f"format {version} needs a newer Plasticity: upgrade it")
+    meta = fields.pop("meta", None) or {}
+    if not isinstance(meta, dict):
+        raise _FieldError("meta", "`meta` must hold `key: value` pairs")
+    for key in [key for key in fields if key not in _KEYS]:
+        # A misspelt `action` would turn a guard into a reminder without a word.
+        if close := difflib.get_close_matches(key, _KEYS, 1, 0.8):
+            raise _FieldError(key, f"unknown key `{key}`; did you mean `{close[0]}`?")
+        if key in Trigger.__struct_fields__ or key in Only.__struct_fields__:
+            parent = "when" if key in Trigger.__struct_fields__ else "only"
+            raise _FieldError(key, f"`{key}` must be indented under `{parent}`")
+        meta[key] = fields[key]
+    if not text:
+        raise _FieldError("text", "there is no text after the front matter")
+    if len(text) > TEXT_LIMIT:
+        raise _FieldError("text", f"the text has {len(text):,} characters; the limit is 3,000")
+    scope = _word(fields, "scope").lower() or GLOBAL
+    if not re.fullmatch(rf"{GLOBAL}|[0-9a-f]{{12}}", scope):
+        raise _FieldError("scope", "`scope` is `global` or an id from `plasticity projects`")
+    when = _trigger(fields.get("when"))
+    action = _choice(fields, "action", get_args(Action), "remind")
+    if action != "remind" and not when.on_tools:
+        raise _FieldError("action", f"`{action}` needs a `command`, `path` or `pattern` trigger")
+    prevents = _section(fields.get("prevents"), "prevents", Prevents.__struct_fields__)
+    plain = {key: _word(fields, key) for key in _PLAIN_KEYS}
+    return Learning(
+        id=name,
+        text=text,
+        when=when,
+        level=_choice(fields, "level", get_args(Level), "confirmed"),
+        scope=scope,
+        action=action,
+        only=_only(fields.get("only")),
+        prevents=Prevents(**{key: _word(prevents, key) for key in prevents}),
+        passive=_flag(fields, "passive"),
+        meta=meta,
+        **{**plain, "domain": plain["domain"].lower()},
+    )
+
+
+def _trigger(value: object) -> Trigger:
+    if isinstance(value, str) and value.strip().lower() == "always":
+        return Trigger(always=True)
+    fields = _section(value, "when", Trigger.__struct_fields__)
+    lists: dict[str, Any] = {
+        key: _words(fields, key, commas=key in ("keywords", "tools"))
+        for key in fields.keys() - {"always", "finish"}
+    }
+    trigger = Trigger(always=_flag(fields, "always"), finish=_finish(fields), **lists)
+    if msgspec.structs.replace(trigger, tools=()) == Trigger():
+        raise _FieldError("when", "`when` needs a trigger, such as `always: true` or `keywords`")
+    return trigger
+
+
+def _finish(when: dict[str, Any]) -> Finish | None:
+    if not when.get("finish"):
+        return None
+    fields = _section(when["finish"], "finish", (*_EDITED, *_RUN))
+    edited = tuple(glob for key in _EDITED for glob in _words(fields, key))
+    run = next(filter(None, (_word(fields, key) for key in _RUN)), "")
+    if not edited or not run:
+        raise _FieldError("finish", "`finish` needs `edited: <file glob>` and `run: <command>`")
+    return Finish(edited=edited, run=run)
+
+
+def _only(value: object) -> Only:
+    fields = _section(value, "only", Only.__struct_fields__)
+    only = {key: _words(fields, key, commas=True) for key in fields}
+    try:
+        only["os"] = tuple(_SYSTEMS[name.lower()] for name in only.get("os", ()))
+    except KeyError as error:
+        raise _FieldError("os", f"unknown os {error}; use macos, linux or windows") from None
+    return Only(**only)
+
+
+def _mapping(value: object, key: str) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise _FieldError(key, f"`{key}` must hold `key: value` pairs")
+    fields: dict[str, Any] = {}
+    for written, item in value.items():
+        name = str(written).strip().lower()
+        if name in fields:
+            raise _FieldError(name, f"`{name}` is given twice")
+        fields[name] = item
+    return fields
+
+
+def _section(value: object, key: str, known: Collection[str]) -> dict[str, Any]:
+    fields = _mapping(value or {}, key)
+    for name in fields:
+        if name not in known:
+            raise _FieldError(name, f"unknown key `{name}` in `{key}`; use {', '.join(known)}")
+    return fields
+
+
+def _word(fields: dict[str, Any], key: str) -> str:
+    value = fields.get(key, "")
+    if not isinstance(value, str):
+        raise _FieldError(key, f"`{key}` must be one value; put quotes around it")
+    return value.strip()
+
+
+def _words(fields: dict[str, Any], key: str, commas: bool = False) -> tuple[str, ...]:
+    value = fields.get(key, "")
+    if isinstance(value, str):
+        value = value.split(",") if commas else [value]
+    if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
+        raise _FieldError(key, f"`{key}` must be a value or a list; put quotes around it")
+    # Space at either end of a regex is part of it.
+    return tuple(item if key == "pattern" else item.strip() for item in value if item.strip())
+
+
+def _choice(fields: dict[str, Any], key: str, allowed: Collection[str], default: str) -> Any:
+    value = _word(fields, key).lower() or default
+    if value not in allowed:
+        raise _FieldError(key, f"`{key}` is one of {', '.join(allowed)}, not {value[:40]!r}")
+    return value
+
+
+def _flag(fields: dict[str, Any], key: str) -> bool:
+    allowed = ("true", "yes", "on", "false", "no", "off")
+    return _choice(fields, key, allowed, "false") in allowed[:3]

@@ -1,0 +1,1 @@
+"""Internal. Words, negation, front matter and likeness. No I/O."""

@@ -1,0 +1,193 @@
+"""Finds texts that say the same thing, without comparing all pairs."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Generic, NamedTuple, TypeVar
+
+from plasticity.runtime.words import terms
+from plasticity.text.topics import BROAD
+
+Item = TypeVar("Item")
+
+_NEGATION = re.compile(
+    r"\b(?:never|not|no|avoid|stop|without|instead of|rather than|cannot|"
+    r"(?:do|should|must|ca)n['’]?t)\b(?! forget)",
+    re.I,
+)
+_PREFERENCE = re.compile(r"\b((?:prefer|favou?r|choose)\b[^.;:,\n]{1,80}?) over ", re.I)
+_ONLY_WITH = re.compile(r"\b(?:never|not|don['’]?t)\b.{1,120}\b(?:without|unless|until)\b", re.I)
+_CLAUSE_END = re.compile(r"[;:,]|\.(?:\s|$)")
+_PROBES = 4
+_POSTING_LIMIT = 40
+
+# The first word of each line stands for the others.
+_SYNONYMS = """
+edit modify modification alter
+verify validate validation verification confirm
+run execute execution invoke
+explore exploration investigate investigation
+remove delete
+dependency dep package
+directory folder dir
+config configuration configure
+doc documentation
+database db
+repo repository
+deploy deployment
+implement implementation
+migration migrate
+auth authentication
+mock stub
+fail failure
+lint linter
+indent indentation
+secret credential
+parallel concurrent concurrently simultaneously
+"""
+_CONCEPT = {
+    term: words[0] for words in map(terms, _SYNONYMS.strip().splitlines()) for term in words
+}
+# To ask for one of a line is to rule out the others.
+_ALTERNATIVES = """
+npm pnpm yarn bun
+pip uv poetry pipenv conda
+tabs spaces
+jest vitest mocha
+pytest unittest
+camelcase pascalcase snake kebab
+single double
+rebase merge squash
+enable disable
+"""
+_RIVALS = [frozenset(terms(line)) for line in _ALTERNATIVES.strip().splitlines()]
+_CONDITION = re.compile(r"\s*(?:when|whenever|if|after|before|while)\b", re.I)
+_AMOUNT = re.compile(r"\b(\d+)[ -](space|char|column|line|second|minute|hour|day|retr|worker)")
+_SAME_SUBJECT = 0.6
+_SHORT = 12  # Terms in a text that states one plain rule.
+
+
+def concepts(text: str) -> list[str]:
+    """The terms of `text`, with common synonyms folded into one."""
+    return [_CONCEPT.get(term, term) for term in terms(text)]
+
+
+class _Clause(NamedTuple):
+    asked: list[str]
+    ruled_out: list[str]
+    is_condition: bool
+
+
+class Meaning:
+    """The terms of a text, and those among them that it rules out."""
+
+    def __init__(self, text: str) -> None:
+        self._text = _PREFERENCE.sub(r"\1 rather than ", text)
+        self.terms = frozenset(concepts(_NEGATION.sub(" ", text)))
+
+    @cached_property
+    def refused(self) -> frozenset[str]:
+        return frozenset().union(*(clause.ruled_out for clause in self._clauses))
+
+    @cached_property
+    def _objects(self) -> set[str]:
+        """What each negation is aimed at. "Never use A for X" leaves "use B for X" standing."""
+        said = (clause.ruled_out for clause in self._clauses if clause.ruled_out)
+        return {next((term for term in each if term not in BROAD), each[0]) for each in said}
+
+    @cached_property
+    def _clauses(self) -> list[_Clause]:
+        found = []
+        for clause in _CLAUSE_END.split(self._text):
+            # "Never push without testing" rules out neither.
+            asked, *rest = [clause] if _ONLY_WITH.search(clause) else _NEGATION.split(clause)
+            ruled_out = concepts(" ".join(rest))
+            found.append(_Clause(concepts(asked), ruled_out, bool(_CONDITION.match(clause))))
+        return found
+
+    def overlap(self, other: "Meaning") -> float:
+        """Jaccard similarity of the terms."""
+        return len(self.terms & other.terms) / max(len(self.terms | other.terms), 1)
+
+    def within(self, other: "Meaning") -> float:
+        """The share of these terms that `other` has."""
+        return len(self.terms & other.terms) / max(len(self.terms), 1)
+
+    def opposes(self, other: "Meaning") -> bool:
+        """Whether one asks for most of what they share and the other rules it out."""
+        shared = self.terms & other.terms
+        mine, theirs = self.refused - other.refused, other.refused - self.refused
+        return (
+            2 * len((mine | theirs) & shared) > len(shared)
+            or bool(mine & shared and theirs & shared)
+            or self._picks_another(other)
+            or self._counts_otherwise(other)
+        )
+
+    def contradicts(self, other: "Meaning") -> bool:
+        """Whether nobody could follow both."""
+        overlap = self.overlap(other)
+        alike = overlap >= _SAME_SUBJECT and self.opposes(other)
+        if alike and (self._objects & other.terms or other._objects & self.terms):
+            return True
+        # Long texts hold any few words by chance, so they must also be about one thing.
+        if overlap < 0.3 and max(len(self.terms), len(other.terms)) > _SHORT:
+            return False
+        forbidden = self._forbids(other) or other._forbids(self)
+        return forbidden or self._picks_another(other) or self._counts_otherwise(other)
+
+    def _counts_otherwise(self, other: "Meaning") -> bool:
+        """Whether they differ only in one amount, as 2 spaces and 4 spaces do."""
+        differing = self.terms ^ other.terms
+        if len(differing) != 2 or not all(map(str.isdigit, differing)):
+            return False
+        # A number that no unit follows is a name, as in "step 2" or "port 8080".
+        units = (set(_AMOUNT.findall(each._text.lower())) for each in (self, other))
+        mine, theirs = ({unit for number, unit in each if number in differing} for each in units)
+        return bool(mine & theirs)
+
+    def _forbids(self, other: "Meaning") -> bool:
+        """Whether a clause here rules out the very thing that a clause there asks for."""
+        for _, ruled_out, is_condition in self._clauses:
+            core = set(ruled_out) - BROAD
+            if is_condition or not core or 2 * len(core & other.refused) > len(core):
+                continue
+            for asked, _, only_if in other._clauses:
+                places = [asked.index(term) for term in core if term in asked]
+                if only_if or len(places) < 0.75 * len(core) or 4 * len(places) < len(asked):
+                    continue
+                side_by_side = max(places) - min(places) <= len(core)  # So they are one thing.
+                if side_by_side and not (self._objects & core).isdisjoint(asked):
+                    return True
+        return False
+
+    def _picks_another(self, other: "Meaning") -> bool:
+        """Whether they ask for different tools or styles for one purpose."""
+        for rivals in _RIVALS:
+            if rivals.isdisjoint(self.terms) or rivals.isdisjoint(other.terms):
+                continue
+            mine, theirs = ((each.terms - each.refused) & rivals for each in (self, other))
+            here, there = (each.terms - rivals - BROAD for each in (self, other))
+            if mine and theirs and not mine & theirs:
+                return len(here & there) >= _SAME_SUBJECT * len(here | there)
+        return False
+
+
+class Neighbours(Generic[Item]):
+    """An inverted index that is probed with a text's rarest terms."""
+
+    def __init__(self) -> None:
+        self._entries: list[tuple[Meaning, Item]] = []
+        self._postings: defaultdict[str, list[int]] = defaultdict(list)
+
+    def add(self, meaning: Meaning, item: Item) -> None:
+        for term in meaning.terms:
+            self._postings[term].append(len(self._entries))
+        self._entries.append((meaning, item))
+
+    def near(self, meaning: Meaning) -> Iterator[tuple[Meaning, Item]]:
+        lists = [self._postings[term] for term in sorted(meaning.terms) if term in self._postings]
+        rarest = sorted(lists, key=len)[:_PROBES]
+        for number in sorted({n for postings in rarest for n in postings[-_POSTING_LIMIT:]}):
+            yield self._entries[number]

@@ -1,0 +1,54 @@
+"""Chooses a directive's domain, scope and keywords from its words."""
+
+from functools import lru_cache
+
+from plasticity.runtime.words import STOP, split, stem, terms
+
+_VOCABULARY = {
+    "security": "secret token password credential permission sudo auth vulnerability leak encrypt",
+    "git": "git commit push rebase merge branch pr pull stash origin worktree gh amend",
+    "testing": "test pytest jest vitest mock fixture assert expectation coverage spec flaky",
+    "deployment": "deploy release docker kubernetes kubectl terraform production staging migration",
+    "documentation": "doc documentation readme changelog docstring markdown",
+    "tooling": "npm pnpm yarn bun pip uv poetry cargo brew install shell bash zsh grep sed cli",
+    "code-quality": "lint type name naming refactor function class import log logging logger "
+    "library comment style format helper variable constant interface struct duplicate "
+    "switch loop enum method exception annotation indent",
+    "communication": "ask explain answer reply summary concise verbose emoji apologize",
+}
+_DOMAINS = {term: domain for domain, words in _VOCABULARY.items() for term in terms(words)}
+_EVERYWHERE = ("security", "communication")
+NAMED_IN_PROMPTS = ("git", "testing", "deployment", "documentation")
+
+# Words that so many prompts hold that they say nothing about the task.
+BROAD = frozenset(
+    terms(
+        "add bash bug change check claude code command create error file fix help look new "
+        "project read run shell thing try update way work write keep put prefer remember "
+        "avoid stop sure actually really good better easier something time first"
+    )
+)
+
+
+@lru_cache(maxsize=16)  # Drafting asks several times about one text.
+def domain_of(text: str) -> str:
+    hits = [_DOMAINS[term] for term in terms(text) if term in _DOMAINS]
+    return max(_VOCABULARY, key=hits.count) if hits else "workflow"
+
+
+def holds_everywhere(text: str) -> bool:
+    """Security and habits with tools are the owner's; conventions are the project's."""
+    words = set(split(text))
+    if words & {"here", "repo", "repository", "codebase", "our"} or "this project" in text.lower():
+        return False
+    if words & {"npm", "pnpm", "yarn", "bun", "pip", "uv", "poetry"}:  # The lock file decides.
+        return False
+    return domain_of(text) in (*_EVERYWHERE, "git", "tooling")
+
+
+def keywords_of(text: str, limit: int = 6) -> tuple[str, ...]:
+    """The text's most telling words, in its own order."""
+    words = {stem(w): w for w in split(text) if w not in STOP and len(w) > 1 and not w.isdigit()}
+    telling = [word for term, word in words.items() if term not in BROAD] or list(words.values())
+    best = sorted(telling, key=lambda word: (stem(word) not in _DOMAINS, -len(word)))[:limit]
+    return tuple(word for word in telling if word in best)

@@ -1,1 +1,0 @@
-"""Internal. Claude Code's transcripts, parsed into typed events."""

@@ -1,0 +1,54 @@
+"""Two machines whose `settings.json` is one synced file."""
+
+import json
+
+import pytest
+
+from plasticity.install.init import settings_path
+from plasticity.install.installation import installation
+from plasticity.install.repair import repair
+from plasticity.review.publish import publish
+
+GUARD = "when: {command: rm -rf}\naction: block"
+
+
+@pytest.fixture
+def desktop(machine, new_machine):
+    other = new_machine("desktop")
+    other.paths.claude.mkdir()
+    settings_path(other.store).symlink_to(settings_path(machine.install().store))
+    return other.install()
+
+
+def guarded(machine):
+    (group,) = json.loads(settings_path(machine.store).read_text())["hooks"]["PreToolUse"]
+    return "Bash" in group["matcher"].split("|")
+
+
+def retire(machine, name):
+    machine.store.learnings.remove(name)
+    publish(machine.store)
+
+
+def test_a_machine_keeps_the_hooks_that_only_another_needs(machine, desktop):
+    machine.learn("guard", GUARD, "Do not.")
+    written = settings_path(machine.store).stat().st_mtime_ns
+    desktop.learn("voice", "when: {always: true}", "Be brief.")
+    for each in (desktop.install(), machine, desktop):
+        repair(each.store)
+        assert installation(each.store).hook_differences() == []
+    assert guarded(machine)
+    assert settings_path(machine.store).stat().st_mtime_ns == written
+
+
+def test_a_hook_goes_once_no_machine_needs_it(machine, desktop):
+    for each in (machine, desktop):
+        each.learn("guard", GUARD, "Do not.")
+    retire(machine, "guard")
+    assert installation(desktop.store).hook_differences() == ["PreToolUse is not as it should be"]
+    for each in (desktop, machine):
+        repair(each.store)
+        assert guarded(machine)
+    retire(desktop, "guard")
+    repair(machine.store)
+    assert not guarded(machine)

@@ -1,0 +1,125 @@
+import subprocess
+import sys
+from collections import Counter
+
+import pytest
+
+from plasticity.hosts.claude import layout
+from plasticity.jobs.sweep import read_new
+from plasticity.learn import batches as stretches
+from plasticity.learn import read_ahead as ahead
+
+TABLES = ("sessions", "observations", "rollups")
+# Sends some stretches whole, then half of one.
+DYING = """import os, pickle
+from plasticity.extract import ahead
+left = {}
+def dump(stretch, file):
+    global left
+    data, left = pickle.dumps(stretch), left - 1
+    file.write(data if left >= 0 else data[: len(data) // 2])
+    file.flush()
+    if left < 0:
+        os._exit(1)
+pickle.dump = dump
+ahead._serve()
+"""
+
+
+@pytest.fixture
+def store(machine):
+    """Over a history with a transcript of two stretches, a subagent and an excluded project."""
+    long = machine.session(session="a").prompt("Never commit to main")
+    for number in range(stretches._LENGTH + 50):
+        long.bash(f"ls {number}")
+    long.reject("no, use pnpm instead of npm", command="npm install").save()
+    long.subagent("Explore").prompt("task").bash("pwd").save()
+    fixed = (
+        machine.session(session="b")
+        .prompt("go")
+        .fail("python a.py", "sh: python: command not found")
+    )
+    fixed.bash("python3 a.py").save()
+    private = machine.repository("private")
+    machine.session(private).prompt("Never squash commits").bash("ls").save()
+    store = machine.configure(f"[learn]\nexclude = ['{private}']")
+    now = store.now()
+    store.clock = lambda: now
+    return store
+
+
+@pytest.fixture
+def read_here(monkeypatch):
+    """The transcripts that the sweep's own process had to read."""
+    transcripts = []
+
+    def read(rest):
+        transcripts.extend(rest)
+        return stretches.read(rest)
+
+    monkeypatch.setattr(ahead, "read", read)
+    monkeypatch.setattr("os.cpu_count", lambda: 2)
+    return transcripts
+
+
+def swept(store):
+    with store.db.rehearsal():
+        counts = read_new(store, store.paths.transcripts, None, lambda *_: None).counts
+        rows = {  # Without the session's number, which skips one for each stretch.
+            table: Counter(row[1:] for row in store.db.execute(f"SELECT * FROM {table}"))
+            for table in TABLES
+        }
+        rows["candidates"] = store.candidates.kept_since(0)
+        assert all(rows.values())
+        return rows | {"counts": counts, "cursors": store.sessions.cursors()}
+
+
+def unread(store):
+    return [stretches.Unread(found, None) for found in layout.find(store.paths.transcripts)]
+
+
+@pytest.mark.slow
+def test_a_second_process_changes_nothing_that_is_kept(store, read_here, monkeypatch):
+    alone = swept(store)
+    assert (alone["counts"].sessions, len(read_here)) == (2, 4)
+    read_here.clear()
+    monkeypatch.setattr(ahead, "_WORTH_A_PROCESS", 0)
+    assert swept(store) == alone
+    assert not read_here
+
+
+@pytest.mark.parametrize("sent", range(5))
+@pytest.mark.slow
+def test_nothing_is_lost_or_doubled_when_it_dies(store, read_here, monkeypatch, sent):
+    alone = swept(store)
+    read_here.clear()
+    monkeypatch.setattr(ahead, "_WORTH_A_PROCESS", 0)
+    monkeypatch.setattr(ahead, "_COMMAND", (sys.executable, "-c", DYING.format(sent)))
+    assert swept(store) == alone
+    assert 4 - sent <= len(read_here) <= 5 - sent
+
+
+def test_a_transcript_that_vanished_stops_no_other(store, read_here, monkeypatch):
+    monkeypatch.setattr(ahead, "_WORTH_A_PROCESS", 0)
+    transcripts = unread(store)
+    gone = stretches.Unread(layout.Found(str(store.paths.transcripts / "gone.jsonl"), 1, 0), None)
+    first, *rest = ahead.read_ahead([gone, *transcripts], "laptop", False)
+    assert first is None and not read_here
+    assert [each.found for each in rest if each.last] == [each.found for each in transcripts]
+
+
+@pytest.mark.slow
+def test_the_process_ends_with_an_interrupted_sweep(store, read_here, monkeypatch):
+    children, start = [], subprocess.Popen
+
+    def popen(*args, **options):
+        children.append(start(*args, **options))
+        return children[-1]
+
+    monkeypatch.setattr(ahead, "_WORTH_A_PROCESS", 0)
+    monkeypatch.setattr(subprocess, "Popen", popen)
+    reading = ahead.read_ahead(unread(store) * 100, "laptop", False)
+    next(reading)
+    assert children[0].poll() is None
+    reading.close()
+    assert children[0].returncode is not None
