@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from plasticity.cli.context import resolve_scope
 from plasticity.domain.ids import check_id, slug
-from plasticity.domain.learning import Action, Finish, Learning, Level, Only, Prevents, Trigger
+from plasticity.domain.learning import Enforcement, Finish, Learning, Level, Only, Prevents, Trigger
 from plasticity.learn.owner import default_trigger
 from plasticity.store.store import Store
 from plasticity.text import topics
@@ -38,7 +38,7 @@ _OPTIONS = [
     click.option("--run", default="", help="With --edited: the command that must have run since."),
     click.option(
         "--action",
-        type=click.Choice(get_args(Action), case_sensitive=False),
+        type=click.Choice(get_args(Enforcement), case_sensitive=False),
         default="remind",
         help="What a tool trigger does.",
     ),

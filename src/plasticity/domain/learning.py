@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from plasticity.runtime.rules import Rule
 
 Level = Literal["draft", "confirmed", "permanent"]
-Action = Literal["remind", "pause", "ask", "block"]
+Enforcement = Literal["remind", "pause", "ask", "block"]
 
 TEXT_LIMIT = 3000  # Three at once must fit in one hook reply.
 
@@ -64,7 +64,7 @@ class Learning(Record, frozen=True):
     level: Level = "confirmed"
     scope: str = GLOBAL
     domain: str = ""
-    action: Action = "remind"
+    action: Enforcement = "remind"
     only: Only = Only()
     prevents: Prevents = Prevents()
     passive: bool = False

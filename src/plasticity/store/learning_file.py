@@ -10,7 +10,7 @@ import msgspec
 from plasticity.domain.ids import check_id
 from plasticity.domain.learning import (
     TEXT_LIMIT,
-    Action,
+    Enforcement,
     Finish,
     Learning,
     Level,
@@ -87,7 +87,7 @@ def _learning(name: str, fields: dict[str, Any], text: str) -> Learning:
     if not re.fullmatch(rf"{GLOBAL}|[0-9a-f]{{12}}", scope):
         raise _FieldError("scope", "`scope` is `global` or an id from `plasticity projects`")
     when = _trigger(fields.get("when"))
-    action = _choice(fields, "action", get_args(Action), "remind")
+    action = _choice(fields, "action", get_args(Enforcement), "remind")
     if action != "remind" and not when.on_tools:
         raise _FieldError("action", f"`{action}` needs a `command`, `path` or `pattern` trigger")
     prevents = _section(fields.get("prevents"), "prevents", Prevents.__struct_fields__)

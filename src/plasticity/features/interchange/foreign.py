@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from plasticity.domain.learning import Action, Learning, Trigger
+from plasticity.domain.learning import Enforcement, Learning, Trigger
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,7 +21,7 @@ class Foreign:
     """A trigger that a machine can match."""
     hints: str = ""
     """Tags or a heading, which may supply keywords."""
-    action: Action = "remind"
+    action: Enforcement = "remind"
     passive: bool = False
     confidence: float | None = None
     domain: str = ""

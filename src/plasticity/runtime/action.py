@@ -1,0 +1,57 @@
+"""One thing that happened in a session, in no host's terms."""
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
+PROMPT = "prompt"  # The owner said something.
+COMMAND = "command"  # A shell command line.
+READ = "read"  # A file was read or searched.
+CHANGE = "change"  # A file was created, edited or deleted.
+CALL = "call"  # Any other tool's call.
+TASK = "task"  # A subagent was started.
+REPLY = "reply"  # The agent ended its turn.
+
+
+class Action:
+    """A field that does not apply to the kind keeps its default, which costs nothing to build."""
+
+    text = ""
+    """The prompt, the command line, the subagent's task or the reply."""
+    shell = "sh"
+    """The language of a command: `sh` or `powershell`."""
+    path = ""
+    """The file or folder that the call names, as it was written."""
+    before: "str | None" = None
+    after: "str | None" = None
+    """A changed file's whole text, where it is known."""
+    fragments: "Sequence[tuple[str, str]]" = ()
+    """The old and the new text of each replacement, which is all that most edits record."""
+    agent_type = ""
+    title = ""
+    """The type of a task's subagent, and the task in a few words."""
+    output = ""
+    failed: "bool | None" = None
+    """None until the call has a result, and if the host does not say how it ended."""
+
+    def __init__(
+        self, kind: str, folder: str = "", tool: str = "", input: "dict[str, Any] | None" = None
+    ) -> None:
+        self.kind = kind
+        self.folder = folder
+        # The host's own name and arguments, which `pattern` and `tools` triggers are written for.
+        self.tool = tool
+        self.input = input or {}
+
+    @classmethod
+    def of(cls, kind: str, text: str, folder: str = "") -> "Action":
+        """An action that is only its text, such as a prompt or a reply."""
+        action = cls(kind, folder)
+        action.text = text
+        return action
+
+    @property
+    def command(self) -> str:
+        """The command line, or nothing for another kind of action."""
+        return self.text if self.kind == COMMAND else ""
