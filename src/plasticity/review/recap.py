@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from plasticity.domain.health import Check
-from plasticity.features.insights.findings import Finding, findings
+from plasticity.features.insights.report import Finding, findings
 from plasticity.features.insights.usage import usage
 from plasticity.store.runs import Runs
 from plasticity.store.store import Store

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from plasticity.features.insights.figures import Period
+from plasticity.features.insights.usage import Period
 
 SERIES = 4  # With a colour each. The rest share one more.
 

@@ -9,7 +9,7 @@ from markupsafe import Markup, escape
 
 from plasticity.domain import budget, confidence
 from plasticity.domain.describe import count
-from plasticity.features.insights.figures import duration
+from plasticity.features.insights.usage import duration
 from plasticity.safety.untrusted import is_invisible
 from plasticity.web import charts
 

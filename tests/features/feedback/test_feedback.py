@@ -5,10 +5,8 @@ from pathlib import Path
 import pytest
 
 import plasticity
-from plasticity.features.feedback.agent_event import parse
-from plasticity.features.feedback.event_table import AgentEvents
+from plasticity.features.feedback.events import AgentEvents, parse, record
 from plasticity.features.feedback.proposals import feedback, patterns
-from plasticity.features.feedback.recording import record
 from plasticity.jobs.sweep import sweep
 from plasticity.runtime.project import project_id
 from tests.support.growing import Scripted, approve, put, take_back

@@ -1,6 +1,6 @@
 import pytest
 
-from plasticity.features.feedback.review_reports import read
+from plasticity.features.feedback.reviews import read
 
 
 @pytest.mark.parametrize(

@@ -2,9 +2,8 @@ import time
 
 import pytest
 
-from plasticity.features.insights.figures import Period, Usage
-from plasticity.features.insights.findings import findings
-from plasticity.features.insights.report import insights
+from plasticity.features.insights.report import findings, insights
+from plasticity.features.insights.usage import Period, Usage
 from plasticity.jobs.sweep import sweep
 from plasticity.store.lean_log import LeanLog
 from plasticity.store.spend import Spend

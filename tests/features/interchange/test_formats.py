@@ -4,7 +4,7 @@ import re
 import pytest
 
 from plasticity.domain.learning import Trigger
-from plasticity.features.interchange.formats import values
+from plasticity.features.interchange.formats.record import parse_confidence, parse_date
 from plasticity.runtime.calls import ToolCall
 from plasticity.runtime.snapshot import Snapshot
 from tests.support.foreign import bring, instinct, learnings
@@ -81,7 +81,7 @@ def test_how_a_file_was_saved_changes_nothing(new_machine, resave, action):
 
 @pytest.mark.parametrize("written", ["30%", "30 %", "0.3", "0,3", ".30", "3/10", "30", "Low"])
 def test_spellings_of_one_confidence(written):
-    assert values.confidence(written) == 0.3
+    assert parse_confidence(written) == 0.3
 
 
 def test_an_unclear_confidence_is_named(machine):
@@ -92,8 +92,8 @@ def test_an_unclear_confidence_is_named(machine):
 
 def test_spellings_of_one_date():
     days = ["2026-03-04", "2026-3-4T08:00:00Z", "2026/03/04", "04.03.2026", "March 4, 2026"]
-    assert {values.moment(day) for day in days} == {1772625600}
-    assert values.moment("03/04/2026") == 0
+    assert {parse_date(day) for day in days} == {1772625600}
+    assert parse_date("03/04/2026") == 0
 
 
 def test_records_end_to_end_with_rules_and_examples_in_their_bodies(machine):

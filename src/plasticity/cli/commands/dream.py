@@ -8,8 +8,7 @@ import click
 from plasticity.cli import queued
 from plasticity.cli.context import open_store
 from plasticity.cli.output import emit, json_option, notice, say
-from plasticity.features.hygiene.dream import examine
-from plasticity.features.hygiene.health import Health
+from plasticity.features.hygiene.dream import Health, examine
 from plasticity.rules import patterns
 from plasticity.store.store import Store
 

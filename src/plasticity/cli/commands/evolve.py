@@ -13,9 +13,8 @@ from plasticity.cli.context import open_store, resolve_scope
 from plasticity.cli.output import emit, json_option, notice, say
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.settings.growing import Grow
-from plasticity.features.skills.forms import FORMS
-from plasticity.features.skills.grow import Wishes, grow
-from plasticity.features.skills.ideas import Idea, Ideas
+from plasticity.features.skills.clusters import Idea, Ideas
+from plasticity.features.skills.grow import FORMS, Wishes, grow
 from plasticity.runtime.rules import GLOBAL
 from plasticity.safety.grown import unsafe_lines
 from plasticity.store.store import Store

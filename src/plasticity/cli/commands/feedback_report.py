@@ -10,7 +10,7 @@ from plasticity.cli.context import open_store
 from plasticity.cli.output import emit, json_option, say
 from plasticity.domain.describe import count
 from plasticity.domain.proposal import Proposal
-from plasticity.features.feedback.event_table import AgentEvents
+from plasticity.features.feedback.events import AgentEvents
 from plasticity.features.feedback.files import fields
 from plasticity.features.feedback.proposals import TITLES, feedback, patterns
 

@@ -7,8 +7,8 @@ import click
 from plasticity.cli.context import open_store
 from plasticity.cli.output import emit, json_option, say, table
 from plasticity.domain.describe import count
-from plasticity.features.insights.figures import Usage, Use, duration
 from plasticity.features.insights.report import Insights, insights
+from plasticity.features.insights.usage import Usage, Use, duration
 
 _ROWS = 6
 _STEPS = "▁▂▃▄▅▆▇█"

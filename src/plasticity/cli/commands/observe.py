@@ -27,8 +27,7 @@ from plasticity.cli.context import current_folder, open_store
 from plasticity.cli.output import emit, json_option, notice, say
 from plasticity.domain.describe import count
 from plasticity.domain.errors import PlasticityError
-from plasticity.features.feedback.agent_event import AgentEvent, parse
-from plasticity.features.feedback.recording import record
+from plasticity.features.feedback.events import AgentEvent, parse, record
 
 _INPUT_LIMIT = 1024 * 1024
 

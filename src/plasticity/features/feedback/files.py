@@ -4,7 +4,7 @@ from collections import defaultdict
 from contextlib import suppress
 
 from plasticity.domain.learning import Approved, Learning
-from plasticity.features.feedback.event_table import AgentEvents
+from plasticity.features.feedback.events import AgentEvents
 from plasticity.runtime.rules import GLOBAL
 from plasticity.store import files
 from plasticity.store.store import Store

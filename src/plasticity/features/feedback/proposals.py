@@ -7,11 +7,14 @@ from plasticity.domain.ids import sha256, slug
 from plasticity.domain.learning import Learning, Only, Trigger
 from plasticity.domain.proposal import Proposal
 from plasticity.features.feedback import packs
-from plasticity.features.feedback.agent_event import AgentEvent
-from plasticity.features.feedback.event_table import AgentEvents
-from plasticity.features.feedback.findings import criteria, labelled
-from plasticity.features.feedback.pattern import Pattern, commonest
-from plasticity.features.feedback.plans import recommendations
+from plasticity.features.feedback.events import AgentEvent, AgentEvents
+from plasticity.features.feedback.patterns import (
+    Pattern,
+    commonest,
+    criteria,
+    labelled,
+    recommendations,
+)
 from plasticity.learn.queueing import requeue
 from plasticity.learn.rewording import reworded
 from plasticity.llm.model import Model

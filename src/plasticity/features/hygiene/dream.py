@@ -1,21 +1,65 @@
-"""The Dream stage: finds duplicates, contradictions, stale learnings and faulty triggers."""
+"""The Dream stage: finds duplicate, contradictory, stale and faulty learnings, and scores them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from plasticity.domain import budget, confidence
+from plasticity.domain.learning import Approved, Record
+from plasticity.domain.overlap import can_meet
 from plasticity.domain.proposal import LearningChange, Proposal
-from plasticity.features.hygiene.contradictions import contradictions
-from plasticity.features.hygiene.duplicates import duplicates
-from plasticity.features.hygiene.finding import SOURCE
-from plasticity.features.hygiene.health import Health, health
-from plasticity.features.hygiene.sameness import Sameness
+from plasticity.features.hygiene.duplicates import Sameness, duplicates
+from plasticity.features.hygiene.finding import SOURCE, finding
 from plasticity.features.hygiene.staleness import age, staleness
 from plasticity.features.hygiene.triggers import triggers
 from plasticity.features.sync.spokes import Spokes
-from plasticity.learn.queueing import rejected, requeue
+from plasticity.learn.queueing import archiving, brief, rejected, requeue
 from plasticity.llm.model import Model
 from plasticity.store.firings import Fired
 from plasticity.store.store import DAY, Store
+from plasticity.text.likeness import Neighbours
+
+# For each module, its weight and what it counts.
+_MODULES = {
+    "contradictions": (25, "contradicted"),
+    "duplicates": (20, "repeated"),
+    "staleness": (20, "stale"),
+    "triggers": (15, "with a faulty trigger"),
+}
+_EVIDENCE_WEIGHT = _BUDGET_WEIGHT = 10
+_COMFORTABLE = 0.8  # Of the always-on budget.
+
+
+class Part(Record, frozen=True):
+    name: str
+    score: int
+    weight: int
+    detail: str
+
+
+class Health(Record, frozen=True):
+    score: int
+    learnings: int
+    parts: tuple[Part, ...]
+
+
+def health(learnings: Sequence[Approved], findings: Sequence[Proposal]) -> Health:
+    def part(name: str, weight: int, faulty: int, what: str) -> Part:
+        # A part is at zero once half of the learnings have its fault.
+        share = min(2 * faulty / max(len(learnings), 1), 1)
+        score = min(round(100 * (1 - share)), 99 if faulty else 100)
+        return Part(name, score, weight, f"{faulty:,} of {len(learnings):,} {what}")
+
+    parts = []
+    for module, (weight, what) in _MODULES.items():
+        about = {name for f in findings if f.data["module"] == module for name in f.learnings}
+        parts.append(part(module, weight, len(about), what))
+    weak = sum(each.confidence < confidence.MODERATE for each in learnings)
+    parts.append(part("evidence", _EVIDENCE_WEIGHT, weak, "only tentative"))
+    used = budget.used(each.learning for each in learnings)
+    room = min(max((1 - used / budget.LIMIT) / (1 - _COMFORTABLE), 0), 1)
+    detail = f"{used:,} of {budget.LIMIT:,} always-on characters"
+    parts.append(Part("budget", round(100 * room), _BUDGET_WEIGHT, detail))
+    return Health(sum(p.score * p.weight for p in parts) // 100, len(learnings), tuple(parts))
 
 
 @dataclass(frozen=True)
@@ -66,3 +110,43 @@ def _apart(proposals: Iterable[Proposal]) -> Iterator[Proposal]:
             changed |= mine
             named.update(proposal.learnings)
             yield proposal
+
+
+def contradictions(store: Store, sameness: Sameness) -> Iterator[Proposal]:
+    index: Neighbours[Approved] = Neighbours()
+    for meaning, current in zip(sameness.meanings, sameness.learnings, strict=True):
+        rivals = (
+            rival
+            for other, rival in index.near(meaning)
+            if meaning.contradicts(other) and can_meet(current.learning, rival.learning)
+        )
+        if rival := next(rivals, None):
+            yield _choosing(store, *sorted((current, rival), key=_standing))
+        index.add(meaning, current)
+
+
+def _standing(each: Approved) -> tuple[bool, float, int]:
+    return each.learning.level == "permanent", each.confidence, each.approved_at
+
+
+def _choosing(store: Store, weaker: Approved, stronger: Approved) -> Proposal:
+    goes, stays = weaker.learning, stronger.learning
+    reasons = ("is permanent", "has more evidence", "was approved later")
+    ahead = (a > b for a, b in zip(_standing(stronger), _standing(weaker), strict=True))
+    why = next((reason for reason, wins in zip(reasons, ahead, strict=True) if wins), "")
+    return finding(
+        "contradictions",
+        "retire",
+        "resolve",
+        (weaker, stronger),
+        text=f'Contradiction: {goes.id} says "{brief(goes.text)}" but {stays.id} says '
+        f'"{brief(stays.text)}" Archive {goes.id}.',
+        changes=archiving(store, weaker),
+        choices={
+            f"keep {stays.id}": archiving(store, weaker),
+            f"keep {goes.id}": archiving(store, stronger),
+        },
+        reason=f"One agent can be given both. {f'{stays.id} {why}.' if why else ''}".strip(),
+        locked="" if why else "nothing says which of the two is right",
+        confidence=0.8,
+    )

@@ -1,6 +1,6 @@
-"""Proposes one learning in place of several that say the same thing."""
+"""Finds approved learnings that say the same thing, and proposes one in their place."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice
 
 from msgspec.structs import replace
@@ -9,18 +9,119 @@ from plasticity.domain.learning import TEXT_LIMIT, Approved, Learning
 from plasticity.domain.overlap import can_meet
 from plasticity.domain.proposal import Change, Proposal
 from plasticity.features.hygiene.finding import SOURCE, finding, key_for
-from plasticity.features.hygiene.sameness import CERTAIN, Sameness
 from plasticity.learn.queueing import archiving, brief
 from plasticity.learn.rewording import reworded
 from plasticity.llm.model import Model
 from plasticity.runtime.rules import GLOBAL
+from plasticity.runtime.words import split
 from plasticity.safety import untrusted
 from plasticity.safety.grown import unsafe_lines
 from plasticity.store import amend, changes
 from plasticity.store.store import Store
+from plasticity.text import clusters
+from plasticity.text.likeness import Meaning
 
+CERTAIN = 0.85
+# In a short rule every word counts. Long ones differ in their telling, even when they agree.
+_SHORT, _LONG = (7, 0.8), (14, 0.64)
+_NAME_WEIGHT, _SUMMED_UP = 0.5, 10
+_ACROSS_DOMAINS = 0.75  # A rule and the rule on how to test it share most of their words.
+_WITHIN = 0.6
+_SAME_CHOICE = 0.5  # Both ask for one thing in place of another, and one only adds what for.
+_NAME_COUNTS = 1 / 3  # Below this, like names show one subject and not one rule.
 MODULE = "duplicates"
 _WORDED_AT_ONCE = 12
+
+
+class Sameness:
+    """`learnings` come best first, and so does every group."""
+
+    def __init__(self, learnings: Sequence[Approved]) -> None:
+        self.learnings = learnings
+        self.meanings = [Meaning(each.learning.text) for each in learnings]
+        subjects = [clusters.subject(each.learning) for each in learnings]
+        weights = clusters.Weights(subjects)
+        self._vectors = [weights.vector(each) for each in subjects]
+
+    def groups(self, may_join: Callable[[Learning, Learning], bool]) -> list[list[int]]:
+        """Each member repeats its group's first, so no chain joins two different rules."""
+        repeats: dict[int, set[int]] = {}
+        pairs = [(first, second) for _, first, second in clusters.close_pairs(self._vectors, 0.2)]
+        identical: dict[tuple[frozenset[str], str], int] = {}
+        for number, meaning in enumerate(self.meanings):
+            for scope in (self.learnings[number].learning.scope, ""):
+                if (first := identical.setdefault((meaning.terms, scope), number)) != number:
+                    pairs.append((first, number))
+        for first, second in pairs:
+            one, other = self.learnings[first].learning, self.learnings[second].learning
+            if may_join(one, other) and self._same(first, second):
+                repeats.setdefault(first, set()).add(second)
+        groups, taken = [], set[int]()
+        for first in sorted(repeats):
+            if first not in taken and (rest := repeats[first] - taken):
+                groups.append([first, *sorted(rest)])
+                taken.update(groups[-1])
+        return groups
+
+    def likeness(self, first: int, second: int) -> float:
+        overlap = self.meanings[first].overlap(self.meanings[second])
+        return max(overlap, clusters.cosine(self._vectors[first], self._vectors[second]))
+
+    def _same(self, first: int, second: int) -> bool:
+        one, other = sorted((self.meanings[first], self.meanings[second]), key=_size)
+        likeness, size = self.likeness(first, second), len(one.terms)
+        slope = min(max((size - _SHORT[0]) / (_LONG[0] - _SHORT[0]), 0), 1)
+        needed = _SHORT[1] + slope * (_LONG[1] - _SHORT[1])
+        if size >= 3 and one.terms <= other.terms:
+            needed = min(needed, _WITHIN)
+        if one.refused and one.refused == other.refused and one.refused < one.terms <= other.terms:
+            needed = min(needed, _SAME_CHOICE)
+        learnings = self.learnings[first].learning, self.learnings[second].learning
+        weight = _NAME_WEIGHT if size >= _SUMMED_UP and likeness >= _NAME_COUNTS else 0
+        if likeness + weight < needed:
+            return False
+        if len({each.domain for each in learnings} - {""}) > 1 and likeness < _ACROSS_DOMAINS:
+            return False
+        # A name sums up a long text.
+        likeness += weight * _summary(learnings[0]).overlap(_summary(learnings[1]))
+        if likeness < needed or one.opposes(other) or one.contradicts(other):
+            return False
+        if one.terms == other.terms:
+            return True
+        # One sentence with another name or number in it is another rule.
+        mine, theirs = one.terms - other.terms, other.terms - one.terms
+        swapped = 0 < len(mine) <= 2 and 0 < len(theirs) <= 2
+        if swapped and (
+            _names(learnings[0], mine | theirs) and _names(learnings[1], mine | theirs)
+        ):
+            return False
+        return not _aimed_apart(*learnings)
+
+
+def _size(meaning: Meaning) -> int:
+    return len(meaning.terms)
+
+
+def _summary(learning: Learning) -> Meaning:
+    """The words of its name that its text bears out. A serial name, as `db-2`, sums up nothing."""
+    words, text = split(learning.origin_id or learning.id), Meaning(learning.text)
+    if any(len(word) == 1 or word.isdigit() for word in words):
+        return Meaning("")
+    return Meaning(" ".join(word for word in words if Meaning(word).terms <= text.terms))
+
+
+def _names(learning: Learning, differing: frozenset[str]) -> bool:
+    """Whether one of these terms is a number, or is set as code."""
+    code = Meaning(" ".join(learning.text.split("`")[1::2])).terms
+    numbers = {term for term in Meaning(learning.text).terms if any(map(str.isdigit, term))}
+    return bool(differing & (code | numbers))
+
+
+def _aimed_apart(one: Learning, other: Learning) -> bool:
+    """Two traps, or two findings, can be worded alike and still be two."""
+    mine, theirs = ({*each.when.command, *each.when.error} for each in (one, other))
+    apart = bool(mine and theirs and not mine & theirs)
+    return apart or bool(one.feedback_target and other.feedback_target)
 
 
 def duplicates(store: Store, sameness: Sameness, model: Model | None) -> Iterator[Proposal]:

@@ -11,8 +11,7 @@ from plasticity.domain.ids import sha256
 from plasticity.domain.learning import Approved, Learning
 from plasticity.domain.proposal import LearningChange, Proposal
 from plasticity.domain.settings.growing import Promote
-from plasticity.features.hygiene.duplicates import can_merge, merged_wordings
-from plasticity.features.hygiene.sameness import Sameness
+from plasticity.features.hygiene.duplicates import Sameness, can_merge, merged_wordings
 from plasticity.learn import owner
 from plasticity.learn.queueing import archiving, requeue
 from plasticity.llm.model import Model

@@ -1,4 +1,4 @@
-"""The quality gate: how many candidates the owner finds real, and what they cost."""
+"""The audit: how many sampled candidates the owner marks as real, and what they cost."""
 
 import os
 from dataclasses import dataclass
@@ -6,12 +6,24 @@ from dataclasses import dataclass
 from plasticity.domain.candidate import Candidate
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.ids import sha256
-from plasticity.features.insights.marks import Marks
+from plasticity.store.database import Table
 from plasticity.store.extractions import Extractions
 from plasticity.store.store import Store
 
 SESSIONS = 20
 GATE = 0.7
+
+
+class Marks(Table):
+    def all(self) -> dict[str, bool]:
+        """By the candidate's key."""
+        return {key: bool(real) for key, real in self.db.execute("SELECT * FROM marks")}
+
+    def put(self, candidate: str, real: bool) -> None:
+        self.db.execute("INSERT OR REPLACE INTO marks VALUES (?, ?)", (candidate, real))
+
+    def clear(self) -> None:
+        self.db.execute("DELETE FROM marks")
 
 
 @dataclass(frozen=True)

@@ -4,16 +4,164 @@ from bisect import bisect_right
 from calendar import timegm
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
+from typing import Any, Literal, NamedTuple
 
-from plasticity.features.insights.activity import Activity, Calls
-from plasticity.features.insights.figures import Period, RecurringError, Usage, Use
+from plasticity.runtime import ledger
+from plasticity.store.database import Database, Table
 from plasticity.store.spend import Spend
 from plasticity.store.store import DAY, Store
 
+Grouping = Literal["tool", "program", "agent_type", "project", "machine"]
 _ROWS = 12
 _MONTHS = 36
 _NOT_AN_ERROR = ("rejected by the owner", "(no output)", "Sibling tool call", "Cancelled: parallel")
+
+
+@dataclass(frozen=True)
+class Use:
+    """The calls of one tool, command, kind of subagent, project or machine."""
+
+    name: str
+    calls: int
+    errors: int
+    seconds: int
+    """From each call to its result, so any wait for permission is part of it."""
+    sessions: int = 0
+
+    @property
+    def error_rate(self) -> float:
+        return min(self.errors / self.calls, 1) if self.calls else 0
+
+
+@dataclass(frozen=True)
+class RecurringError:
+    signature: str
+    where: str
+    times: int
+    sessions: int
+    seconds: int
+
+
+@dataclass
+class Period:
+    """One day, week or month."""
+
+    start: str
+    label: str
+    sessions: int = 0
+    calls: int = 0
+    errors: int = 0
+    steered: int = 0
+    """Sessions in which the owner spoke, and so could have corrected."""
+    corrections: int = 0
+    injected: int = 0
+    """Characters of learnings."""
+    spend: float = 0
+    split: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    """`sessions_by_project`, `calls_by_machine` and the other two, each by name."""
+
+    @property
+    def corrections_per_session(self) -> float:
+        return self.corrections / self.steered if self.steered else 0
+
+
+@dataclass(frozen=True)
+class Usage:
+    unit: str
+    periods: list[Period]
+    projects: list[Use]
+    machines: list[Use]
+    subagents: list[Use]
+    tools: list[Use]
+    commands: list[Use]
+    errors: list[RecurringError]
+    injected_sessions: int
+
+    @property
+    def total(self) -> Period:
+        return combined(self.periods)
+
+    @property
+    def subagent_share(self) -> float:
+        calls = self.total.calls
+        return sum(each.calls for each in self.subagents) / calls if calls else 0
+
+
+def combined(periods: list[Period]) -> Period:
+    names = ("sessions", "calls", "errors", "steered", "corrections", "injected", "spend")
+    sums: dict[str, Any] = {name: sum(getattr(each, name) for each in periods) for name in names}
+    return Period(periods[0].start if periods else "", "Total", **sums)
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:,.1f} h"
+
+
+class Calls(NamedTuple):
+    name: str
+    calls: int
+    errors: int
+    millis: int
+
+
+class Failures(NamedTuple):
+    signature: str
+    where: str
+    """The program or tool that it came from most often."""
+    errors: int
+    sessions: int
+    millis: int
+
+
+class Activity(Table):
+    def __init__(self, db: Database, since: int) -> None:
+        super().__init__(db)
+        self._since = since
+
+    def calls(self, by: Grouping) -> list[Calls]:
+        """Most used first."""
+        rows = self.db.execute(
+            f"""SELECT {by}, sum(calls), sum(errors), sum(millis)
+                FROM rollups JOIN sessions ON number = session WHERE day >= ? / 86400
+                GROUP BY {by} ORDER BY 2 DESC, 1""",
+            (self._since,),
+        )
+        return [Calls(*row) for row in rows]
+
+    def daily(self) -> list[tuple[int, str, str, int, int]]:
+        """The start of a day, a project and a machine, with their calls and errors."""
+        return self.db.execute(
+            """SELECT day * 86400, project, machine, sum(calls), sum(errors)
+               FROM rollups JOIN sessions ON number = session WHERE day >= ? / 86400
+               GROUP BY day, project, machine""",
+            (self._since,),
+        ).fetchall()
+
+    def failures(self) -> list[Failures]:
+        """Most frequent first."""
+        rows = self.db.execute(
+            """WITH recent AS (
+                 SELECT signature, iif(program = '', tool, program) AS place, session, errors,
+                        millis, sum(errors) OVER (PARTITION BY signature, tool, program) AS weight
+                 FROM error_rollups WHERE day >= ? / 86400)
+               SELECT signature, place, sum(errors), count(DISTINCT session), sum(millis),
+                      max(weight)  -- which makes SQLite take `place` from the heaviest row
+               FROM recent GROUP BY signature ORDER BY 3 DESC, 1""",
+            (self._since,),
+        )
+        return [Failures(*row[:5]) for row in rows]
+
+    def injected(self) -> list[tuple[int, int]]:
+        """For each session that was given learnings: when that began, and their characters."""
+        return self.db.execute(
+            """SELECT min(first), sum(characters) FROM firings WHERE outcome != ? AND last >= ?
+               GROUP BY session""",
+            (ledger.HELD, self._since),
+        ).fetchall()
 
 
 def usage(store: Store, days: int | None = None) -> Usage:

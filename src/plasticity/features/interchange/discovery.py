@@ -1,12 +1,11 @@
-"""Finds other learning tools on this machine: what they learned, and what they installed."""
+"""Finds other learning tools on this machine: their data, files, hooks and plugins."""
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from plasticity.features.interchange.old_hooks import tool_of
 from plasticity.features.interchange.registry import listed_in
 from plasticity.hosts.claude.folders import folder_named
 from plasticity.store.store import Store
@@ -37,6 +36,18 @@ _COMMON_NAMES = re.compile(
 _THEIR_WORDS = re.compile(r"(?i)\binstincts?\b|skills/learned|learnings-queue|\.claude/cortex")
 _THEIR_PROGRAMS = re.compile(r"instinct-cli\.py|_instincts-index\.json|_passive-rules\.json")
 _OUR_STAMP = "Installed by Plasticity"
+# Only names that belong to one tool: retiring a hook that the owner wrote would be worse than
+# missing one.
+_MARKS = {
+    "Sinapsis": r"sinapsis|[\\/]_(?:instinct-activator|passive-activator|session-learner|"
+    r"project-context)\.",
+    "ECC": r"continuous-learning|ecc-homunculus|instinct-cli|observe-runner|evaluate-session\.",
+    "Homunculus": r"homunculus",
+    "Salesforce learning engine": r"(?:sf|salesforce)-learning",
+    "claude-reflect": r"claude-reflect|capture_learning\.|check_learnings\.",
+    "hookify": r"hookify",
+    "fs-cortex": r"fs-cortex|[\\/](?:hooks|\.claude)[\\/]cortex[\\/]",
+}
 
 
 class Found(NamedTuple):
@@ -103,3 +114,71 @@ def _installer_of(path: Path) -> str:
     if common or _THEIR_NAMES.fullmatch(name) or _THEIR_PROGRAMS.search(text):
         return tool_of(text) or "an instinct tool"
     return ""
+
+
+class OldHook(NamedTuple):
+    tool: str
+    event: str
+    command: str
+
+
+def tool_of(text: str) -> str:
+    """The learning tool that a command, a name or a file's text refers to, if any."""
+    return next((tool for tool, mark in _MARKS.items() if re.search(mark, text, re.I)), "")
+
+
+def old_hooks(settings: Mapping[str, Any]) -> list[OldHook]:
+    return [
+        OldHook(tool, event, _command(handler))
+        for event, groups in _events(settings)
+        for group in groups
+        for handler in _handlers(group)
+        if (tool := tool_of(_command(handler)))
+    ]
+
+
+def old_plugins(settings: Mapping[str, Any]) -> list[str]:
+    """Enabled plugins that are learning tools. Their hooks are not listed in the settings."""
+    plugins = settings.get("enabledPlugins")
+    named = plugins.items() if isinstance(plugins, dict) else ()
+    return [name for name, enabled in named if enabled and tool_of(name.partition("@")[0])]
+
+
+def without_old_tools(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings with those hooks removed and those plugins switched off."""
+    result = dict(settings)
+    if plugins := old_plugins(settings):
+        result["enabledPlugins"] = {**settings["enabledPlugins"], **dict.fromkeys(plugins, False)}
+    if old_hooks(settings):
+        hooks = result["hooks"] = dict(settings["hooks"])
+        for event, groups in _events(settings):
+            hooks[event] = [kept for group in groups for kept in _remainder(group)]
+            if groups and not hooks[event]:
+                del hooks[event]
+    return result
+
+
+def _remainder(group: Any) -> list[Any]:
+    kept = [each for each in _handlers(group) if not tool_of(_command(each))]
+    if len(kept) == len(_handlers(group)):
+        return [group]
+    return [{**group, "hooks": kept}] if kept else []
+
+
+def _events(settings: Mapping[str, Any]) -> Iterator[tuple[str, list[Any]]]:
+    hooks = settings.get("hooks")
+    if isinstance(hooks, dict):
+        yield from ((event, groups) for event, groups in hooks.items() if isinstance(groups, list))
+
+
+def _handlers(group: object) -> list[Any]:
+    handlers = group.get("hooks") if isinstance(group, dict) else None
+    return handlers if isinstance(handlers, list) else []
+
+
+def _command(handler: object) -> str:
+    if not isinstance(handler, dict):
+        return ""
+    arguments = handler.get("args")
+    words = [handler.get("command", ""), *(arguments if isinstance(arguments, list) else ())]
+    return " ".join(map(str, words))

@@ -8,8 +8,7 @@ from typing import Literal
 
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.learning import Approved, Learning
-from plasticity.features.interchange import managed_block
-from plasticity.features.interchange.formats import ecc, native
+from plasticity.features.interchange.formats import bullets, ecc, native
 from plasticity.learn import sharing
 from plasticity.safety import privacy
 from plasticity.store import files
@@ -53,7 +52,7 @@ def export(
         whole = native.render((each for each, _ in parts), names)
     else:
         texts = [text for _, text in parts]
-        whole = ecc.HEADER + "".join(texts) if form == "ecc" else managed_block.render(texts)
+        whole = ecc.HEADER + "".join(texts) if form == "ecc" else bullets.render_block(texts)
     return Export(form, whole, [each.learning.id for each, _ in parts], withheld, drafts)
 
 
@@ -63,7 +62,7 @@ def write(made: Export, path: Path, overwrite: bool = False) -> None:
     old, new = files.read_bytes(path) or b"", made.text.encode()
     if made.format == "block":
         try:
-            new = managed_block.put(old.decode(), made.text).encode()
+            new = bullets.put_block(old.decode(), made.text).encode()
         except UnicodeDecodeError:
             raise PlasticityError(f"{path} is not UTF-8, and was left as it is.") from None
         except PlasticityError as error:

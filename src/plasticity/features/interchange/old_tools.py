@@ -9,7 +9,7 @@ from typing import Any
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.ids import unique
 from plasticity.domain.proposal import Move, Proposal, Swap
-from plasticity.features.interchange import discovery, ignore_rules, old_hooks
+from plasticity.features.interchange import discovery, ignore_rules
 from plasticity.features.interchange.discovery import Found
 from plasticity.hosts.claude.settings_file import SettingsFile
 from plasticity.learn import owner
@@ -26,7 +26,7 @@ class Edit:
     path: Path
     before: bytes
     after: bytes
-    hooks: list[old_hooks.OldHook]
+    hooks: list[discovery.OldHook]
     plugins: list[str]
 
 
@@ -93,10 +93,10 @@ def retire(store: Store, shown: Plan, channel: str) -> Outcome:
 
 def _edit(path: Path) -> Edit | None:
     settings = SettingsFile(path)
-    hooks, plugins = old_hooks.old_hooks(settings.data), old_hooks.old_plugins(settings.data)
+    hooks, plugins = discovery.old_hooks(settings.data), discovery.old_plugins(settings.data)
     if not settings.original or not (hooks or plugins):
         return None
-    settings.data = old_hooks.without_old_tools(settings.data)
+    settings.data = discovery.without_old_tools(settings.data)
     return Edit(path, settings.original, settings.render(), hooks, plugins)
 
 

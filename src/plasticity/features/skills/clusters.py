@@ -1,4 +1,4 @@
-"""Finds the learnings and workflows that belong together."""
+"""Groups related learnings and workflows, by their words or around one of the owner's ideas."""
 
 import statistics
 from collections import Counter, defaultdict
@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from plasticity.domain import confidence
 from plasticity.domain.learning import Approved, Learning, Only
-from plasticity.features.skills.ideas import Idea
+from plasticity.store.database import Table
 from plasticity.store.store import Store
 from plasticity.text import clusters, topics
 from plasticity.text.clusters import Vector, Weights
@@ -35,6 +35,19 @@ _FIELD_OF = {
     for line in _FIELDS.strip().splitlines()
     for name in concepts(line.partition(":")[0])
 }
+
+
+class Idea(NamedTuple):
+    text: str
+    scope: str
+
+
+class Ideas(Table):
+    def add(self, idea: Idea) -> None:
+        self.db.execute("INSERT OR IGNORE INTO ideas VALUES (?, ?)", idea)
+
+    def all(self) -> list[Idea]:
+        return [Idea(*row) for row in self.db.execute("SELECT * FROM ideas ORDER BY rowid")]
 
 
 class Member(NamedTuple):

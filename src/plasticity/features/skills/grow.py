@@ -1,6 +1,6 @@
 """The Grow stage: proposes a skill, command, agent or rule for each cluster of learnings."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import get_args
@@ -8,25 +8,40 @@ from typing import get_args
 import msgspec
 from msgspec.structs import replace
 
+from plasticity.domain import extension
 from plasticity.domain.describe import count
-from plasticity.domain.extension import Form, path_of
+from plasticity.domain.extension import Form, bullet, path_of
 from plasticity.domain.ids import sha256, unique
-from plasticity.domain.proposal import Change, Proposal
+from plasticity.domain.learning import TEXT_LIMIT, Learning
+from plasticity.domain.proposal import Change, FileChange, Proposal
 from plasticity.domain.settings.growing import Grow
-from plasticity.features.skills import forms, prose
-from plasticity.features.skills.clusters import Cluster, Pool
-from plasticity.features.skills.ideas import Ideas
+from plasticity.features.skills import prose
+from plasticity.features.skills.clusters import Cluster, Ideas, Pool
 from plasticity.features.skills.prose import Prose
 from plasticity.learn import vetting
-from plasticity.learn.queueing import requeue
+from plasticity.learn.queueing import archiving, requeue
 from plasticity.llm.model import Model
 from plasticity.runtime.rules import GLOBAL
+from plasticity.store import amend, changes
 from plasticity.store.extensions import Extension, Extensions
 from plasticity.store.store import Store
 
 SOURCE = "evolve"
 THEME = "Learnings that could grow into skills"
 _COULD_ENRICH, _SHOULD_ENRICH = 0.05, 0.3
+FORMS = ("skill", "command", "agent", "rule", "enrich", "promote")
+
+_OPENINGS = {
+    "skill": "The user approved each of these. Follow those that bear on the task.",
+    "command": "Work on this, or on the current changes if it is empty: $ARGUMENTS",
+    "agent": "You do the task that you are given, following the points below. The user approved "
+    "each of them. Read the code that is involved before you change or judge it.",
+}
+_CLOSINGS = {
+    "skill": "Before you finish, check your work against the points that applied.",
+    "command": "Go through the points that apply, then say what you did and what you skipped.",
+    "agent": "Report what you did, the files involved, and any point that you could not follow.",
+}
 
 
 @dataclass(frozen=True)
@@ -91,10 +106,10 @@ class _Grower:
             words = replace(words, description=f"{words.description} For the {project} project.")
         likeness, skill = self._closest_skill(cluster)
         choices: dict[str, tuple[Change, ...]] = {
-            **{form: forms.new_file(cluster, words, form, root) for form in get_args(Form)},
-            "rule": forms.passive_rule(self._store, cluster, words),
-            "enrich": forms.enriched(cluster, words, skill) if skill else (),
-            "promote": forms.promoted(cluster),
+            **{form: new_file(cluster, words, form, root) for form in get_args(Form)},
+            "rule": passive_rule(self._store, cluster, words),
+            "enrich": enriched(cluster, words, skill) if skill else (),
+            "promote": promoted(cluster),
         }
         choices = {form: changes for form, changes in choices.items() if changes}
         form = "command" if cluster.is_routine else "skill"
@@ -189,3 +204,57 @@ def _reason(cluster: Cluster) -> str:
         if each.learning.when.always or each.learning.when.keywords or each.learning.when.phrase
     )
     return f"{found} In a file, {saved:,} characters leave the prompt budget." if saved else found
+
+
+def new_file(cluster: Cluster, words: Prose, form: Form, root: Path) -> tuple[Change, ...]:
+    points = [each.text for each in words.points] or [cluster.idea]
+    marks = (f"{n}." if form == "command" else "-" for n in range(1, len(points) + 1))
+    listed = "\n".join(map(bullet, points, marks))
+    body = "\n\n".join((f"# {words.title}", _OPENINGS[form], listed, _CLOSINGS[form]))
+    source = extension.render(form, words.name, words.description, body)
+    path = extension.path_of(root, form, words.name)
+    file = FileChange(path=str(path), before=None, after=source)
+    return file, *_absorbing(cluster, f"{form}:{words.name}")
+
+
+def enriched(cluster: Cluster, words: Prose, skill: Extension) -> tuple[Change, ...]:
+    points = [each.text for each in words.points] or [cluster.idea]
+    source = extension.with_section(skill.source, words.title, points)
+    file = FileChange(path=str(skill.path), before=sha256(skill.source), after=source)
+    return file, *_absorbing(cluster, skill.label)
+
+
+def passive_rule(store: Store, cluster: Cluster, words: Prose) -> tuple[Change, ...]:
+    """One learning in place of the members. Guards and finish checks stay as they are."""
+    members = [
+        m for m in cluster.members if m.learning.action == "remind" and not m.learning.when.finish
+    ]
+    names = {each.learning.id for each in members}
+    points = [bullet(each.text) for each in words.points if each.id in names]
+    text = "\n".join([f"{words.title}:", *points])
+    if len(members) < 2 or len(text) > TEXT_LIMIT:
+        return ()
+    taken: set[str] = set()
+    while store.paths.learning(name := unique(f"{words.name}-rule", taken)).exists():
+        taken.add(name)
+    rule = Learning(
+        id=name,
+        text=text,
+        when=amend.any_of([each.learning.when for each in members]),
+        level="permanent" if any(m.learning.level == "permanent" for m in members) else "confirmed",
+        scope=cluster.scope,
+        domain=cluster.domain,
+        passive=True,
+    )
+    old = [change for m in members if m.approved for change in archiving(store, m.approved)]
+    return changes.adding(rule), *old
+
+
+def promoted(cluster: Cluster) -> tuple[Change, ...]:
+    if cluster.scope == GLOBAL:
+        return ()
+    return tuple(amend.setting(each, scope=GLOBAL) for each in cluster.approved)
+
+
+def _absorbing(cluster: Cluster, label: str) -> Sequence[Change]:
+    return [amend.setting(each, absorbed_by=label) for each in cluster.approved]

@@ -9,7 +9,7 @@ import re2
 from plasticity.domain.events import AGENT_TOOLS
 from plasticity.domain.health import Handler, Installation
 from plasticity.domain.settings.core import Deliver
-from plasticity.features.interchange.old_hooks import old_hooks, old_plugins
+from plasticity.features.interchange.discovery import old_hooks, old_plugins
 from plasticity.install.doctor.finding import Finding, listed
 from plasticity.store.store import Store
 

@@ -1,12 +1,12 @@
-"""The bullet rules of a CLAUDE.md or AGENTS.md."""
+"""Instruction files such as AGENTS.md: reads their bullet rules, and writes the export block."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from plasticity.domain.confidence import OWNER_WROTE
+from plasticity.domain.errors import PlasticityError
 from plasticity.domain.learning import Trigger
-from plasticity.features.interchange import managed_block
 from plasticity.features.interchange.foreign import Entry, Foreign, Unusable
 from plasticity.features.interchange.formats import markdown, patterns
 
@@ -16,6 +16,10 @@ FILE_NAME = re.compile(r"(?i)(?:claude|agents)(?:\.\w+)?\.md")
 _NOT_RULES = re.compile(r"<!--(?:(?!<!--).)*?-->|\A---\n\w+:.*?\n---\n", re.S)
 _REFERENCE = re.compile(r"@\S+|\[[^\]]*\]\([^)]*\)|<?https?://\S+")
 _FORBIDDING = re.compile(r"(?i)(?:things to |what )?(?:never|do not|don['’]?t|avoid|not to do)")
+BEGIN = "<!-- plasticity:begin format=1. `plasticity export` rewrites this block. -->"
+END = "<!-- plasticity:end -->"
+
+_MARKER = re.compile(r"(?m)(?:^|(?<=\ufeff))<!-- plasticity:(begin|end)\b[^\n]*?-->")
 
 
 @dataclass
@@ -27,9 +31,10 @@ class _Bullet:
 
 
 def read(text: str) -> Iterator[Entry]:
-    if managed_block.holds(text):
+    if span := _span(text):
+        text = text[: span[0]] + text[span[1] :]
         yield Unusable("the managed block", "it was exported from learnings")
-    for bullet in _bullets(_NOT_RULES.sub("", managed_block.without(text))):
+    for bullet in _bullets(_NOT_RULES.sub("", text)):
         rule = re.sub(r"^\[[ xX]\] +", "", "\n".join(bullet.lines)).strip()
         if _REFERENCE.fullmatch(rule):
             yield Unusable(rule, "it is a link, and not a rule")
@@ -72,3 +77,33 @@ def _bullets(text: str) -> list[_Bullet]:
             current, lead_in = None, line.strip("*: ") if introduces else ""
         gap = not line
     return found
+
+
+def render_block(rules: Iterable[str]) -> str:
+    """A rule cannot end the block early, or open a comment that hides the rest."""
+    bullets = (f"- {rule}".replace("<!--", "&lt;!--").replace("\n", "\n  ") for rule in rules)
+    lines = "\n".join([BEGIN, "## Learnings", "", *bullets, END]).split("\n")
+    return "\n".join(line.rstrip() for line in lines) + "\n"
+
+
+def put_block(text: str, block: str) -> str:
+    """`text` with `block` in place of the old one, or at its end, in the file's own line ends."""
+    newline = "\r\n" if "\r\n" in text else "\n"
+    block = block.rstrip("\n").replace("\n", newline)
+    if span := _span(text):
+        return text[: span[0]] + block + text[span[1] :]
+    gap = "" if not text else newline if text.endswith("\n") else newline * 2
+    return text + gap + block + newline
+
+
+def _span(text: str) -> tuple[int, int] | None:
+    markers = list(_MARKER.finditer(text))
+    if not markers:
+        return None
+    if [each[1] for each in markers] != ["begin", "end"]:
+        line = text.count("\n", 0, markers[-1].start()) + 1
+        raise PlasticityError(
+            f"line {line}: there must be one `plasticity:begin` marker and then one "
+            "`plasticity:end`; mend or remove them"
+        )
+    return markers[0].start(), markers[1].end()

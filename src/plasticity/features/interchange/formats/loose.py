@@ -1,15 +1,20 @@
-"""Reads `key: value` text as models and people write it, which is often not valid YAML.
+"""Reads `key: value` records as models and people write them, which is often not valid YAML.
 
 An unquoted colon, a regex with bare backslashes and a repeated key are all common. So the
 structure is taken from the indentation, and YAML is asked only about one quoted value at a time.
+
+A `---` line may be missing, may be a rule in a body, or may both close a record and open the
+next. So a record is recognised by its keys.
 """
 
 import re
 import textwrap
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 from plasticity.domain.errors import PlasticityError
+from plasticity.features.interchange.formats import markdown
+from plasticity.features.interchange.formats.markdown import key_name
 from plasticity.text import front_matter
 
 KEY = re.compile(r"""["']?([A-Za-z_][\w -]{0,40}?)["']?[ \t]*:(?!//)(.*)""")
@@ -18,14 +23,11 @@ _ANCHOR = re.compile(r"(?m)(?:^|[:\[,-])[ \t]*&([\w-]+)")
 _ALIAS = re.compile(r"(?m)(?:^|[:\[,-])[ \t]*\*([\w-]+)[ \t]*(?:[,\]}]|$)")
 _FREE_TEXT = ("trigger", "trigger_pattern", "pattern", "action", "inject", "description")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f]")
-
-
-def key_name(written: str) -> str:
-    """`Project-ID`, `projectId` and `PROJECT_ID` are all `project_id`."""
-    name = re.sub(r"[\s-]+", "_", written.strip())
-    if re.fullmatch(r"[a-z]{2,}(?:[A-Z][a-z]+)+", name):
-        name = re.sub(r"(?=[A-Z])", "_", name)
-    return name.lower()
+_FENCE = re.compile(r"-{3,}")
+_WRAPPED = re.compile(r"^```\w*\n+(---\n(?:(?!^```\w*\n+---$).)*?)^```$", re.S | re.M)
+_NAMING = {"id", "trigger"}
+_KNOWN = {*_NAMING, "name", "action", "confidence", "domain", "pattern", "inject", "description"}
+_LISTS = {"instincts", "rules", "proposals", "learnings", "patterns"}
 
 
 def load(text: str) -> Any:
@@ -88,3 +90,66 @@ def _scalar(first: str, rest: list[str], key: str) -> Any:
     if quoted and len(text) > 1 and text[-1] == text[0]:
         return text[1:-1]
     return text if key in _FREE_TEXT else text.partition(" #")[0].rstrip()
+
+
+class RawRecord(NamedTuple):
+    head: str
+    body: str
+
+
+def split(text: str) -> list[RawRecord]:
+    """Nothing if the text has no record."""
+    # Models wrap whole records in code blocks. Inside a record, such a block is an example.
+    return _split(text) or _split(_WRAPPED.sub(r"\1", text))
+
+
+def _split(text: str) -> list[RawRecord]:
+    lines = text.split("\n")
+    in_code = [code for _, code in markdown.marked(lines)]
+    heads: list[tuple[int, int]] = []
+    start, fenced = 0, False
+    while start < len(lines):
+        line, key = lines[start], "" if in_code[start] else _key(lines[start])
+        if key and (fenced or not heads or key == "id"):
+            end = _head_end(lines, start, fenced)
+            if _is_head({_key(each) for each in lines[start:end]}, fenced, not heads):
+                heads.append((start, end))
+            start, fenced = end, False
+            continue
+        if line and not line.startswith("# "):
+            fenced = bool(_FENCE.fullmatch(line))
+        start += 1
+    stops = [begin for begin, _ in heads[1:]] + [len(lines)]
+    return [
+        RawRecord("\n".join(lines[begin:end]), _body(lines[end:stop]))
+        for (begin, end), stop in zip(heads, stops, strict=False)
+    ]
+
+
+def _key(line: str) -> str:
+    return key_name(found[1]) if (found := KEY.match(line)) else ""
+
+
+def _head_end(lines: list[str], start: int, fenced: bool) -> int:
+    named, end = False, start + 1
+    for number in range(start, len(lines)):
+        line, key = lines[number], _key(lines[number])
+        if _FENCE.fullmatch(line) or line.startswith("##") or (named and key == "id"):
+            break
+        if key or line.startswith((" ", "\t", "- ")):
+            named, end = named or key == "id", number + 1
+        elif line and not line.startswith("#"):
+            if not fenced or end < number:
+                break
+            end = number + 1  # A long value that was wrapped without indenting it.
+    return end
+
+
+def _is_head(keys: set[str], fenced: bool, first: bool) -> bool:
+    if first and (keys & _LISTS or (fenced and keys & (_KNOWN | {"when"}))):
+        return True
+    return len(keys & _KNOWN) >= 2 and bool(keys & _NAMING or (first and "action" in keys))
+
+
+def _body(lines: list[str]) -> str:
+    return re.sub(r"\A\s*-{3,}(?:\n|\Z)", "", "\n".join(lines)).strip()

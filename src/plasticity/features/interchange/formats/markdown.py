@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from plasticity.features.interchange.formats.loose import key_name
-
 HEADING = re.compile(r"(#{1,6})[ \t]+(.*)")
 BULLET = re.compile(r"(\s*)(?:[-*+•]|\d{1,3}[.)])[ \t]+(.*)")
 _LABEL = re.compile(r"(?:[-*] +)?\*\*([\w ]{1,30})(?::\*\*|\*\* ?:) *(.*)")
@@ -21,6 +19,14 @@ class Body:
     sections: dict[str, str] = field(default_factory=dict)
     labels: dict[str, str] = field(default_factory=dict)
     """Lines of the lead such as `**Trigger:** when ...`."""
+
+
+def key_name(written: str) -> str:
+    """`Project-ID`, `projectId` and `PROJECT_ID` are all `project_id`."""
+    name = re.sub(r"[\s-]+", "_", written.strip())
+    if re.fullmatch(r"[a-z]{2,}(?:[A-Z][a-z]+)+", name):
+        name = re.sub(r"(?=[A-Z])", "_", name)
+    return name.lower()
 
 
 def marked(lines: list[str]) -> Iterator[tuple[str, bool]]:

@@ -1,12 +1,16 @@
-"""Turns one record's keys and body into a `Foreign`, whichever tool's names it uses."""
+"""Reads one record, or a list of them, whichever tool's key names and spellings it uses."""
 
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
+from datetime import UTC, datetime
 from typing import Any
 
+from plasticity.domain import confidence
 from plasticity.domain.learning import Trigger
 from plasticity.features.interchange.foreign import Entry, Foreign, Unusable
-from plasticity.features.interchange.formats import loose, markdown, patterns, values
+from plasticity.features.interchange.formats import markdown, patterns
 from plasticity.safety.redact import excerpt
 
 _DIRECTIVE = ("action", "inject", "rule", "instinct", "text", "message", "content", "lesson")
@@ -23,16 +27,33 @@ _QUALIFIER = re.compile(r"exception|caveat|when_not|do_not|don.?t|warning|unless
 _LAST_OBSERVED = re.compile(r"(?i)last (?:observed|seen)\W{0,5}(\d{4}-\d\d-\d\d)")
 _UNREVIEWED = ("draft", "pending", "proposed")
 _SWITCHED_OFF = ("archived", "rejected", "discarded", "dismissed", "deprecated", "disabled")
+_LISTS = ("instincts", "rules", "proposals", "learnings", "patterns", "items", "archived")
+_WORDS = {
+    **dict.fromkeys(("very low", "low", "tentative", "weak"), confidence.TENTATIVE),
+    **dict.fromkeys(("medium", "moderate"), confidence.MODERATE),
+    **dict.fromkeys(("high", "strong"), confidence.STRONG),
+    **dict.fromkeys(("very high", "near certain", "certain"), confidence.NEAR_CERTAIN),
+}
+_NUMBER = re.compile(r"(\d{1,3}(?:[.,]\d+)?|[.,]\d+) ?(%|/ ?10{1,2})?(?: .*)?")
+_DATE_SPELLINGS = (
+    "%Y/%m/%d",
+    "%Y.%m.%d",
+    "%d.%m.%Y",
+    "%d %B %Y",
+    "%d %b %Y",
+    "%B %d %Y",
+    "%b %d %Y",
+)
 
 
 class Fields:
     """Keys in any letter case, each read under the first of its names that has a value."""
 
     def __init__(self, *sources: dict[str, Any]) -> None:
-        self.raw = {loose.key_name(str(k)): v for each in sources[::-1] for k, v in each.items()}
+        self.raw = {markdown.key_name(str(k)): v for each in sources[::-1] for k, v in each.items()}
 
     def __call__(self, *names: str) -> str:
-        return next(filter(None, (values.text(self.raw.get(name)) for name in names)), "")
+        return next(filter(None, (as_text(self.raw.get(name)) for name in names)), "")
 
 
 def read(head: dict[str, Any], text: str = "", kind: str = "instinct") -> Entry:
@@ -65,9 +86,9 @@ def read(head: dict[str, Any], text: str = "", kind: str = "instinct") -> Entry:
 
 
 def switched_off(get: Fields) -> str:
-    if values.is_true(get("downvoted")):
+    if is_true(get("downvoted")):
         return "it was downvoted"
-    if values.is_false(get("enabled", "active")):
+    if is_false(get("enabled", "active")):
         return "it is switched off"
     states = (get("level").lower(), get("status").lower())
     return next((f"it is {state}" for state in states if state in _SWITCHED_OFF), "")
@@ -76,7 +97,7 @@ def switched_off(get: Fields) -> str:
 def described(get: Fields, found: Foreign) -> Foreign:
     """With all that the record says about itself."""
     written, evidence = get("confidence"), get("evidence")
-    trust = values.confidence(written)
+    trust = parse_confidence(written)
     meta = {key: get(key).replace("\n", ", ") for key in _KEPT if get(key)}
     if observed := _LAST_OBSERVED.search(evidence):
         meta.setdefault("last_observed", observed[1])
@@ -99,7 +120,7 @@ def described(get: Fields, found: Foreign) -> Foreign:
         source_agent=get("source_agent"),
         feedback_target=get("feedback_target"),
         unreviewed=found.unreviewed or get("level", "status").lower() in _UNREVIEWED,
-        last_seen=max(map(values.moment, dates), default=0),
+        last_seen=max(map(parse_date, dates), default=0),
         evidence=tuple(markdown.items(evidence)),
         meta=meta,
         warnings=(*found.warnings, *warnings),
@@ -135,3 +156,90 @@ def _directive(head: dict[str, Any], get: Fields, body: markdown.Body, triggered
         if any(parts) and text not in parts and _QUALIFIER.search(name):
             parts.append(f"{name.replace('_', ' ').capitalize()}: {text}")
     return "\n\n".join(filter(None, parts))
+
+
+def holds_list(data: object) -> bool:
+    if not isinstance(data, dict):
+        return isinstance(data, list)
+    get = Fields(data)
+    listed = any(isinstance(get.raw.get(name), (list, dict)) for name in _LISTS)
+    return listed and "trigger" not in get.raw and "action" not in get.raw
+
+
+def read_list(data: Any) -> Iterator[Entry]:
+    if isinstance(data, dict) and holds_list(data):
+        fields = Fields(data).raw
+        for name in _LISTS:
+            listed = fields.get(name)
+            if isinstance(listed, dict):
+                listed = [{"id": k, **v} if isinstance(v, dict) else v for k, v in listed.items()]
+            for item in listed if isinstance(listed, list) else ():
+                yield _entry(item, name)
+    else:
+        for item in data if isinstance(data, list) else [data]:
+            yield _entry(item, "")
+
+
+def _entry(item: object, listed_under: str) -> Entry:
+    if not isinstance(item, dict):
+        return Unusable("", "it is not a record of keys and values")
+    get = Fields(item)
+    if listed_under == "archived":
+        return Unusable(get("id"), "it is archived")
+    if "message" in get.raw and not get("trigger", "action"):
+        if not get("message"):
+            return Unusable("", "it has no message")
+        prompt = Foreign(format="claude-reflect", directive=get("message"), unreviewed=True)
+        return described(get, prompt)
+    sinapsis = listed_under == "proposals" or "inject" in get.raw
+    body = as_text(get.raw.pop("body", ""))
+    found = read(get.raw, body, "Sinapsis" if sinapsis else "instinct")
+    if isinstance(found, Foreign) and listed_under == "proposals":
+        return replace(found, unreviewed=True)
+    return found
+
+
+def as_text(value: object) -> str:
+    """Any value as text. A list becomes one line for each item."""
+    if isinstance(value, list):
+        return "\n".join(filter(None, map(as_text, value)))
+    if isinstance(value, dict):
+        return ", ".join(f"{key}: {as_text(item)}" for key, item in value.items())
+    if isinstance(value, bool):
+        return str(value).lower()
+    return "" if value is None else str(value).encode(errors="replace").decode().strip()
+
+
+def parse_confidence(written: str) -> float | None:
+    """From 0 to 1, or None if it is not clear."""
+    written = " ".join(written.lower().split())
+    found = _NUMBER.fullmatch(written)
+    if not found:
+        return _WORDS.get(re.sub(r"[_-]", " ", written))
+    number, unit = float(found[1].replace(",", ".")), found[2] or ""
+    if unit:
+        number /= 100 if unit == "%" else int(unit[1:])
+    elif number > 10:  # A bare 7 may be 7% or 7 of 10, and is left unread.
+        number /= 100
+    return round(number, 4) if number <= 1 else None
+
+
+def parse_date(written: str) -> int:
+    """Seconds since 1970, or 0 if it is not clear, as with 01/02/2026."""
+    if re.fullmatch(r"\d{10}(?:\d{3})?", written):
+        return int(written[:10])
+    found = re.match(r"\d{4}-\d{1,2}-\d{1,2}", written)
+    day = found[0] if found else written.replace(",", "")
+    for spelling in ("%Y-%m-%d", *_DATE_SPELLINGS):
+        with suppress(ValueError):
+            noon = datetime.strptime(day, spelling).replace(hour=12, tzinfo=UTC)
+            return max(int(noon.timestamp()), 0)
+    return 0
+
+
+def is_true(value: object) -> bool:
+    return as_text(value).lower() in ("true", "yes", "on", "1")
+
+
+def is_false(value: object) -> bool:
+    return as_text(value).lower() in ("false", "no", "off", "0")

@@ -1,13 +1,23 @@
-"""An agent event: something that a planning or review agent decided, found or got wrong."""
+"""Agent events: what a planning or review agent decided, found or got wrong, and their table."""
 
+import os
 import re
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal, get_args
 
 import msgspec
 from msgspec import Meta
+from msgspec.structs import asdict, replace
 
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.learning import Record
+from plasticity.domain.settings.core import Learn
+from plasticity.learn.projects import is_excluded, project_of
+from plasticity.safety.redact import excerpt
+from plasticity.safety.untrusted import depersonalize
+from plasticity.store.database import Table
+from plasticity.store.sessions import Session
+from plasticity.store.store import DAY, Store
 
 Kind = Literal[
     "classification", "design", "deployment", "finding", "verdict", "override", "fix", "evaluation"
@@ -34,6 +44,7 @@ _SPELLINGS = {
     **dict.fromkeys(("fail", "failed", "failure"), "fail"),
 }
 _OTHER_NAMES = {"source_agent": "agent", "session_id": "session", "decision": "chosen"}
+_TEXT_LIMIT, _NAME_LIMIT = 280, 120
 
 
 class AgentEvent(Record, frozen=True, forbid_unknown_fields=True):
@@ -106,3 +117,60 @@ def _choose(fields: dict[str, Any], key: str, known: dict[str, str], needed: boo
             choices = ", ".join(dict.fromkeys(known.values()))
             raise PlasticityError(f"`{key}` is one of {choices}, not {value[:40]!r}.")
         fields[key] = known[plain]
+
+
+_decode = msgspec.json.Decoder(AgentEvent).decode
+
+
+class AgentEvents(Table):
+    def add(self, session: int, key: str, event: AgentEvent) -> None:
+        """A key that the session already has adds nothing."""
+        row = (session, key, msgspec.json.encode(event).decode())
+        self.db.execute("INSERT OR IGNORE INTO agent_events VALUES (?, ?, ?)", row)
+
+    def all(self) -> list[AgentEvent]:
+        """Oldest first."""
+        rows = self.db.execute(
+            """SELECT body, id, project FROM agent_events JOIN sessions ON number = session
+               ORDER BY agent_events.rowid"""
+        )
+        events = (replace(_decode(body), session=name, project=at) for body, name, at in rows)
+        return sorted(events, key=lambda each: each.at)
+
+    def projects(self) -> set[str]:
+        query = "SELECT DISTINCT project FROM agent_events JOIN sessions ON number = session"
+        return {project for (project,) in self.db.execute(query)}
+
+
+def cleaned(event: AgentEvent) -> AgentEvent:
+    def clean(text: str, limit: int = _NAME_LIMIT) -> str:
+        return depersonalize(excerpt(text, limit))
+
+    texts = {
+        key: clean(value, _TEXT_LIMIT if key in ("text", "cause") else _NAME_LIMIT)
+        for key, value in asdict(event).items()
+        if value and isinstance(value, str)
+    }
+    texts |= {"domain": clean(event.domain).lower(), "session": "", "project": ""}
+    return replace(event, **texts, figures={clean(k, 40): v for k, v in event.figures.items()})
+
+
+def record(store: Store, events: Sequence[AgentEvent], folder: str, session: str = "") -> int:
+    """Return how many were kept. Those that name no session share one a day."""
+    project, now, kept = project_of(folder), store.now(), 0
+    if is_excluded(project, folder, store.config[Learn].exclude):
+        return 0
+    with store.db.transaction():
+        store.sessions.add_project(project)
+        for event in events:
+            name = (event.session or session or f"observed-{project.id}-{now // DAY}")[:200]
+            if store.sessions.is_forgotten(name):
+                continue
+            # The sweep fills this in, if the session has a transcript.
+            stub = Session(0, name, project.id, store.machine, False, False, now, now, 0, 0, now)
+            known = store.sessions.find(name)
+            number = known.number if known else store.sessions.merge(stub)
+            stamped = cleaned(replace(event, at=event.at or now))
+            AgentEvents(store.db).add(number, os.urandom(8).hex(), stamped)
+            kept += 1
+    return kept

@@ -1,0 +1,324 @@
+"""Finds patterns in agent events: what agents keep getting wrong, and what to tell them."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Literal, TypeVar
+
+from msgspec.structs import replace
+
+from plasticity.domain import confidence
+from plasticity.domain.describe import count
+from plasticity.features.feedback.events import AgentEvent
+from plasticity.features.feedback.packs import (
+    KnownChoice,
+    KnownFinding,
+    Pack,
+    first_match,
+    says,
+    words,
+)
+from plasticity.runtime.rules import GLOBAL
+from plasticity.store.store import DAY
+from plasticity.text.likeness import Meaning, Neighbours
+
+Key = TypeVar("Key", bound=Hashable)
+_SAME = 0.7
+_NAME_SLACK = 4  # Words by which a report's title may exceed a known finding's phrase.
+_REVIEWED_WITHIN = 14 * DAY
+
+
+@dataclass(frozen=True)
+class Pattern:
+    kind: str
+    name: str
+    """What it is about. With `kind` and `scope`, it tells the pattern from all others."""
+    scope: str
+    role: Literal["plan", "review"]
+    domain: str
+    advice: str
+    events: Sequence[AgentEvent]
+    progress: float
+    """1 when it has just the evidence that its threshold asks for."""
+    target: str
+    severity: str = ""
+    vouched: bool = False
+    """The words are a pack's, and hold none of an event's."""
+
+    @property
+    def sessions(self) -> int:
+        return len({each.session for each in self.events})
+
+    @property
+    def confidence(self) -> float:
+        """Strong at its threshold, and nearer to certain each time that is met again."""
+        low, strong, top = confidence.TENTATIVE, confidence.STRONG, confidence.NEAR_CERTAIN
+        if self.progress < 1:
+            return min(round(low + (strong - low) * self.progress, 2), strong - 0.01)
+        return round(top - (top - strong) / self.progress, 2)
+
+    @property
+    def seen(self) -> str:
+        verb = {"override": "Overridden", "finding": "Found", "fix": "Fixed"}.get(self.kind, "Seen")
+        return f"{verb} {count(len(self.events), 'time')} in {count(self.sessions, 'session')}."
+
+
+def grouped(
+    events: Iterable[AgentEvent], key: Callable[[AgentEvent], Key]
+) -> dict[Key, list[AgentEvent]]:
+    groups: defaultdict[Key, list[AgentEvent]] = defaultdict(list)
+    for event in events:
+        groups[key(event)].append(event)
+    return groups
+
+
+def commonest(values: Iterable[str]) -> str:
+    """In its first spelling. Nothing if all are empty."""
+    given = [value for value in values if value]
+    counts = Counter(value.casefold() for value in given)
+    return max(given, key=lambda value: counts[value.casefold()], default="")
+
+
+def labelled(events: Sequence[AgentEvent], pack: Pack) -> list[AgentEvent]:
+    """With one `type` for all wordings of a finding, a domain each, and no finding twice."""
+    seen: Neighbours[str] = Neighbours()
+
+    @cache
+    def label(written: str) -> tuple[str, str]:
+        if known := _known(pack, written):
+            return known.type, known.domain
+        meaning = Meaning(" ".join(sorted(words(written))))
+        alike = (name for other, name in seen.near(meaning) if meaning.overlap(other) >= _SAME)
+        name = next(alike, written)
+        if name == written:
+            seen.add(meaning, written)
+        return name, ""
+
+    found = []
+    for event in events:
+        name, domain = label(event.type) if event.type else ("", "")
+        about = f"{event.type} {event.subject} {event.text} {event.cause}"
+        found.append(
+            replace(event, type=name, domain=event.domain or domain or pack.domain_of(about))
+        )
+    # An agent that reports with `observe` says the same again in its report.
+    told = {(e.session, e.kind, e.type) for e in found if not e.from_report}
+    return [e for e in found if not e.from_report or (e.session, e.kind, e.type) not in told]
+
+
+def criteria(events: Sequence[AgentEvent], pack: Pack) -> Iterator[Pattern]:
+    findings = [each for each in events if each.kind == "finding"]
+    for found in grouped(findings, lambda each: each.type).values():
+        yield from _finding(found, pack)
+    fixes = [each for each in events if each.kind == "fix"]
+    for (scope, _), found in grouped(fixes, lambda e: (e.project, e.type)).items():
+        yield _criterion("fix", scope, found, len(found) / pack.thresholds["fixes"], pack)
+    evaluations = [each for each in events if each.kind == "evaluation"]
+    for (scope, _), runs in grouped(evaluations, lambda e: (e.project, e.subject.lower())).items():
+        passed = max((n for n, each in enumerate(runs, 1) if each.outcome == "pass"), default=0)
+        if failures := runs[passed:]:
+            name = failures[0].subject
+            yield Pattern(
+                kind="evaluation",
+                name=name,
+                scope=scope,
+                role="review",
+                domain=commonest(each.domain for each in failures),
+                advice=f'Check each change against the evaluation "{name}", which keeps failing.',
+                events=failures,
+                progress=len(failures) / pack.thresholds["evaluations"],
+                target=pack.agent_for("review"),
+                severity="HIGH",
+            )
+
+
+def _known(pack: Pack, written: str) -> KnownFinding | None:
+    for known in pack.finding:
+        # Among many words, a phrase's may be there by chance.
+        fitting = (
+            phrase
+            for phrase in (known.type, *known.match)
+            if len(words(written)) <= _NAME_SLACK * len(words(phrase)) + _NAME_SLACK
+        )
+        if says(written, fitting):
+            return known
+    return None
+
+
+def _finding(events: list[AgentEvent], pack: Pack) -> Iterator[Pattern]:
+    limits = pack.thresholds
+
+    def progress(found: list[AgentEvent]) -> float:
+        spread = len({each.session for each in found}) / limits["finding_sessions"]
+        share = len(found) / limits["findings"]
+        return share if spread >= 1 else min(share, spread)
+
+    by_project = grouped(events, lambda each: each.project)
+    reach = len(by_project.keys() - {GLOBAL}) / limits["projects"]
+    if reach >= 1 and commonest(each.domain for each in events) in pack.global_domains:
+        yield _criterion("finding", GLOBAL, events, max(reach, progress(events)), pack)
+    elif progress(events) >= 1 > max(map(progress, by_project.values())):
+        yield _criterion("finding", GLOBAL, events, progress(events), pack)  # No one project's.
+    else:
+        for scope, found in by_project.items():
+            yield _criterion("finding", scope, found, progress(found), pack)
+
+
+def _criterion(
+    kind: str, scope: str, events: list[AgentEvent], progress: float, pack: Pack
+) -> Pattern:
+    name = events[0].type
+    known = next((each for each in pack.finding if each.type == name), None)
+    # Whoever reports findings is a reviewer, unless a pack knows it as something else.
+    reviewing = ("review", None) if kind == "finding" else ("review",)
+    reviewer = commonest(e.agent for e in events if pack.role_of(e.agent) in reviewing)
+    check = f'Check every change for "{name}".'
+    if kind == "fix" and (fix := commonest(each.text for each in events)):
+        check += f" The usual fix: {fix[:160].rstrip('.')}."
+    return Pattern(
+        kind=kind,
+        name=name,
+        scope=scope,
+        role="review",
+        domain=commonest(each.domain for each in events),
+        advice=f"{name[0].upper()}{name[1:]}. {known.check}" if known else check,
+        events=events,
+        progress=progress,
+        target=reviewer or pack.agent_for("review"),
+        severity=commonest(each.severity for each in events) or "HIGH",
+        vouched=bool(known),
+    )
+
+
+def recommendations(events: Sequence[AgentEvent], pack: Pack) -> Iterator[Pattern]:
+    for found in grouped(events, lambda each: each.project).values():
+        kinds = grouped(found, lambda each: str(each.kind))
+        yield from _overrides(kinds["override"], pack)
+        yield from _deployments(kinds["deployment"], pack)
+        yield from _classifications(kinds["classification"], pack)
+        yield from _faulted(kinds["design"], kinds["finding"], kinds["override"], pack)
+
+
+def _pattern(
+    kind: str,
+    name: str,
+    advice: str,
+    events: Sequence[AgentEvent],
+    progress: float,
+    pack: Pack,
+    domain: str = "",
+) -> Pattern:
+    planner = commonest(e.agent for e in events if pack.role_of(e.agent) in ("plan", None))
+    return Pattern(
+        kind=kind,
+        name=name,
+        scope=events[0].project,
+        role="plan",
+        domain=domain or commonest(each.domain for each in events),
+        advice=advice,
+        events=events,
+        progress=progress,
+        target=planner or pack.agent_for("plan"),
+    )
+
+
+def _filled(template: str, **values: str) -> str:
+    return re.sub(r"\{(\w+)\}", lambda found: values.get(found[1], found[0]), template)
+
+
+def _overrides(events: list[AgentEvent], pack: Pack) -> Iterator[Pattern]:
+    real = (each for each in events if each.chosen.casefold() != each.recommended.casefold())
+    for found in grouped(real, lambda each: words(each.subject) or each.subject.lower()).values():
+        subject, chosen = found[0].subject, commonest(each.chosen for each in found)
+        agreeing = [each for each in found if each.chosen.casefold() == chosen.casefold()]
+        recommended = commonest(each.recommended for each in agreeing)
+        known = first_match(pack.override, f"{recommended} {chosen}")
+        template = known.advice if known else "Use {chosen} for {subject}, not {recommended}."
+        if 2 * len(agreeing) <= len(found):
+            template = "Ask the owner before you choose for {subject}: they often choose otherwise."
+        advice = _filled(template, subject=subject, chosen=chosen, recommended=recommended)
+        progress = len(found) / pack.thresholds["overrides"]
+        yield _pattern(
+            "override", subject, advice, found, progress, pack, known.domain if known else ""
+        )
+
+
+def _deployments(events: list[AgentEvent], pack: Pack) -> Iterator[Pattern]:
+    failed = (each for each in events if each.outcome == "fail")
+    causes = grouped(failed, lambda each: first_match(pack.deployment, f"{each.cause} {each.text}"))
+    for known, found in causes.items():
+        if known:
+            progress = len(found) / pack.thresholds["deployments"]
+            yield _pattern(
+                "deployment", known.type, known.advice, found, progress, pack, known.domain
+            )
+
+
+def _classifications(events: list[AgentEvent], pack: Pack) -> Iterator[Pattern]:
+    for calls in grouped(events, lambda each: (each.recommended or each.chosen).lower()).values():
+        if not (wrong := [each for each in calls if each.corrected]):
+            continue
+        name = wrong[0].recommended or wrong[0].chosen
+        advice = f'Check again before you classify a task as "{name}".'
+        if right := commonest(each.chosen for each in wrong if each.recommended):
+            advice += f' The owner has mostly corrected it to "{right}".'
+        if sure := [each.confidence for each in wrong if each.confidence is not None]:
+            advice += f" It was wrong at a confidence of up to {max(sure):g}."
+        progress = len(wrong) / pack.thresholds["classifications"]
+        # A few misses among many right calls are no pattern.
+        progress = progress if 4 * len(wrong) >= len(calls) else min(progress, 0.9)
+        yield _pattern("classification", name, advice, wrong, progress, pack)
+
+
+def _faulted(
+    choices: list[AgentEvent], findings: list[AgentEvent], overrides: list[AgentEvent], pack: Pack
+) -> Iterator[Pattern]:
+    overridden = {(each.session, each.subject.lower()) for each in overrides}
+    faulted: dict[tuple[str, KnownChoice | None], list[tuple[AgentEvent, list[AgentEvent]]]] = {}
+    for choice in choices:
+        if (choice.session, choice.subject.lower()) in overridden:
+            continue
+        later = [each for each in findings if 0 <= each.at - choice.at <= _REVIEWED_WITHIN]
+        known = first_match(pack.choice, " ".join(choice.figures))
+        if known and (faults := [each for each in later if _faults(each, choice, known.domain)]):
+            figure = next((name for name in choice.figures if says(name, known.match)), "")
+            # A choice made below the stricter threshold would have been made all the same.
+            if figure and choice.figures[figure] >= known.threshold:
+                faulted.setdefault((known.match[0], known), []).append((choice, faults))
+                continue
+        if faults := [each for each in later if _faults(each, choice)]:
+            faulted.setdefault((choice.chosen.lower(), None), []).append((choice, faults))
+    for (name, known), cases in faulted.items():
+        made = [choice for choice, _ in cases]
+        faults = list({id(each): each for _, found in cases for each in found}.values())
+        advice = _filled(known.advice, threshold=f"{known.threshold:g}") if known else ""
+        progress = len(made) / pack.thresholds["faulted_choices"]
+        pattern = _pattern(
+            "threshold", name, advice or _stricter(made, faults), made, progress, pack
+        )
+        domain = pattern.domain or faults[0].domain
+        yield Pattern(**{**vars(pattern), "events": [*made, *faults], "domain": domain})
+
+
+def _faults(finding: AgentEvent, choice: AgentEvent, domain: str = "") -> bool:
+    """Whether a finding is about what was chosen: by name, or else by session and domain."""
+    if domain and finding.domain != domain:
+        return False
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", f"{finding.file} {finding.text}")
+    if says(finding.subject or f"{spaced} {finding.file} {finding.text}", [choice.subject]):
+        return True
+    same_work = not finding.subject and finding.session == choice.session
+    return same_work and bool(finding.domain) and finding.domain == (domain or choice.domain)
+
+
+def _stricter(choices: list[AgentEvent], faults: list[AgentEvent]) -> str:
+    chosen, found = choices[0].chosen, commonest(each.type for each in faults)
+    outcome = f'Review found "{found}" after {chosen} was chosen for {choices[0].subject}.'
+    figures = [name for name in choices[0].figures if not says(name, ["threshold"])]
+    if not figures:
+        return f"Be stricter before you choose {chosen}. {outcome}"
+    least = min(each.figures[figures[0]] for each in choices if figures[0] in each.figures)
+    limit = f"{figures[0]} is below {least:g}"
+    return f"Use a stricter threshold: choose {chosen} only if {limit}. {outcome}"
