@@ -5,6 +5,7 @@ import pytest
 
 from plasticity.domain.errors import PlasticityError
 from plasticity.install.init import install, settings_path, uninstall
+from plasticity.store.meta import INSTALLED
 
 THEIRS = {"type": "command", "command": "notify-me"}
 SETTINGS = {
@@ -138,7 +139,7 @@ def test_malformed_settings_are_refused_and_left_alone(store, path, content):
     with pytest.raises(PlasticityError, match=r"settings\.json, line 1.*left as it is"):
         install(store)
     assert path.read_bytes() == content
-    assert not store.db.get("installed")
+    assert not store.db.get(INSTALLED)
 
 
 def test_synced_settings_do_nothing_on_a_machine_without_plasticity(store, path, new_machine):

@@ -10,19 +10,20 @@ from plasticity.jobs.rotate import rotate
 from plasticity.jobs.sweep import sweep
 from plasticity.store import database
 from plasticity.store.backups import Backups
+from plasticity.store.meta import MetaKey
 from tests.support.damage import damage_table
 
 
 def test_the_database_is_backed_up_before_a_migration(machine, store, monkeypatch, tmp_path):
-    store.db.set("kept", "yes")
+    store.db.set(MetaKey("kept", ""), "yes")
     machine.close()
     scripts = shutil.copytree(database.MIGRATIONS, tmp_path / "migrations")
     (scripts / "999_later.sql").write_text("DELETE FROM meta;")
     monkeypatch.setattr(database, "MIGRATIONS", scripts)
-    assert machine.store.db.get("kept") == ""
+    assert machine.store.db.get(MetaKey("kept", "")) == ""
     (backup,) = Backups(machine.paths).matching("before-migration-*")
     with closing(sqlite3.connect(backup, factory=database.Database)) as copy:
-        assert copy.get("kept") == "yes"
+        assert copy.get(MetaKey("kept", "")) == "yes"
 
 
 @pytest.mark.parametrize("fault", ["newer", "corrupt"])

@@ -14,6 +14,7 @@ from plasticity.install.init import install
 from plasticity.install.repair import repair
 from plasticity.review.decisions import decide, decision
 from plasticity.review.queue import refresh
+from plasticity.store.meta import MACHINE
 from plasticity.store.paths import Paths
 from plasticity.store.store import Store
 
@@ -54,7 +55,7 @@ class Machine:
         """For calling the product in this process. Set `store.clock` to script the time."""
         if self._store is None:
             self._store = Store(self.paths)
-            self._store.db.set("machine", self.name)
+            self._store.db.set(MACHINE, self.name)
             repair(self._store)
         return self._store
 

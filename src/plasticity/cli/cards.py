@@ -12,6 +12,7 @@ from plasticity.domain.backtest import Backtest
 from plasticity.domain.describe import count
 from plasticity.review.apply import Outcome
 from plasticity.review.digest import Card, Digest, Item
+from plasticity.store.meta import INSTALLED
 from plasticity.store.store import Store
 
 _ADVICE = {
@@ -145,7 +146,7 @@ def show_outcome(store: Store, outcome: Outcome, undo: str = "plasticity undo") 
         used = budget.used(each.learning for each in store.learnings.all())
         say(f"Always-on block: {used:,} of {budget.LIMIT:,} characters.")
         say(f"To take this back: {undo}")
-        if not store.db.get("installed"):
+        if not store.db.get(INSTALLED):
             notice("Nothing reaches Claude Code until you run: plasticity init")
 
 

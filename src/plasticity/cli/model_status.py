@@ -4,6 +4,7 @@ import msgspec
 
 from plasticity.domain.settings.model import Model as Settings
 from plasticity.store.extractions import ATTEMPTS, Extractions
+from plasticity.store.meta import MODEL_PROBLEM
 from plasticity.store.spend import Spend
 from plasticity.store.store import Store
 
@@ -55,5 +56,5 @@ def status(store: Store) -> Status:
         week_cap=caps.week_cap,
         caps_await_consent=(caps.run_cap, caps.week_cap) != (settings.run_cap, settings.week_cap),
         given_up=Extractions(store.db).given_up(),
-        problem=store.db.get("model-problem"),
+        problem=store.db.get(MODEL_PROBLEM),
     )

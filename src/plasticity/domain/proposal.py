@@ -1,6 +1,6 @@
 """A proposal: an exact change, with the hash of what it changes."""
 
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import msgspec
 
@@ -90,7 +90,7 @@ class Proposal(Record, frozen=True):
     """Why it is kept out of bulk approval."""
     warnings: tuple[str, ...] = ()
     data: dict[str, Any] = {}  # noqa: RUF012 - msgspec copies it
-    """What its source needs to remember."""
+    """What its source needs to remember. Write and read it through a `ProposalData`."""
     edited: bool = False
     """The owner has reworded it, so new evidence leaves the words alone."""
     status: Status = "pending"
@@ -137,6 +137,22 @@ class Proposal(Record, frozen=True):
         """The JSON that lists of proposals print."""
         fields = ("id", "kind", "text", "learnings", "source", "status", "confidence", "locked")
         return {name: getattr(self, name) for name in fields}
+
+
+class ProposalData(Record, frozen=True):
+    """The base of the struct in which a source declares its `Proposal.data`."""
+
+    @classmethod
+    def of(cls, proposal: Proposal) -> Self:
+        return msgspec.convert(proposal.data, cls)
+
+    def stored(self) -> dict[str, Any]:
+        return msgspec.json.decode(msgspec.json.encode(self), type=dict[str, Any])
+
+
+class ChoiceTexts(ProposalData, frozen=True, kw_only=True):
+    texts: dict[str, str] = {}  # noqa: RUF012 - msgspec copies it
+    """The proposal's `text` for each of its choices, if they differ."""
 
 
 class Decision(Record, frozen=True):

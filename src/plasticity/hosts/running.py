@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from plasticity.domain.events import Call, Event, Reply
 from plasticity.hosts.claude.reader import Reader
+from plasticity.store.meta import SWEPT_AT
 from plasticity.store.sessions import Session
 from plasticity.store.store import Store
 
@@ -15,7 +16,7 @@ OPEN_AT_ONCE = 8
 
 def unsettled(store: Store, sessions: Sequence[Session]) -> set[int]:
     """As of the last sweep, since nothing later has been counted."""
-    quiet_since = int(store.db.get("swept") or store.now()) - QUIET_SECONDS
+    quiet_since = (store.db.get(SWEPT_AT) or store.now()) - QUIET_SECONDS
     recent = [each for each in sessions if min(each.ended, each.swept) > quiet_since]
     recent.sort(key=lambda each: (-each.ended, -each.started))
     cursors, found = store.sessions.cursors() if recent else {}, set()

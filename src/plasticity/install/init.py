@@ -8,6 +8,7 @@ from plasticity.hosts.claude.settings_file import SettingsFile, parse
 from plasticity.install import launcher
 from plasticity.review.publish import publish
 from plasticity.store import files
+from plasticity.store.meta import INSTALLED, INSTALLED_AT
 from plasticity.store.store import Store
 
 
@@ -24,7 +25,7 @@ def settings_path(store: Store) -> Path:
 
 
 def is_installed(store: Store) -> bool:
-    return bool(store.db.get("installed"))
+    return store.db.get(INSTALLED)
 
 
 def install(store: Store) -> Report:
@@ -43,8 +44,8 @@ def install(store: Store) -> Report:
         report = _save(store, settings)
         shared_hooks.remember(store)
         if report.changed or not is_installed(store):
-            store.db.set("installed-at", str(store.now()))
-        store.db.set("installed", "yes")
+            store.db.set(INSTALLED_AT, store.now())
+        store.db.set(INSTALLED, True)
         report.notes += slash.install(store)
     return report
 
@@ -65,7 +66,7 @@ def uninstall(store: Store) -> Report:
         schedule.remove(store)
         slash.remove(store)
         launcher.remove(store.paths)
-        store.db.set("installed", "")
+        store.db.set(INSTALLED, False)
     return report
 
 

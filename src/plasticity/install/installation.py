@@ -12,6 +12,7 @@ from plasticity.hosts.claude import shared_hooks, slash
 from plasticity.hosts.claude.settings_file import SettingsFile, is_ours
 from plasticity.install import init as install
 from plasticity.install import launcher, schedule
+from plasticity.store.meta import REPAIRED_AT
 from plasticity.store.runs import Runs
 from plasticity.store.store import Store
 
@@ -37,7 +38,7 @@ def mend(store: Store) -> list[str]:
     if not install.is_installed(store):
         return []
     notes = install.install(store).notes
-    store.db.set("mended", str(store.now()))
+    store.db.set(REPAIRED_AT, store.now())
     return notes + (schedule.install(store) if Runs(store).scheduler else [])
 
 

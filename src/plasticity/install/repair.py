@@ -5,7 +5,10 @@ from collections.abc import Callable
 
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.settings.upkeep import Schedule
+from plasticity.store.meta import INSTALLED, SCHEDULE, MetaKey
 from plasticity.store.store import Store
+
+_SETTINGS_SEEN = MetaKey("settings-seen", "")
 
 
 def repair(store: Store, reschedule: bool = True) -> None:
@@ -14,7 +17,7 @@ def repair(store: Store, reschedule: bool = True) -> None:
     A scheduled job must not `reschedule`: launchd would end it as it unloads the old schedule.
     """
     store.on_publish = _keep_in_step
-    if not store.db.get("installed"):
+    if not store.db.get(INSTALLED):
         return
     from plasticity.install import launcher
     from plasticity.review.publish import is_stale, publish
@@ -28,9 +31,9 @@ def repair(store: Store, reschedule: bool = True) -> None:
             _attempt(store, "commands", slash.install)  # An upgrade may have changed them too.
     elif is_stale(store):
         publish(store)
-    if store.db.get("settings-seen") != _settings_stamp(store):  # Perhaps from another machine.
+    if store.db.get(_SETTINGS_SEEN) != _settings_stamp(store):  # Perhaps from another machine.
         _keep_in_step(store)
-    if reschedule and store.db.get("schedule") not in ("", schedule_stamp(store)):
+    if reschedule and store.db.get(SCHEDULE) not in ("", schedule_stamp(store)):
         from plasticity.install.schedule import refresh
 
         _attempt(store, "schedule", refresh)
@@ -45,7 +48,7 @@ def _keep_in_step(store: Store) -> None:
     from plasticity.install.init import keep_in_step
 
     _attempt(store, "hooks", keep_in_step)
-    store.db.set("settings-seen", _settings_stamp(store))
+    store.db.set(_SETTINGS_SEEN, _settings_stamp(store))
 
 
 def _settings_stamp(store: Store) -> str:

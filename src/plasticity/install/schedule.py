@@ -10,6 +10,7 @@ from plasticity.install.schedulers.cron import Cron
 from plasticity.install.schedulers.launchd import Launchd
 from plasticity.install.schedulers.systemd import Systemd
 from plasticity.install.schedulers.windows import TaskScheduler
+from plasticity.store.meta import PATH, SCHEDULE
 from plasticity.store.runs import SESSION_START, Runs
 from plasticity.store.store import Store
 
@@ -17,7 +18,7 @@ from plasticity.store.store import Store
 def install(store: Store) -> list[str]:
     """Use the first scheduler that takes the job. Returns a note for each that refused."""
     # A scheduler gives a job next to no PATH, so the job borrows this one to find `claude`.
-    store.db.set("path", os.pathsep.join(filter(os.path.isabs, os.get_exec_path())))
+    store.db.set(PATH, os.pathsep.join(filter(os.path.isabs, os.get_exec_path())))
     notes, chosen, before = [], SESSION_START, _current(store)
     for scheduler in _schedulers(store):
         if not scheduler.available():
@@ -35,7 +36,7 @@ def install(store: Store) -> list[str]:
     if before and before.name != chosen:
         before.remove()
     Runs(store).use(chosen)
-    store.db.set("schedule", schedule_stamp(store))
+    store.db.set(SCHEDULE, schedule_stamp(store))
     return notes
 
 
@@ -46,12 +47,12 @@ def remove(store: Store) -> None:
         if unknown or scheduler.name == Runs(store).scheduler:
             scheduler.remove()
     Runs(store).use("")
-    store.db.set("schedule", "")
+    store.db.set(SCHEDULE, "")
 
 
 def refresh(store: Store) -> None:
     """Follow changed times, on the scheduler that is in use."""
-    store.db.set("schedule", schedule_stamp(store))  # First, so that a failure is not repeated.
+    store.db.set(SCHEDULE, schedule_stamp(store))  # First, so that a failure is not repeated.
     Runs(store).tell_hook()
     if (scheduler := _current(store)) and scheduler.differences():
         scheduler.install()

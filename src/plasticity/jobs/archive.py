@@ -16,22 +16,25 @@ from plasticity.hosts.claude.reader import Reader
 from plasticity.learn import batches as stretches
 from plasticity.learn.intake import Intake
 from plasticity.learn.projects import is_excluded, project_of
+from plasticity.store import files
 from plasticity.store.archive import COMPRESSED, Copies, Reading
+from plasticity.store.meta import INSTALLED, MetaKey
 from plasticity.store.store import Store
 
 PARTIAL = ".partial"
+_EXCLUSIONS = MetaKey("archive-exclusions", "")
 
 
 def archive(store: Store, sessions: Collection[str] | None = None) -> int:
     """Copy what is new or has grown, of these sessions or of all. Returns the number of files."""
     # It is `init` that tells the owner about the archive, so nothing is copied before it.
-    if not store.config[Archive].enabled or not store.db.get("installed"):
+    if not store.config[Archive].enabled or not store.db.get(INSTALLED):
         return 0
     copies, copied, identify = Copies(store), 0, cache(_identify)
     with store.lock("jobs"):
-        if store.db.get("archive-exclusions") != (rules := repr(store.config[Learn].exclude)):
+        if store.db.get(_EXCLUSIONS) != (rules := repr(store.config[Learn].exclude)):
             copies.reconsider_refused()
-            store.db.set("archive-exclusions", rules)
+            store.db.set(_EXCLUSIONS, rules)
         versions = copies.versions()
         for found in layout.find(copies.source):
             if versions.get(found.path) == found[1:] or found.path.endswith(COMPRESSED):
@@ -125,17 +128,10 @@ def purge(store: Store) -> None:
 @contextmanager
 def writing(target: Path, modified: int) -> Iterator[BinaryIO]:
     """An owner-only file that takes the place of `target` once it is whole and on the disk."""
-    partial = target.with_name(PARTIAL)  # One name is enough, as jobs run one at a time.
-    try:
-        partial.touch(0o600)
+    with files.replacing(target, name=PARTIAL) as partial:  # Jobs run one at a time.
         with partial.open("w+b") as file:
             yield file
-            file.flush()
-            os.fsync(file.fileno())
         os.utime(partial, ns=(modified, modified))
-        partial.replace(target)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def _copy(copies: Copies, live: Path) -> None:

@@ -19,6 +19,7 @@ from plasticity.learn.questions import Question
 from plasticity.llm.model import Model, ModelError
 from plasticity.store.extractions import Extractions
 from plasticity.store.lean_log import LeanLog
+from plasticity.store.meta import MODEL_PROBLEM
 from plasticity.store.spend import Spend
 from plasticity.store.store import Store
 
@@ -109,7 +110,7 @@ def _work_through(
             "model", f"the model failed on {count(given_up, 'session')}: plasticity status"
         )
     if result.calls or result.problem:
-        store.db.set("model-problem", result.problem)
+        store.db.set(MODEL_PROBLEM, result.problem)
 
 
 def _read(

@@ -19,6 +19,7 @@ from plasticity.learn.batches import Unread
 from plasticity.learn.intake import Counts, Intake, Listener
 from plasticity.learn.read_ahead import read_ahead
 from plasticity.store.lean_log import LeanLog
+from plasticity.store.meta import SWEPT_AT, MetaKey
 from plasticity.store.store import DAY, Store
 
 Progress = Callable[[int, int], None]
@@ -29,6 +30,7 @@ LISTENERS: Sequence[Listener] = (impact.listen, uses.listen, reviews.listen)
 
 _UNLISTED_DAYS = 120
 _COMMIT_SECONDS = 0.5  # The longest that another writer waits for a sweep.
+_EXCLUSIONS = MetaKey("exclusions", "")
 
 
 def sweep(
@@ -50,10 +52,10 @@ def sweep(
         with store.db.transaction():
             enough = log.has_calls(store.config[Learn].min_observations_to_analyze)
             intake.counts.candidates = store.candidates.list_ready(patterns=enough)
-            if store.now() // DAY != int(store.db.get("swept") or 0) // DAY:
+            if store.now() // DAY != store.db.get(SWEPT_AT) // DAY:
                 log.expire(store.config[Log].days, store.now())
                 store.candidates.expire_unlisted(store.now() - _UNLISTED_DAYS * DAY)
-            store.db.set("swept", str(store.now()))
+            store.db.set(SWEPT_AT, store.now())
         impact.after_sweep(store)
         continuity.after_sweep(store, intake.sessions)
         sync(store)
@@ -62,9 +64,9 @@ def sweep(
 
 def read_new(store: Store, root: Path, days: int | None, progress: Progress) -> Intake:
     exclusions = repr(store.config[Learn].exclude)
-    if store.db.get("exclusions") != exclusions:
+    if store.db.get(_EXCLUSIONS) != exclusions:
         store.sessions.reconsider_excluded()
-        store.db.set("exclusions", exclusions)
+        store.db.set(_EXCLUSIONS, exclusions)
     cursors, intake = store.sessions.cursors(), Intake(store, LISTENERS)
     oldest = 0 if days is None else (store.now() - days * DAY) * 10**9
     pending = [

@@ -15,6 +15,7 @@ from plasticity.jobs.sweep import sweep
 from plasticity.jobs.weekly import Doctor, explain, run_weekly
 from plasticity.learn.budgeted import budgeted_model
 from plasticity.store import backups, logs
+from plasticity.store.meta import PATH
 from plasticity.store.runs import Runs
 from plasticity.store.store import Store
 
@@ -61,7 +62,7 @@ def after_session(store: Store) -> int:
 
 def borrow_path(store: Store) -> None:
     """Add the PATH that `init` had, where `claude` and the programs that it needs were found."""
-    folders = [*os.get_exec_path(), *store.db.get("path").split(os.pathsep)]
+    folders = [*os.get_exec_path(), *store.db.get(PATH).split(os.pathsep)]
     os.environ["PATH"] = os.pathsep.join(dict.fromkeys(filter(None, folders)))
 
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from plasticity.domain.candidate import Evidence
 from plasticity.domain.describe import count
 from plasticity.domain.learning import Approved, Learning
-from plasticity.domain.proposal import Proposal
+from plasticity.domain.proposal import Proposal, ProposalData
 from plasticity.features.impact import proposals as impact
 from plasticity.rules import escalation
 from plasticity.store import changes
@@ -19,12 +19,18 @@ _SAME = 0.6
 _EVIDENCE_SHOWN = 8
 
 
+class EscalationData(ProposalData, frozen=True):
+    repeats: list[str]
+    """The uuids of the corrections that called for it."""
+
+
 def escalate(store: Store) -> list[Proposal]:
     """Bring the queue up to date, and return this stage's open proposals."""
     # An edit would end a running trial.
     in_force = {each.learning.id: each for each in store.in_force() if not each.trial}
     earlier = [each for each in store.proposals.of_source(SOURCE) if each.status == "applied"]
-    spent = {uuid for each in earlier for uuid in each.data["repeats"]}  # Each step needs its own.
+    # Each step up needs repeats of its own.
+    spent = {uuid for each in earlier for uuid in EscalationData.of(each).repeats}
     measured = {n for e in store.proposals.open() if e.source == impact.SOURCE for n in e.learnings}
     always = [each.learning for each in store.learnings.all() if each.learning.when.always]
     proposals = []
@@ -91,5 +97,5 @@ def _proposal(
         sessions=sessions,
         cost=len(repeats),
         evidence=tuple(repeats[-_EVIDENCE_SHOWN:]),
-        data={"repeats": [each.uuid for each in repeats]},
+        data=EscalationData([repeat.uuid for repeat in repeats]).stored(),
     )

@@ -10,13 +10,14 @@ from plasticity.domain import confidence
 from plasticity.domain.candidate import Candidate, Evidence
 from plasticity.domain.describe import count
 from plasticity.domain.learning import Learning
-from plasticity.domain.proposal import Advice, Proposal
+from plasticity.domain.proposal import Advice, Proposal, ProposalData
 from plasticity.learn.corrections import STRENGTHS
 from plasticity.learn.covered import Covered
 from plasticity.runtime.rules import GLOBAL
 from plasticity.safety import untrusted
 from plasticity.store import changes
 from plasticity.store.groupings import Grouping, Groupings
+from plasticity.store.meta import MODEL_PROBLEM
 from plasticity.store.store import DAY, Store
 from plasticity.text.likeness import Meaning, Neighbours
 
@@ -26,6 +27,11 @@ if TYPE_CHECKING:
 SOURCE = "learn"
 _SAME = 0.6
 _EVIDENCE_SHOWN = 8
+
+
+class LearnData(ProposalData, frozen=True):
+    kind: str = ""
+    """The kind of the candidate that it was drafted from."""
 
 
 def learn(store: Store, model: "Model | None" = None) -> list[Proposal]:
@@ -118,7 +124,7 @@ def _consult(store: Store, model: "Model", groups: list[list[Candidate]]) -> Non
     try:
         place_new(store, model, [group[0] for group in groups])
     except ModelError as error:  # The stage is useful without it, and `status` tells the owner.
-        store.db.set("model-problem", str(error))
+        store.db.set(MODEL_PROBLEM, str(error))
 
 
 def _joined(groups: list[list[Candidate]], placed: Mapping[str, Grouping]) -> list[list[Candidate]]:
@@ -171,7 +177,7 @@ def _proposal(group: list[Candidate], key: str, names: Mapping[str, str], now: i
         else len(evidence) * (1 if now - latest < 90 * DAY else 0.5),
         evidence=tuple(shown[: max(_EVIDENCE_SHOWN, len(firsts))]),
         locked=locked,
-        data={"kind": best.kind},
+        data=LearnData(best.kind).stored(),
     )
 
 

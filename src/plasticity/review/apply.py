@@ -17,6 +17,7 @@ from plasticity.review.checks import Checker
 from plasticity.review.publish import is_stale, publish
 from plasticity.store import files, learning_file
 from plasticity.store.journal import Entry, Journal, Step
+from plasticity.store.meta import SNAPSHOT
 from plasticity.store.store import Store
 
 
@@ -167,7 +168,7 @@ def _finish(store: Store, outcome: Outcome, recovering: bool = False) -> None:
                 store.proposals.reopen(entry.proposal, entry.channel)
                 outcome.undone.append(entry.proposal)
             journal.mark(number, "done" if number in applying else "undone")
-        store.db.set("snapshot", "stale")
+        store.db.set(SNAPSHOT, "stale")
     _announce(store, outcome)
     if recovering and outcome.failed:  # The command that was cut short is not there to say so.
         name, reason = outcome.failed[0]

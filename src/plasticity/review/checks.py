@@ -12,6 +12,7 @@ from plasticity.learn import vetting
 from plasticity.rules import patterns
 from plasticity.runtime.call_index import command_problem
 from plasticity.runtime.words import terms
+from plasticity.store.meta import INSTALLED
 from plasticity.store.store import Store
 from plasticity.text import topics
 from plasticity.text.likeness import Meaning, Neighbours
@@ -72,7 +73,7 @@ class Checker:
     @cached_property
     def _gone(self) -> dict[str, str]:
         """The projects that no new session can be in, as only their folder identifies them."""
-        if not self._store.db.get("installed"):  # Nothing reaches any session yet.
+        if not self._store.db.get(INSTALLED):  # Nothing reaches any session yet.
             return {}
         local = (each for each in self._store.sessions.projects() if not each.origin)
         return {p.id: p.folder for p in local if p.folder and not os.path.isdir(p.folder)}

@@ -8,7 +8,14 @@ from msgspec.structs import replace
 from plasticity.domain import extension
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.ids import sha256
-from plasticity.domain.proposal import Decision, FileChange, LearningChange, Proposal, Verdict
+from plasticity.domain.proposal import (
+    ChoiceTexts,
+    Decision,
+    FileChange,
+    LearningChange,
+    Proposal,
+    Verdict,
+)
 from plasticity.learn import vetting
 from plasticity.review.apply import Outcome, apply, writing
 from plasticity.review.checks import Checker
@@ -53,7 +60,7 @@ def chosen(proposal: Proposal, choice: str) -> Proposal:
         raise PlasticityError(f"{proposal.id} has no choice {choice!r}.")
     if not choice:
         return proposal
-    text = proposal.data.get("texts", {}).get(choice, proposal.text)
+    text = ChoiceTexts.of(proposal).texts.get(choice, proposal.text)
     picked = replace(proposal, changes=proposal.choices[choice], choices={}, text=text)
     return replace(picked, locked=vetting.lock(picked)) if picked.kind in vetting.KINDS else picked
 

@@ -16,6 +16,7 @@ from plasticity.domain.learning import Learning, as_written
 from plasticity.domain.proposal import FileChange, Proposal
 from plasticity.features.impact.suggestions import Suggestion, suggested_trials
 from plasticity.learn import proposals as learn
+from plasticity.learn.proposals import LearnData
 from plasticity.review import queue
 from plasticity.review.checks import Checker, trigger_fault
 from plasticity.review.diffs import diff
@@ -151,7 +152,7 @@ def _subject(proposal: Proposal) -> Learning | None:
 
 def _doubted(proposal: Proposal) -> Proposal:
     """A guard against an error is wrong if the command works, but the owner may still ban it."""
-    if proposal.data.get("kind") == "gotcha":
+    if LearnData.of(proposal).kind == "gotcha":
         return replace(proposal, advice="reject", reason=f"{proposal.reason} But it usually works.")
     return replace(proposal, advice="ask") if proposal.advice == "approve" else proposal
 

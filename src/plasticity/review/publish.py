@@ -7,6 +7,7 @@ import msgspec
 from plasticity.domain.settings import sections
 from plasticity.runtime import index, snapshot
 from plasticity.store import files
+from plasticity.store.meta import SNAPSHOT
 from plasticity.store.store import Store
 
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ def publish(store: Store) -> None:
 
     with store.lock():
         # Marked first, so that a crash at any point leaves it to be built again.
-        store.db.set("snapshot", "building")
+        store.db.set(SNAPSHOT, "building")
         files.replace(store.paths.snapshot, compile_snapshot(store))
         vector_index.publish_vectors(store)
         try:
@@ -39,13 +40,13 @@ def publish(store: Store) -> None:
             store.notify("feedback", f"a feedback file could not be written: {error}")
         store.on_publish(store)
         with store.db.transaction():
-            if store.db.get("snapshot") == "building":
-                store.db.set("snapshot", "fresh")
+            if store.db.get(SNAPSHOT) == "building":
+                store.db.set(SNAPSHOT, "fresh")
 
 
 def is_stale(store: Store) -> bool:
     """Whether approvals or settings have changed since the snapshot, or it is damaged."""
-    if store.db.get("snapshot") != "fresh":
+    if store.db.get(SNAPSHOT) != "fresh":
         return True
     try:
         return bool(snapshot.Snapshot.open(str(store.paths.snapshot)).get("meta") != _meta(store))

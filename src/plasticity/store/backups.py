@@ -9,6 +9,7 @@ from pathlib import Path
 from plasticity.domain.errors import PlasticityError
 from plasticity.store import files
 from plasticity.store.database import Database
+from plasticity.store.meta import INSTALLED
 from plasticity.store.paths import Paths
 from plasticity.store.store import Store
 
@@ -66,7 +67,7 @@ class Backups:
 
 def database_was_lost(store: Store) -> bool:
     """The hook's code is in the state folder, but the database knows of no `init`."""
-    return not store.db.get("installed") and (store.paths.state / "runtime").exists()
+    return not store.db.get(INSTALLED) and (store.paths.state / "runtime").exists()
 
 
 def _is_sound(path: Path) -> bool:

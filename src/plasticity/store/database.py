@@ -1,12 +1,13 @@
 """Opens the database and brings it to this version's schema."""
 
-import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
 from plasticity.domain.errors import PlasticityError
+from plasticity.store import files
+from plasticity.store.meta import MetaKey, Value
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 _WAIT_SECONDS = 600
@@ -47,25 +48,19 @@ class Database(sqlite3.Connection):
             return str(error)
         return "" if found == "ok" else " ".join(found.split())
 
-    def get(self, key: str) -> str:
-        row = self.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
-        return row[0] if row else ""
+    def get(self, key: MetaKey[Value]) -> Value:
+        row = self.execute("SELECT value FROM meta WHERE key = ?", (key.name,)).fetchone()
+        return key.decode(row[0] if row else "")
 
-    def set(self, key: str, value: str) -> None:
-        self.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (key, value))
+    def set(self, key: MetaKey[Value], value: Value) -> None:
+        self.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (key.name, key.encode(value)))
 
     def copy_to(self, path: Path) -> None:
         """A consistent copy, even while another process writes."""
         path.parent.mkdir(mode=0o700, exist_ok=True)
-        partial = path.with_suffix(f".{os.getpid()}.tmp")
-        partial.touch(0o600)
-        try:
-            with closing(sqlite3.connect(partial)) as copy:
-                self.backup(copy)
-                copy.execute("PRAGMA journal_mode = DELETE")  # So that it stays one file.
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
+        with files.replacing(path) as temporary, closing(sqlite3.connect(temporary)) as copy:
+            self.backup(copy)
+            copy.execute("PRAGMA journal_mode = DELETE")  # So that it stays one file.
 
 
 class Table:

@@ -2,6 +2,8 @@
 
 import os
 import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 TEMPORARY = f".*.{'[0-9a-f]' * 8}.tmp"
@@ -22,17 +24,28 @@ def replace(path: Path, content: bytes | str, mode: int = 0o600) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     if path.exists():
         mode = stat.S_IMODE(path.stat().st_mode)
-    temporary = path.with_name(f".{path.name[:100]}.{os.urandom(4).hex()}.tmp")
     try:
-        with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
-            file.write(content.encode() if isinstance(content, str) else content)
-            file.flush()
-            os.fsync(file.fileno())
-        temporary.chmod(mode)
-        os.replace(temporary, path)
+        with replacing(path, mode) as temporary:
+            temporary.write_bytes(content.encode() if isinstance(content, str) else content)
     except OSError as error:  # A full disk names no file, and other errors the temporary one.
         error.filename, error.filename2 = str(path), None
         raise
+
+
+@contextmanager
+def replacing(path: Path, mode: int = 0o600, name: str = "") -> Iterator[Path]:
+    """Yield a temporary file, which takes the place of `path` once it is whole and on the disk.
+
+    With a fixed `name`, the next write reuses what a crash left. That needs a lock.
+    """
+    temporary = path.with_name(name or f".{path.name[:100]}.{os.urandom(4).hex()}.tmp")
+    try:
+        temporary.touch(0o600, exist_ok=bool(name))
+        yield temporary
+        with temporary.open("r+b") as file:
+            os.fsync(file.fileno())
+        temporary.chmod(mode)
+        os.replace(temporary, path)
     finally:
         temporary.unlink(missing_ok=True)
 

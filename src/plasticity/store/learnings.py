@@ -5,6 +5,7 @@ import msgspec
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.learning import Approved
 from plasticity.store.database import Table
+from plasticity.store.meta import SNAPSHOT
 
 _decode = msgspec.json.Decoder(Approved).decode
 
@@ -31,11 +32,11 @@ class Learnings(Table):
         """Only apply may change the approved bytes."""
         row = (approved.learning.id, msgspec.json.encode(approved).decode())
         self.db.execute("INSERT OR REPLACE INTO learnings VALUES (?, ?)", row)
-        self.db.set("snapshot", "stale")
+        self.db.set(SNAPSHOT, "stale")
 
     def remove(self, name: str) -> None:
         self.db.execute("DELETE FROM learnings WHERE id = ?", (name,))
-        self.db.set("snapshot", "stale")
+        self.db.set(SNAPSHOT, "stale")
 
     def update(self, name: str, **known: float | str) -> None:
         """Change `confidence`, `sessions`, `evidence_at` or `trial`. Publish afterwards."""

@@ -2,17 +2,18 @@
 
 from typing import NamedTuple
 
-import msgspec
-
 from plasticity.domain.health import Check
 from plasticity.domain.settings.upkeep import Schedule
 from plasticity.domain.timetable import JOBS, Job, next_time
 from plasticity.store import files
 from plasticity.store.database import Table
+from plasticity.store.meta import SCHEDULED_AT, SWEPT_AT, MetaKey
 from plasticity.store.store import DAY, Store
 
 SESSION_START = "session start"
 """What stands in for a scheduler where there is none."""
+_SCHEDULER = MetaKey("scheduler", "")
+_CHECKS = MetaKey[list[Check]]("checks", [], list[Check])
 
 
 class Run(NamedTuple):
@@ -28,19 +29,19 @@ class Runs(Table):
     @property
     def scheduler(self) -> str:
         """What starts the jobs. Empty if the owner wants no background job."""
-        return self.db.get("scheduler")
+        return self.db.get(_SCHEDULER)
 
     def use(self, scheduler: str) -> None:
         if scheduler and not self.scheduler:
-            self.db.set("scheduled", str(self._store.now()))
-        self.db.set("scheduler", scheduler)
+            self.db.set(SCHEDULED_AT, self._store.now())
+        self.db.set(_SCHEDULER, scheduler)
         self.tell_hook()
 
     def last(self, job: Job) -> Run:
         row = self.db.execute("SELECT at, problem FROM runs WHERE job = ?", (job,)).fetchone()
         run = Run(*row or ())
         # A sweep by hand counts too.
-        swept = int(self.db.get("swept") or 0) if job == "sweep" else 0
+        swept = self.db.get(SWEPT_AT) if job == "sweep" else 0
         return Run(swept) if swept > run.at else run
 
     def record(self, job: Job, problem: str = "") -> None:
@@ -49,7 +50,7 @@ class Runs(Table):
         self.tell_hook()
 
     def due(self, job: Job) -> int:
-        since, scheduled = self.last(job).at, int(self.db.get("scheduled") or 0)
+        since, scheduled = self.last(job).at, self.db.get(SCHEDULED_AT)
         if job == "sweep" and not since:
             return scheduled
         # A time in the future came from a wrong clock, and must not hold the job up.
@@ -67,8 +68,8 @@ class Runs(Table):
         files.replace(path, str(min(map(self.due, JOBS)) + patience))
 
     def save_checks(self, checks: list[Check]) -> None:
-        self.db.set("checks", msgspec.json.encode(checks).decode())
+        self.db.set(_CHECKS, checks)
 
     def last_checks(self) -> list[Check]:
         """From the latest `doctor`, or the daily run of it."""
-        return msgspec.json.decode(self.db.get("checks") or "[]", type=list[Check])
+        return self.db.get(_CHECKS)

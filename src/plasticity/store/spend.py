@@ -6,6 +6,7 @@ import msgspec
 
 from plasticity.domain.settings.model import Model as Settings
 from plasticity.store.database import Table
+from plasticity.store.meta import MetaKey
 
 WEEK = 7 * 86_400
 
@@ -23,6 +24,9 @@ class Consent(msgspec.Struct, frozen=True):
     destination: tuple[str, str, str]
     run_cap: float
     week_cap: float
+
+
+_CONSENT = MetaKey[Consent | None]("model-consent", None, Consent | None)
 
 
 class Spend(Table):
@@ -54,15 +58,14 @@ class Spend(Table):
     def agree(self, settings: Settings) -> None:
         """Only call this when the owner has just seen the terms and said yes."""
         given = Consent(_destination(settings), settings.run_cap, settings.week_cap)
-        self.db.set("model-consent", msgspec.json.encode(given).decode())
+        self.db.set(_CONSENT, given)
 
     def withdraw(self) -> None:
-        self.db.set("model-consent", "")
+        self.db.set(_CONSENT, None)
 
     def consent(self, settings: Settings) -> Consent | None:
         """The consent for this model, if any. Settings can lower its caps, and not raise them."""
-        stored = self.db.get("model-consent")
-        given = msgspec.json.decode(stored, type=Consent) if stored else None
+        given = self.db.get(_CONSENT)
         if not given or given.destination != _destination(settings):
             return None
         caps = min(given.run_cap, settings.run_cap), min(given.week_cap, settings.week_cap)

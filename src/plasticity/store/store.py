@@ -14,6 +14,7 @@ from plasticity.store.candidates import Candidates
 from plasticity.store.config import Config
 from plasticity.store.firings import Firings
 from plasticity.store.learnings import Learnings
+from plasticity.store.meta import MACHINE, MetaKey
 from plasticity.store.paths import Paths
 from plasticity.store.proposals import Proposals
 from plasticity.store.sessions import Sessions
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from filelock import BaseFileLock
 
 DAY = 86_400
+_HOME = MetaKey("home", "")
 
 
 class Store:
@@ -53,11 +55,11 @@ class Store:
     @cached_property
     def machine(self) -> str:
         """The name that `only: {machine}` matches. It is kept, as a laptop's host name moves."""
-        if not self.db.get("machine"):
+        if not self.db.get(MACHINE):
             import socket
 
-            self.db.set("machine", socket.gethostname().partition(".")[0].lower())
-        return self.db.get("machine")
+            self.db.set(MACHINE, socket.gethostname().partition(".")[0].lower())
+        return self.db.get(MACHINE)
 
     def in_force(self) -> list[Approved]:
         """The approved learnings whose files have not been deleted, best first."""
@@ -83,7 +85,7 @@ class Store:
 
     def _check_home(self) -> None:
         """With another folder of learnings, every approved one would look deleted."""
-        known, home = self.db.get("home"), self.paths.home.resolve()
+        known, home = self.db.get(_HOME), self.paths.home.resolve()
         if known == str(home):
             return
         if known and self.learnings.count() and home.joinpath(known, "learnings").is_dir():
@@ -93,4 +95,4 @@ class Store:
                 f"share them, set PLASTICITY_HOME to that folder. To keep {home} apart, set "
                 "PLASTICITY_STATE to a new folder."
             )
-        self.db.set("home", str(home))
+        self.db.set(_HOME, str(home))

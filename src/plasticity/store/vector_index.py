@@ -15,6 +15,7 @@ from plasticity.runtime.prompts import MODEL_FILES, VECTORS_FILE
 from plasticity.runtime.rarity import FOREIGN
 from plasticity.runtime.words import STOP
 from plasticity.store import files
+from plasticity.store.meta import MetaKey
 from plasticity.store.store import DAY, Store
 
 if TYPE_CHECKING:
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
 _FORMAT = 1
 _FOREIGN = frozenset(FOREIGN.split())
 _LIBRARIES = ("huggingface_hub", "numpy", "onnxruntime", "tokenizers")
+_EMBEDDER = MetaKey("embedder", "")
+_FETCH_TRIED_AT = MetaKey("embedder-tried", 0)
 
 
 def is_installed() -> bool:
@@ -36,7 +39,7 @@ def mode(store: Store) -> str:
 
 def is_due(store: Store) -> bool:
     """Whether to fetch the model without being told to. After a failure, that waits a day."""
-    tried = int(store.db.get("embedder-tried") or 0) > store.now() - DAY
+    tried = store.db.get(_FETCH_TRIED_AT) > store.now() - DAY
     wanted = store.config[Match].semantic.lower() != "off"
     return wanted and not tried and not _folder(store) and is_installed()
 
@@ -49,7 +52,7 @@ def fetch_model(store: Store) -> None:
             "uv tool install --force '.[semantic]'"
         )
     name = store.config[Match].embedder
-    store.db.set("embedder-tried", str(store.now()))
+    store.db.set(_FETCH_TRIED_AT, store.now())
     folder = Path(name).expanduser().absolute()
     try:
         if not folder.is_dir():
@@ -66,8 +69,8 @@ def fetch_model(store: Store) -> None:
             f"The embedding model {name} could not be loaded, so only words are matched: "
             f"{reason}. To try again: plasticity semantic"
         ) from None
-    store.db.set("embedder", f"{name}\n{folder}")
-    store.db.set("embedder-tried", "")
+    store.db.set(_EMBEDDER, f"{name}\n{folder}")
+    store.db.set(_FETCH_TRIED_AT, 0)
 
 
 def publish_vectors(store: Store) -> None:
@@ -137,7 +140,7 @@ def _earlier(path: Path, folder: str) -> dict[str, bytes]:
 
 
 def _folder(store: Store) -> str:
-    name, _, folder = store.db.get("embedder").partition("\n")
+    name, _, folder = store.db.get(_EMBEDDER).partition("\n")
     there = name == store.config[Match].embedder and all(
         Path(folder, each).is_file() for each in MODEL_FILES
     )

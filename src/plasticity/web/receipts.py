@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from plasticity.review.apply import Outcome, last_applied, undo
 from plasticity.store.journal import Entry
+from plasticity.store.meta import INSTALLED
 from plasticity.store.store import Store
 
 CHANNEL = "web"
@@ -27,7 +28,7 @@ def issue(store: Store, receipts: dict[str, Receipt], outcome: Outcome) -> Recei
     """Call it under the lock that the change was made under."""
     number = str(len(receipts) + 1)
     entries = last_applied(store) if outcome.applied else []
-    receipts[number] = Receipt(number, outcome, entries, bool(store.db.get("installed")))
+    receipts[number] = Receipt(number, outcome, entries, store.db.get(INSTALLED))
     return receipts[number]
 
 

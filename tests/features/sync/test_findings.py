@@ -23,6 +23,7 @@ from plasticity.jobs.model_sweep import model_sweep
 from plasticity.jobs.sweep import sweep
 from plasticity.jobs.weekly import run_weekly
 from plasticity.store.lean_log import LeanLog
+from plasticity.store.meta import MACHINE
 from plasticity.store.runs import Runs
 from plasticity.store.store import DAY
 from tests.support import fleet, scripted_model
@@ -60,7 +61,7 @@ def test_a_batch_is_deleted_only_after_its_acknowledgment(hub, spoke, shared):
 
 def test_one_sighting_on_each_of_two_machines_makes_one_card(hub, spoke, shared, new_machine):
     twin = new_machine("twin")
-    twin.store.db.set("machine", "desk")
+    twin.store.db.set(MACHINE, "desk")
     fleet.join(twin, shared)
     for number, machine in enumerate((spoke, twin)):
         found = replace(candidate("pnpm", session=f"s{number}", needs=2), kind="gotcha")

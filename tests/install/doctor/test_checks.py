@@ -16,6 +16,7 @@ from plasticity.install.installation import installation, mend
 from plasticity.jobs.sweep import sweep
 from plasticity.runtime import context
 from plasticity.store import logs
+from plasticity.store.meta import MODEL_PROBLEM
 from plasticity.store.runs import Runs
 from plasticity.store.spend import Spend
 from plasticity.store.store import DAY
@@ -144,7 +145,7 @@ OTHERS = [
     ("backlog", "fail", unread_for_weeks),
     ("archive", "warn", lambda m: m.configure("[archive]\nalert_gb = 1e-9")),
     ("spend", "fail", lambda m: Spend(m.store.db).reserve(m.store.now(), "run", "extract", 6)),
-    ("model", "warn", lambda m: m.store.db.set("model-problem", "`claude` is not on PATH")),
+    ("model", "warn", lambda m: m.store.db.set(MODEL_PROBLEM, "`claude` is not on PATH")),
     ("backups", "warn", lambda m: later(m, 4)),
     ("claude-version", "fail", lambda m: m.program("claude", "echo '1.0.98 (Claude Code)'")),
     ("hooks-enabled", "fail", lambda m: settings(m, lambda s: s.update(disableAllHooks=True))),

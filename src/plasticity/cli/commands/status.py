@@ -8,6 +8,7 @@ from plasticity.cli.output import day, emit, json_option, say
 from plasticity.domain import budget
 from plasticity.features.lessons.table import Lessons
 from plasticity.store.lean_log import LeanLog
+from plasticity.store.meta import INSTALLED, SWEPT_AT
 
 
 @click.command()
@@ -15,7 +16,7 @@ from plasticity.store.lean_log import LeanLog
 def command(as_json: bool) -> None:
     store = open_store()
     learnings = [each.learning for each in store.in_force()]
-    installed, swept = bool(store.db.get("installed")), int(store.db.get("swept") or 0)
+    installed, swept = store.db.get(INSTALLED), store.db.get(SWEPT_AT)
     used, waiting = budget.used(learnings), store.proposals.count()
     sessions, calls = store.sessions.count(), LeanLog(store.db).calls()
     model, lessons = model_status.status(store), Lessons(store.db).count()

@@ -20,6 +20,7 @@ from plasticity.features.sync.membership import Membership
 from plasticity.features.sync.overview import Machine, overview
 from plasticity.features.sync.publishing import name_successor
 from plasticity.features.sync.signing import fingerprint
+from plasticity.store.meta import INSTALLED
 from plasticity.store.store import Store
 
 _ALONE = "This machine is neither a hub nor a spoke. Run `plasticity sync init DIR` or `join DIR`."
@@ -86,7 +87,7 @@ def join(folder: Path, name: str | None, wanted: str, as_json: bool) -> None:
             f"The hub is called {store.machine} too, so `only: {{machine}}` cannot tell them "
             "apart. To rename this machine, join again with --name."
         )
-    if not store.db.get("installed"):
+    if not store.db.get(INSTALLED):
         notice("Nothing reaches Claude Code until you run: plasticity init")
 
 

@@ -13,6 +13,7 @@ from plasticity.features.impact.suggestions import WEEKS_LIMIT, forecast
 from plasticity.features.impact.trial import Trial
 from plasticity.features.impact.trial_table import Trials
 from plasticity.features.impact.verdicts import impact
+from plasticity.store.meta import INSTALLED
 
 
 @click.group()
@@ -43,7 +44,7 @@ def start(name: str, seed: str, as_json: bool) -> None:
         say(f"If it works well, expect about {ahead[0]:,} sessions, or {weeks}.", err=as_json)
     if not ahead or ahead[1] > WEEKS_LIMIT:
         notice("That has been rare in your recent sessions, so an answer may take very long.")
-    if not store.db.get("installed"):
+    if not store.db.get(INSTALLED):
         notice("No session will count until the hooks are installed: plasticity init")
     consent.confirm("Start the trial?")
     trial = trials.start(store, approved, seed)

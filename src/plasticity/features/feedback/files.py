@@ -7,6 +7,7 @@ from plasticity.domain.learning import Approved, Learning
 from plasticity.features.feedback.events import AgentEvents
 from plasticity.runtime.rules import GLOBAL
 from plasticity.store import files
+from plasticity.store.meta import MetaKey
 from plasticity.store.store import Store
 
 _FILES = {
@@ -14,7 +15,7 @@ _FILES = {
     "review": ("review-criteria.md", "Review Criteria"),
 }
 _STAMP = "<!-- Written by Plasticity (format 1) from approved learnings. Edits here are lost. -->"
-_WRITTEN = "feedback-files"
+_WRITTEN = MetaKey("feedback-files", "")
 
 
 def render(store: Store) -> None:

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 
+import msgspec
+
 from plasticity.domain.candidate import Evidence
 from plasticity.domain.ids import sha256, slug
 from plasticity.domain.learning import Learning, Only, Trigger
-from plasticity.domain.proposal import Proposal
+from plasticity.domain.proposal import Proposal, ProposalData
 from plasticity.features.feedback import packs
 from plasticity.features.feedback.events import AgentEvent, AgentEvents
 from plasticity.features.feedback.patterns import (
@@ -27,6 +29,13 @@ SOURCE = "feedback"
 TITLES = {"plan": "Planning Recommendation", "review": "Review Criterion"}
 _EVIDENCE_SHOWN = 8
 _WORDING_LIMIT = 400
+
+
+class FeedbackData(ProposalData, frozen=True):
+    wording: str = ""
+    """The model's words, kept so that they are paid for once."""
+    advice: str | None = msgspec.field(default=None, name="of")
+    """The draft that it reworded."""
 
 
 def feedback(store: Store, model: Model | None = None) -> list[Proposal]:
@@ -99,7 +108,7 @@ def _proposal(pattern: Pattern, wordings: dict[str, str]) -> Proposal:
         cost=len(pattern.events),
         evidence=_evidence(pattern.events),
         locked=locked,
-        data={"wording": wordings[key], "of": pattern.advice} if key in wordings else {},
+        data=FeedbackData(wordings[key], pattern.advice).stored() if key in wordings else {},
     )
 
 
@@ -145,8 +154,8 @@ def _wordings(
     wordings, material = {}, []
     for pattern in ready:
         earlier = known.get(key := key_of(pattern))
-        if earlier and earlier.data.get("of") == pattern.advice:
-            wordings[key] = earlier.data["wording"]
+        if earlier and FeedbackData.of(earlier).advice == pattern.advice:
+            wordings[key] = FeedbackData.of(earlier).wording
         elif not earlier or earlier.status in ("pending", "deferred"):
             examples = [each.quote for each in _evidence(pattern.events)[:3]]
             entry = {"id": key, "role": pattern.role, "draft": pattern.advice}

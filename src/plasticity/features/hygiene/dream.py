@@ -8,7 +8,7 @@ from plasticity.domain.learning import Approved, Record
 from plasticity.domain.overlap import can_meet
 from plasticity.domain.proposal import LearningChange, Proposal
 from plasticity.features.hygiene.duplicates import Sameness, duplicates
-from plasticity.features.hygiene.finding import SOURCE, finding
+from plasticity.features.hygiene.finding import SOURCE, HygieneData, finding
 from plasticity.features.hygiene.staleness import age, staleness
 from plasticity.features.hygiene.triggers import triggers
 from plasticity.features.sync.spokes import Spokes
@@ -51,7 +51,9 @@ def health(learnings: Sequence[Approved], findings: Sequence[Proposal]) -> Healt
 
     parts = []
     for module, (weight, what) in _MODULES.items():
-        about = {name for f in findings if f.data["module"] == module for name in f.learnings}
+        about = {
+            name for f in findings if HygieneData.of(f).module == module for name in f.learnings
+        }
         parts.append(part(module, weight, len(about), what))
     weak = sum(each.confidence < confidence.MODERATE for each in learnings)
     parts.append(part("evidence", _EVIDENCE_WEIGHT, weak, "only tentative"))

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from plasticity.domain.learning import TEXT_LIMIT, Approved, Learning
 from plasticity.domain.overlap import can_meet
 from plasticity.domain.proposal import Change, Proposal
-from plasticity.features.hygiene.finding import SOURCE, finding, key_for
+from plasticity.features.hygiene.finding import SOURCE, HygieneData, finding, key_for
 from plasticity.learn.queueing import archiving, brief
 from plasticity.learn.rewording import reworded
 from plasticity.llm.model import Model
@@ -158,7 +158,7 @@ def duplicates(store: Store, sameness: Sameness, model: Model | None) -> Iterato
             reason=f"Their words are {likeness[key]:.0%} alike. The one that stays gets all of "
             "their triggers, and the rest are archived." + doubt,
             confidence=round(min(max(likeness[key], 0.5), 0.9), 2),
-            data={"wording": wordings[key]} if key in wordings else {},
+            wording=wordings.get(key),
         )
 
 
@@ -172,7 +172,9 @@ def merged_wordings(
 ) -> dict[str, str]:
     """The model's one text for each group, by proposal key. It is asked once about a group."""
     known = {each.key: each for each in store.proposals.of_source(source)}
-    wordings = {key: each.data["wording"] for key, each in known.items() if "wording" in each.data}
+    wordings = {
+        key: text for key in known if (text := HygieneData.of(known[key]).wording) is not None
+    }
     new = (
         (key, texts)
         for key, group in groups.items()

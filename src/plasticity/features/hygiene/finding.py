@@ -5,7 +5,7 @@ from typing import Any
 
 from plasticity.domain.ids import sha256
 from plasticity.domain.learning import Approved
-from plasticity.domain.proposal import Kind, Proposal
+from plasticity.domain.proposal import Kind, Proposal, ProposalData
 
 SOURCE = "dream"
 THEMES = {
@@ -14,6 +14,13 @@ THEMES = {
     "triggers": "Triggers that do not work",
     "staleness": "Learnings that have gone stale",
 }
+
+
+class HygieneData(ProposalData, frozen=True):
+    module: str = ""
+    """The module of Dream that found it."""
+    wording: str | None = None
+    """The model's text for a merge, kept so that it is paid for once."""
 
 
 def key_for(module: str, about: Sequence[Approved]) -> str:
@@ -32,6 +39,6 @@ def finding(
         source=SOURCE,
         learnings=tuple(each.learning.id for each in about),
         theme=THEMES[module],
-        data={"module": module, **fields.pop("data", {})},
+        data=HygieneData(module, fields.pop("wording", None)).stored(),
         **fields,
     )

@@ -12,6 +12,7 @@ from plasticity.domain.learning import Approved, Learning
 from plasticity.domain.proposal import LearningChange, Proposal
 from plasticity.domain.settings.growing import Promote
 from plasticity.features.hygiene.duplicates import Sameness, can_merge, merged_wordings
+from plasticity.features.hygiene.finding import HygieneData
 from plasticity.learn import owner
 from plasticity.learn.queueing import archiving, requeue
 from plasticity.llm.model import Model
@@ -56,7 +57,7 @@ def promote(store: Store, model: Model | None = None) -> list[Proposal]:
                 reason=f"It holds in {', '.join(projects)}. One global learning would replace "
                 f"these {len(group)}.",
                 confidence=round(_confidence(group), 2),
-                data={"wording": wordings[key]} if key in wordings else {},
+                data=HygieneData(wording=wordings.get(key)).stored(),
             )
         )
     return requeue(store, SOURCE, proposals)

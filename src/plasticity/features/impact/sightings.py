@@ -7,6 +7,9 @@ import msgspec
 
 from plasticity.domain.proposal import Proposal
 from plasticity.store.database import Table
+from plasticity.store.meta import MetaKey
+
+_WATCH_LIST = MetaKey("marks", "")
 
 
 class Mark(NamedTuple):
@@ -46,11 +49,11 @@ class Sightings(Table):
                 "INSERT OR IGNORE INTO impact_marks VALUES (NULL, ?, ?, ?, NULL)", marks
             )
             numbered = [(watch.number, mark) for mark, watch in self.watches().items()]
-            self.db.set("marks", msgspec.json.encode(numbered).decode())
+            self.db.set(_WATCH_LIST, msgspec.json.encode(numbered).decode())
 
     def watch_list(self) -> str:
         """The numbered marks as JSON: one cheap read, as the sweep asks with each batch."""
-        return self.db.get("marks") or "[]"
+        return self.db.get(_WATCH_LIST) or "[]"
 
     def searched(self, mark: int, since: int, but_not: Iterable[int]) -> None:
         self.db.execute("UPDATE impact_marks SET since = ? WHERE number = ?", (since, mark))

@@ -8,10 +8,13 @@ from plasticity.domain.errors import PlasticityError
 from plasticity.domain.ids import sha256
 from plasticity.store.database import Table
 from plasticity.store.extractions import Extractions
+from plasticity.store.meta import MetaKey
 from plasticity.store.store import Store
 
 SESSIONS = 20
 GATE = 0.7
+_SEED = MetaKey("audit-seed", "")
+_SESSIONS = MetaKey("audit-sessions", "")
 
 
 class Marks(Table):
@@ -56,12 +59,12 @@ def sample(store: Store) -> list[Sampled]:
     """Every candidate of 20 random sessions. The sample stays as it is until `restart`."""
     listed = store.candidates.listed()
     pool = [each for each in listed if each.source == "model"] or listed
-    marks, seed = Marks(store.db).all(), store.db.get("audit-seed")
-    chosen = set(store.db.get("audit-sessions").split("\n"))
+    marks, seed = Marks(store.db).all(), store.db.get(_SEED)
+    chosen = set(store.db.get(_SESSIONS).split("\n"))
     # Hashes, so that a forgotten session's id is not kept here.
     names = {sha256(f"{seed}{e.session}"): e.session for each in pool for e in each.evidence}
     drawn = sorted(names, key=lambda name: (name not in chosen, name))[:SESSIONS]
-    store.db.set("audit-sessions", "\n".join(drawn))
+    store.db.set(_SESSIONS, "\n".join(drawn))
     sessions = {names[name] for name in drawn}
     found = (each for each in pool if any(e.session in sessions for e in each.evidence))
     return [Sampled(each, marks.get(each.key)) for each in sorted(found, key=lambda c: c.key)]
@@ -76,8 +79,8 @@ def mark(store: Store, key: str, real: bool) -> None:
 def restart(store: Store) -> None:
     with store.db.transaction():
         Marks(store.db).clear()
-        store.db.set("audit-seed", os.urandom(4).hex())
-        store.db.set("audit-sessions", "")
+        store.db.set(_SEED, os.urandom(4).hex())
+        store.db.set(_SESSIONS, "")
 
 
 def report(store: Store) -> Report:
@@ -92,7 +95,7 @@ def report(store: Store) -> Report:
     asked = [each for each in Extractions(store.db).all().values() if each.calls]
     return Report(
         source=items[0].candidate.source if items else "detector",
-        sessions=len(store.db.get("audit-sessions").split()),
+        sessions=len(store.db.get(_SESSIONS).split()),
         candidates=len(items),
         marked=marked,
         real=real,

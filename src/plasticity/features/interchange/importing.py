@@ -21,7 +21,7 @@ from plasticity.features.interchange.foreign import Entry, Foreign, Native, Skip
 from plasticity.features.interchange.formats import bullets
 from plasticity.features.interchange.presort import KEPT, Sorted, presort
 from plasticity.features.interchange.registry import Placed, Registry
-from plasticity.features.interchange.themes import themes
+from plasticity.features.interchange.themes import ImportData, themes
 from plasticity.rules import patterns
 from plasticity.runtime.rules import GLOBAL
 from plasticity.safety import untrusted
@@ -49,7 +49,7 @@ class Imported:
         return not usable and any(each.refused for each in self.skipped)
 
     def verdicts(self) -> dict[str, int]:
-        return dict(Counter(each.data["verdict"] for each in self.proposals).most_common())
+        return dict(Counter(ImportData.of(each).verdict for each in self.proposals).most_common())
 
     def summary(self) -> dict[str, Any]:
         return {
@@ -152,7 +152,7 @@ def _queue(store: Store, arrivals: list[Arrival], local: bool) -> list[Proposal]
     kept = [
         each.learning
         for each in earlier
-        if each.learning and each.source == SOURCE and each.data["verdict"] in KEPT
+        if each.learning and each.source == SOURCE and ImportData.of(each).verdict in KEPT
     ]
     sorts = presort(store, arrivals, kept, local)
     promised = [each.learning for each in store.learnings.all()]
@@ -223,8 +223,7 @@ def _proposal(key: str, each: Arrival, sort: Sorted) -> Proposal:
         evidence=tuple(Evidence(session="", uuid="", at=each.last_seen, quote=q) for q in quotes),
         locked=locked,
         warnings=each.warnings,
-        data={
-            "verdict": sort.verdict,
-            "project": "" if learning.scope == GLOBAL else each.project.name,
-        },
+        data=ImportData(
+            sort.verdict, "" if learning.scope == GLOBAL else each.project.name
+        ).stored(),
     )

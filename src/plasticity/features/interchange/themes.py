@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from plasticity.domain.proposal import Proposal
+from plasticity.domain.proposal import Proposal, ProposalData
 from plasticity.features.interchange.presort import KEPT
 from plasticity.runtime.words import split, stem, terms
 from plasticity.text import topics
@@ -26,6 +26,12 @@ _TITLES = {
     _DOUBTFUL: "Your call",
     _LOCKED: "Locked as possibly harmful",
 }
+
+
+class ImportData(ProposalData, frozen=True):
+    verdict: str
+    project: str
+    """The name of the project that it is for. Empty if it is global."""
 
 
 @dataclass(frozen=True)
@@ -58,14 +64,14 @@ def themes(proposals: Sequence[Proposal], other_cards: int) -> dict[str, str]:
 
 
 def _verdict(proposal: Proposal) -> str:
-    verdict = str(proposal.data["verdict"])
+    verdict = ImportData.of(proposal).verdict
     if verdict in KEPT:
         verdict = "KEEP" if proposal.advice == "approve" else _DOUBTFUL
     return _LOCKED if proposal.locked else verdict
 
 
 def _place(proposal: Proposal) -> str:
-    return str(proposal.data["project"])
+    return ImportData.of(proposal).project
 
 
 def _domain(proposal: Proposal) -> str:

@@ -2,7 +2,7 @@
 
 import time
 
-from plasticity.features.lessons.table import Lessons
+from plasticity.features.lessons.table import INDEX_STATE, Lessons
 from plasticity.runtime import lessons, snapshot
 from plasticity.runtime.prompts import LESSONS_FILE
 from plasticity.store import files, vector_index
@@ -11,12 +11,12 @@ from plasticity.store.store import Store
 
 def publish_lessons(store: Store) -> None:
     """Cheap if nothing has changed. It is apart from the snapshot, so no approval waits for it."""
-    path, state = store.paths.state / LESSONS_FILE, store.db.get("lesson-index")
+    path, state = store.paths.state / LESSONS_FILE, store.db.get(INDEX_STATE)
     if not state or (state == "fresh" and lessons.load(str(path))):
         return
     with store.lock():
         # Marked first, so that a crash or a change meanwhile leaves it to be built again.
-        store.db.set("lesson-index", "building")
+        store.db.set(INDEX_STATE, "building")
         facts = [
             (each.id, each.scope, each.subject, each.text, _day(each.at))
             for each in Lessons(store.db).all()
@@ -24,8 +24,8 @@ def publish_lessons(store: Store) -> None:
         files.replace(path, snapshot.pack(lessons.index(facts)))
         vector_index.publish_vectors(store)
         with store.db.transaction():
-            if store.db.get("lesson-index") == "building":
-                store.db.set("lesson-index", "fresh")
+            if store.db.get(INDEX_STATE) == "building":
+                store.db.set(INDEX_STATE, "fresh")
 
 
 def _day(moment: int) -> str:

@@ -6,6 +6,9 @@ import msgspec
 
 from plasticity.features.lessons.lesson import Lesson
 from plasticity.store.database import Table
+from plasticity.store.meta import Freshness, MetaKey
+
+INDEX_STATE = MetaKey[Freshness]("lesson-index", "")
 
 
 class Lessons(Table):
@@ -36,7 +39,7 @@ class Lessons(Table):
                           ORDER BY at DESC, id = ?1 DESC LIMIT 1)""",
                     (name, topic, frame),
                 )
-                self.db.set("lesson-index", "stale")
+                self.db.set(INDEX_STATE, "stale")
         return added
 
     def all(self, superseded: bool = False) -> list[Lesson]:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import get_args
 
-import msgspec
 from msgspec.structs import replace
 
 from plasticity.domain import extension
@@ -13,7 +12,7 @@ from plasticity.domain.describe import count
 from plasticity.domain.extension import Form, bullet, path_of
 from plasticity.domain.ids import sha256, unique
 from plasticity.domain.learning import TEXT_LIMIT, Learning
-from plasticity.domain.proposal import Change, FileChange, Proposal
+from plasticity.domain.proposal import Change, ChoiceTexts, FileChange, Proposal
 from plasticity.domain.settings.growing import Grow
 from plasticity.features.skills import prose
 from plasticity.features.skills.clusters import Cluster, Ideas, Pool
@@ -42,6 +41,13 @@ _CLOSINGS = {
     "command": "Go through the points that apply, then say what you did and what you skipped.",
     "agent": "Report what you did, the files involved, and any point that you could not follow.",
 }
+
+
+class GrowData(ChoiceTexts, frozen=True):
+    form: str
+    members: list[str]
+    prose: Prose | None = None
+    """The model's words, kept so that they are paid for once."""
 
 
 @dataclass(frozen=True)
@@ -82,7 +88,9 @@ class _Grower:
             if _key(cluster := self._pool.around(idea, taken)) not in decided:
                 taken.update(each.learning.id for each in cluster.members)
                 yield cluster
-        skipped = {n for p in decided.values() if p.status == "rejected" for n in p.data["members"]}
+        skipped = {
+            n for p in decided.values() if p.status == "rejected" for n in GrowData.of(p).members
+        }
         found = [
             cluster
             for cluster in self._pool.clusters(settings.min_learnings, taken)
@@ -99,7 +107,8 @@ class _Grower:
         own = self._extensions.root(cluster.scope)
         root = own if own and not self._wishes.user_scope else user
         words, by_model = self._prose(cluster)
-        kept = {"prose": msgspec.to_builtins(words)} if by_model else {}
+        kept = words if by_model else None
+        members = [member.learning.id for member in cluster.members]
         words = replace(words, name=self._free_name(words.name, root, cluster.scope))
         project = self._projects.get(cluster.scope, cluster.scope)
         if root == user and cluster.scope in self._projects.keys() - {GLOBAL}:
@@ -135,12 +144,7 @@ class _Grower:
             reason=_reason(cluster),
             confidence=round(cluster.confidence, 2),
             warnings=() if own else (homeless,),
-            data={
-                "form": form,
-                "texts": texts,
-                "members": [each.learning.id for each in cluster.members],
-                **kept,
-            },
+            data=GrowData(form, members, kept, texts=texts).stored(),
         )
         return vetting.vetted(proposal)
 
@@ -149,8 +153,8 @@ class _Grower:
         plain, known = prose.plain(cluster), self._known.get(_key(cluster))
         befores = {getattr(each, "before", None) for each in known.changes} if known else set()
         current = all(sha256(each.source) in befores for each in cluster.approved)
-        if known and "prose" in known.data and current:
-            return msgspec.convert(known.data["prose"], Prose), True
+        if known and current and (written := GrowData.of(known).prose):
+            return written, True
         better = prose.written(cluster, self._model, plain) if self._model else None
         return better or plain, better is not None
 

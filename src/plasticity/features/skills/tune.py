@@ -13,7 +13,7 @@ from plasticity.domain.describe import count
 from plasticity.domain.extension import valid_name, with_section
 from plasticity.domain.ids import sha256, unique
 from plasticity.domain.learning import Learning, Trigger
-from plasticity.domain.proposal import FileChange, Move, Proposal
+from plasticity.domain.proposal import FileChange, Move, Proposal, ProposalData
 from plasticity.domain.settings.growing import Grow
 from plasticity.learn import errors, vetting
 from plasticity.learn.covered import Covered
@@ -142,15 +142,23 @@ def _repeating(learning: Learning, evidence: Evidence) -> Note:
     return Note(f"learning:{learning.id}", learning.text, False, learning.id, [evidence])
 
 
+class TuneData(ProposalData, frozen=True):
+    path: str
+    notes: list[str] | None = None
+    """The keys of the notes that the edit adds."""
+    worded: dict[str, str] | None = None
+    """The model's text for each note, kept so that it is paid for once."""
+
+
 def tune(store: Store, model: Model | None = None) -> list[Proposal]:
     extensions, known = Extensions(store), store.proposals.of_source(SOURCE)
     proposals = []
     for extension, notes in gather(store, extensions).items():
-        earlier = [each for each in known if each.data.get("path") == str(extension.path)]
+        earlier = [each for each in known if TuneData.of(each).path == str(extension.path)]
         if proposal := _edit(extension, notes, earlier, model):
             proposals.append(vetting.vetted(proposal))
-    edited = {each.data["path"] for each in proposals}
-    proposals += [each for each in _archives(store) if each.data["path"] not in edited]
+    edited = {TuneData.of(each).path for each in proposals}
+    proposals += [each for each in _archives(store) if TuneData.of(each).path not in edited]
     return requeue(store, SOURCE, proposals)
 
 
@@ -167,10 +175,12 @@ def _edit(
         key
         for each in earlier
         if each.status in ("applied", "rejected")
-        for key in each.data.get("notes", ())
+        for key in TuneData.of(each).notes or ()
     }
     lines = [Meaning(line) for line in re.split(r"\n+", extension.source)]
-    cached = {key: text for each in earlier for key, text in each.data.get("worded", {}).items()}
+    cached = {
+        key: text for each in earlier for key, text in (TuneData.of(each).worded or {}).items()
+    }
     notes = [
         note
         for note in sorted(notes, key=lambda each: (-each.sessions, not each.stands_alone))
@@ -207,7 +217,7 @@ def _edit(
         sessions=sessions,
         cost=len(evidence),
         evidence=tuple(evidence[:8]),
-        data={"path": str(extension.path), "notes": keys, "worded": worded},
+        data=TuneData(str(extension.path), keys, worded).stored(),
     )
 
 
@@ -265,5 +275,5 @@ def _archives(store: Store) -> Iterator[Proposal]:
             theme="Grown files that are never used",
             reason=f"It was grown {count((store.now() - at) // DAY, 'day')} ago. Its "
             f"{count(len(absorbed), 'learning')} would be delivered by the hook again.",
-            data={"path": str(extension.path)},
+            data=TuneData(str(extension.path)).stored(),
         )

@@ -17,9 +17,11 @@ from plasticity.features.sync.spokes import Spoke, Spokes
 from plasticity.features.sync.vetting import Vetting
 from plasticity.learn.projects import is_excluded
 from plasticity.store.lean_log import LeanLog
+from plasticity.store.meta import MetaKey
 from plasticity.store.store import Store
 
 Forget = Callable[[list[str]], None]
+_HAS_UNLISTED = MetaKey("sync-unlisted", False)
 
 
 class Ingest:
@@ -42,11 +44,11 @@ class Ingest:
                 self._read_status(machine)
                 if machine in self._known:  # Its batches wait until it has a name.
                     self._read_outbox(machine)
-        if store.db.get("sync-unlisted"):
+        if store.db.get(_HAS_UNLISTED):
             with store.db.transaction():
                 calls = store.config[Learn].min_observations_to_analyze
                 store.candidates.list_ready(patterns=LeanLog(store.db).has_calls(calls))
-                store.db.set("sync-unlisted", "")
+                store.db.set(_HAS_UNLISTED, False)
 
     def _read_status(self, machine: str) -> None:
         path, spoke, data = self._folder.status(machine), self._known.get(machine), b""
@@ -110,7 +112,7 @@ class Ingest:
             self._keep(spoke, batch)
             self._spokes.receive(machine, name)
             self._save(spoke._replace(batches=spoke.batches + 1), vetting.violations)
-            store.db.set("sync-unlisted", "yes")
+            store.db.set(_HAS_UNLISTED, True)
         self._report.ingested += 1
         return True
 

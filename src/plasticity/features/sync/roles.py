@@ -15,6 +15,7 @@ from plasticity.features.sync.outbox import Outbox
 from plasticity.features.sync.records import Bundle, Status
 from plasticity.features.sync.signing import Key, fingerprint
 from plasticity.features.sync.spokes import Spoke, Spokes
+from plasticity.store.meta import MACHINE
 from plasticity.store.store import Store
 
 
@@ -148,7 +149,7 @@ def rename(store: Store, name: str) -> None:
         raise PlasticityError(
             f"{name!r} cannot be a name: use up to 60 letters, digits and dashes."
         )
-    store.db.set("machine", name.lower())
+    store.db.set(MACHINE, name.lower())
     store.machine = name.lower()
 
 

@@ -63,7 +63,7 @@ def share(store: Store, name: str, folder: str, allow: Collection[str] = ()) -> 
         learnings=(learning.id,),
         advice="approve",
         reason="Commit the file afterwards. Each teammate who pulls it is asked to approve it.",
-        data={"project": project.id, "file": path.name},
+        data=team.ShareData(project.id, path.name).stored(),
     )
 
 

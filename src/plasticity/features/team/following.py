@@ -99,9 +99,9 @@ class _Follower:
         """The owner's own learnings, by the team file that each was shared as."""
         shares = self._store.proposals.of_source(team.SHARED)
         return {
-            each.data["file"]: found
+            team.ShareData.of(each).file: found
             for each in shares
-            if each.data["project"] == project.id and each.status == "applied"
+            if team.ShareData.of(each).project == project.id and each.status == "applied"
             if (found := self._store.learnings.find(each.learnings[0]))
         }
 
@@ -146,7 +146,7 @@ class _Follower:
         gone = self._known.get(f"{team.key_of(project, file.path.name)}:removed")
         if not gone or self._store.paths.learning(gone.id).exists():
             return False
-        source = gone.data["approved"]
+        source = team.RemovalData.of(gone).approved
         learning = learning_file.parse(gone.id, source)
         if learning.meta.get("team_hash") != file.hash:
             return False

@@ -9,7 +9,7 @@ from plasticity.domain import confidence
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.ids import sha256
 from plasticity.domain.learning import Approved, Learning
-from plasticity.domain.proposal import Proposal
+from plasticity.domain.proposal import Proposal, ProposalData
 from plasticity.domain.session import Project
 from plasticity.runtime import checkouts
 from plasticity.safety import untrusted
@@ -20,6 +20,16 @@ SOURCE = "team"
 SHARED = "team-share"
 """The source of the proposal by which the owner wrote a team file."""
 FILE_LIMIT = 500
+
+
+class RemovalData(ProposalData, frozen=True):
+    approved: str
+    """The text that was in force when the team removed it."""
+
+
+class ShareData(ProposalData, frozen=True):
+    project: str
+    file: str
 
 
 @dataclass(frozen=True)
@@ -119,7 +129,7 @@ def retirement(project: Project, name: str, current: Approved) -> Proposal:
         theme=f"From your team in {project.name}",
         reason=f"{checkouts.FOLDER}/{name} is no longer in the repository.",
         confidence=current.confidence,
-        data={"approved": current.source},
+        data=RemovalData(current.source).stored(),
     )
 
 

@@ -4,7 +4,6 @@ A machine adds what it needs, and takes out only what it has itself just stopped
 machine disarms another's guards for good, and two machines never undo each other in turn.
 """
 
-import json
 import re
 from collections import defaultdict
 from typing import Any
@@ -12,17 +11,19 @@ from typing import Any
 from plasticity.hosts.claude import hooks
 from plasticity.hosts.claude.settings_file import Hooks
 from plasticity.install.launcher import COMMAND
+from plasticity.store.meta import MetaKey
 from plasticity.store.store import Store
 
 _EVERY = "*"
 
 _Needs = dict[tuple[str, str, str], dict[str, Any]]
 """A handler for each event, command and tool."""
+_REGISTERED = MetaKey[Hooks]("hooks", {}, Hooks)
 
 
 def in_step(store: Store, present: Hooks) -> Hooks:
     """What the file should hold, given the hooks of ours that it holds now."""
-    wanted, before = _needs(hooks.wanted(store)), _needs(json.loads(store.db.get("hooks") or "{}"))
+    wanted, before = _needs(hooks.wanted(store)), _needs(store.db.get(_REGISTERED))
     # Any other command is from an older version, and is replaced.
     theirs = {
         key: handler
@@ -43,7 +44,7 @@ def in_step(store: Store, present: Hooks) -> Hooks:
 
 def remember(store: Store) -> None:
     """Call it once the file is in step."""
-    store.db.set("hooks", json.dumps(hooks.wanted(store)))
+    store.db.set(_REGISTERED, hooks.wanted(store))
 
 
 def _needs(ours: Hooks) -> _Needs:

@@ -9,6 +9,7 @@ from pathlib import Path
 from plasticity.domain.health import FIX
 from plasticity.install.doctor.finding import Finding, listed
 from plasticity.store.backups import Backups
+from plasticity.store.meta import SCHEDULED_AT
 from plasticity.store.paths import Paths
 from plasticity.store.runs import Runs
 from plasticity.store.store import DAY, Store
@@ -27,7 +28,7 @@ def backups(store: Store) -> Finding:
     if not Runs(store).scheduler:
         return Finding("skip", "Background jobs are off; `plasticity rotate` takes a backup.")
     newest = Backups(store.paths).newest_sound()
-    since = newest.stat().st_mtime if newest else int(store.db.get("scheduled"))
+    since = newest.stat().st_mtime if newest else store.db.get(SCHEDULED_AT)
     if store.now() - since > _BACKUP_DAYS * DAY:
         problem = f"There is no sound backup from the last {_BACKUP_DAYS} days."
         return Finding("warn", problem, "plasticity rotate")

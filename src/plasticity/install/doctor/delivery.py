@@ -14,6 +14,7 @@ from plasticity.hosts.claude.reader import UNKNOWN_AGENT, Reader
 from plasticity.install.doctor.finding import Finding
 from plasticity.runtime import context, ledger
 from plasticity.runtime.rules import GLOBAL, MAIN
+from plasticity.store.meta import INSTALLED_AT
 from plasticity.store.store import DAY, Store
 
 _DAYS = 7
@@ -71,7 +72,7 @@ def _expectation(store: Store) -> Callable[[Reader, Reply], bool]:
     """A delivery is due if the hook says that it made one, or a learning is for every reader."""
     served = [each.lower() for each in store.config[Deliver].agent_types]
     for_all = [
-        max(each.approved_at, int(store.db.get("installed-at") or 0))
+        max(each.approved_at, store.db.get(INSTALLED_AT))
         for each in store.in_force()
         if each.learning.rule()["when"].get("always")
         and (each.learning.scope, each.learning.only) == (GLOBAL, Only())

@@ -5,6 +5,7 @@ import os
 from plasticity.domain.health import FIX, Installation
 from plasticity.install.doctor.finding import Finding, listed
 from plasticity.store import backups
+from plasticity.store.meta import INSTALLED
 from plasticity.store.runs import SESSION_START, Runs
 from plasticity.store.store import Store
 
@@ -12,7 +13,7 @@ from plasticity.store.store import Store
 def hooks(store: Store, installed: Installation) -> Finding:
     if backups.database_was_lost(store):
         return Finding("fail", backups.LOST, backups.AFTER_LOSS)
-    if not store.db.get("installed"):
+    if not store.db.get(INSTALLED):
         return Finding("fail", "Plasticity is not installed on this machine.", "plasticity init")
     if differences := installed.hook_differences():
         return Finding("fail", f"In settings.json, {listed(differences)}", FIX)

@@ -12,6 +12,7 @@ from plasticity.install.doctor.finding import Finding
 from plasticity.store import logs
 from plasticity.store.archive import Copies, oversize
 from plasticity.store.extractions import Extractions
+from plasticity.store.meta import INSTALLED_AT, MODEL_PROBLEM, REPAIRED_AT, SWEPT_AT
 from plasticity.store.runs import Runs
 from plasticity.store.spend import Spend
 from plasticity.store.store import DAY, Store
@@ -52,7 +53,7 @@ def backlog(store: Store) -> Finding:
         return Finding("pass", f"{message}, from the last day.")
     message += f", the oldest from {count(days, 'day')} ago."
     # One that came before `init --no-backfill` was left unread on purpose.
-    since = max(int(store.db.get("installed-at") or store.now()), int(store.db.get("swept") or 0))
+    since = max((store.db.get(INSTALLED_AT) or store.now()), store.db.get(SWEPT_AT))
     neglected = days >= _AT_RISK_DAYS and store.now() - since > _STOPPED
     return Finding("fail" if neglected else "warn", message, "plasticity sweep")
 
@@ -80,7 +81,7 @@ def spend(store: Store) -> Finding:
 def model(store: Store) -> Finding:
     if Spend(store.db).consent(store.config[Model]) is None:
         return Finding("skip", "No model is in use.")
-    if problem := store.db.get("model-problem"):
+    if problem := store.db.get(MODEL_PROBLEM):
         return Finding("warn", f"Its last run stopped early. {problem}", "plasticity sweep")
     if given_up := Extractions(store.db).given_up():
         problem = f"It failed too often on {count(given_up, 'session')}."
@@ -91,7 +92,7 @@ def model(store: Store) -> Finding:
 def hook_errors(store: Store) -> Finding:
     path = store.paths.logs / "hook.log"
     # Those from before the last repair have been dealt with.
-    since = max(store.now() - 7 * DAY, int(store.db.get("mended") or 0) + 1)
+    since = max(store.now() - 7 * DAY, store.db.get(REPAIRED_AT) + 1)
     errors = logs.entries(path, since)
     if not errors:
         return Finding("pass", "None in the last 7 days.")

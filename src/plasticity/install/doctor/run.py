@@ -13,6 +13,7 @@ from plasticity.install.doctor import approvals, canary, data, delivery, install
 from plasticity.install.doctor.finding import Finding
 from plasticity.store import database
 from plasticity.store.config import Config
+from plasticity.store.meta import INSTALLED
 from plasticity.store.paths import Paths
 from plasticity.store.runs import Runs
 from plasticity.store.store import Store
@@ -52,7 +53,7 @@ def run_checks(store: Store, installation: Installation) -> list[Check]:
         "agent-rewrite": partial(host.agent_rewrite, *both),
         "leftovers": partial(host.leftovers, *both),
     }
-    if not store.db.get("installed"):
+    if not store.db.get(INSTALLED):
         probes |= dict.fromkeys(_NEED_INIT, lambda: Finding("skip", "Not installed."))
     checks = [Check(name, *_attempt(probe, store.paths)) for name, probe in probes.items()]
     try:
