@@ -3,10 +3,10 @@
 import json
 
 from benchmarks.harness import Words, against_bare, made_up_learnings, put_in_force, report, sandbox
+from plasticity.domain.lesson import Lesson
 from plasticity.features.lessons.index import publish_lessons
-from plasticity.features.lessons.lesson import Lesson
-from plasticity.features.lessons.table import Lessons
 from plasticity.install.launcher import COMMAND
+from plasticity.store.lessons import Lessons
 
 
 def measure(count: int, target: float) -> None:

@@ -2,12 +2,12 @@ import time
 
 import pytest
 
-from plasticity.features.lessons.table import Lessons
 from plasticity.jobs.model_sweep import awaiting_model, model_sweep
 from plasticity.jobs.preview import preview
 from plasticity.jobs.sweep import sweep
 from plasticity.llm.model import ModelError
 from plasticity.store.extractions import ATTEMPTS
+from plasticity.store.lessons import Lessons
 from plasticity.store.store import DAY
 from tests.support.scripted_model import (
     NOTHING,

@@ -3,7 +3,6 @@ from datetime import datetime
 import pytest
 
 from plasticity.domain.health import Check
-from plasticity.jobs import weekly
 from plasticity.jobs.weekly import run_weekly
 from plasticity.store.runs import Runs
 
@@ -27,7 +26,7 @@ def test_a_stage_that_fails_is_reported_and_stops_no_other(machine, store, monke
     def broken(store, model):
         raise KeyError("words from a session")
 
-    monkeypatch.setitem(weekly.PROPOSERS, "Tune", broken)
+    monkeypatch.setattr("plasticity.features.skills.tune.tune", broken)
     machine.session().prompt(RULE).say("Understood.").save()
     week = run_weekly(store, lambda _: [Check("backlog", "warn", "Behind.", "plasticity sweep")])
     stages = {each.name: each for each in week.stages}

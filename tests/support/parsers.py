@@ -8,7 +8,7 @@ from plasticity.domain.errors import PlasticityError
 from plasticity.features.interchange.importing import import_paths
 from plasticity.hosts.claude.layout import Found
 from plasticity.hosts.claude.script import Script
-from plasticity.jobs.sweep import LISTENERS
+from plasticity.jobs.sweep import listeners
 from plasticity.learn import batches as stretches
 from plasticity.learn.intake import Intake
 from plasticity.learn.projects import NO_PROJECT
@@ -40,7 +40,7 @@ def transcript(machine, data):
     content = data + "".join(f"\n{json.dumps(each)}" for each in last).encode() + b"\n"
     found, store = Found(str(save(machine.home / "s.jsonl", content)), 0, 0), machine.store
     with store.db.rehearsal():
-        first, second = Intake(store, LISTENERS), Intake(store, LISTENERS)
+        first, second = Intake(store, listeners()), Intake(store, listeners())
         for intake in (first, second):
             assert intake.read(stretches.read([stretches.Unread(found, None)]))
     assert first.counts.tool_calls >= 1

@@ -3,14 +3,11 @@
 from dataclasses import dataclass
 
 from plasticity.domain.errors import PlasticityError
-from plasticity.features.lessons.index import publish_lessons
-from plasticity.features.lessons.table import Lessons
 from plasticity.jobs import archive, continuity
 from plasticity.learn.projects import project_of
 from plasticity.store.archive import Copies
-from plasticity.store.backups import Backups
 from plasticity.store.store import Store
-from plasticity.store.traces import Traces
+from plasticity.store.traces import erase
 
 
 @dataclass(frozen=True)
@@ -46,13 +43,4 @@ def forget(store: Store, target: Target) -> None:
         for copy in archive.copies_of(store, set(target.sessions)):
             archive.remove(Copies(store), copy)
         continuity.forget(store, target.sessions)
-        with store.db.transaction():
-            Lessons(store.db).forget_project(target.project)
-            Traces(store.db).remove(set(target.sessions))
-            store.candidates.forget(target.sessions)
-            store.firings.forget(target.sessions)
-            store.sessions.forget(target.sessions)
-            store.sessions.forget_project(target.project)
-        publish_lessons(store)
-        Traces(store.db).compact()
-        Backups(store.paths).renew(store.db, store.now())
+        erase(store, target.sessions, target.project)

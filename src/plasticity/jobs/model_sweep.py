@@ -8,9 +8,7 @@ from plasticity.domain.describe import count
 from plasticity.domain.settings.core import Learn
 from plasticity.domain.settings.model import Lessons as LessonSettings
 from plasticity.domain.settings.model import Model as Settings
-from plasticity.features.lessons.index import publish_lessons
-from plasticity.features.lessons.table import Lessons
-from plasticity.features.sync.job import sync
+from plasticity.features import installed
 from plasticity.learn import findings
 from plasticity.learn.backlog import Backlog, Unread
 from plasticity.learn.budgeted import NotAllowed
@@ -19,6 +17,7 @@ from plasticity.learn.questions import Question
 from plasticity.llm.model import Model, ModelError
 from plasticity.store.extractions import Extractions
 from plasticity.store.lean_log import LeanLog
+from plasticity.store.lessons import Lessons
 from plasticity.store.meta import MODEL_PROBLEM
 from plasticity.store.spend import Spend
 from plasticity.store.store import Store
@@ -58,9 +57,10 @@ def model_sweep(
         # Its own lock: two runs must not pay for one session, and other jobs need not wait.
         with store.lock("model"):
             _work_through(store, model, Backlog(store, root, days), result, progress)
-    publish_lessons(store)
-    if result.calls:  # The sweep's own exchange came before these findings.
-        sync(store)
+    for feature in installed():
+        feature.reindex(store)
+        if result.calls:
+            feature.after_model(store)
     return result
 
 

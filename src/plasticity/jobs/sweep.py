@@ -8,10 +8,7 @@ from pathlib import Path
 
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.settings.core import Learn, Log
-from plasticity.features.feedback import reviews
-from plasticity.features.impact import job as impact
-from plasticity.features.skills import usage as uses
-from plasticity.features.sync.job import sync
+from plasticity.features import installed
 from plasticity.hosts.claude import layout
 from plasticity.jobs import continuity
 from plasticity.jobs.archive import archive, read_orphans
@@ -24,9 +21,6 @@ from plasticity.store.store import DAY, Store
 
 Progress = Callable[[int, int], None]
 """Called with the bytes read so far and the bytes to read."""
-
-# Whatever else learns or measures from events, in the sweep's one pass over them.
-LISTENERS: Sequence[Listener] = (impact.listen, uses.listen, reviews.listen)
 
 _UNLISTED_DAYS = 120
 _COMMIT_SECONDS = 0.5  # The longest that another writer waits for a sweep.
@@ -56,10 +50,14 @@ def sweep(
                 log.expire(store.config[Log].days, store.now())
                 store.candidates.expire_unlisted(store.now() - _UNLISTED_DAYS * DAY)
             store.db.set(SWEPT_AT, store.now())
-        impact.after_sweep(store)
         continuity.after_sweep(store, intake.sessions)
-        sync(store)
+        for feature in installed():
+            feature.after_sweep(store)
     return intake.counts
+
+
+def listeners() -> Sequence[Listener]:
+    return [feature.watch for feature in installed() if feature.watch]
 
 
 def read_new(store: Store, root: Path, days: int | None, progress: Progress) -> Intake:
@@ -67,7 +65,7 @@ def read_new(store: Store, root: Path, days: int | None, progress: Progress) -> 
     if store.db.get(_EXCLUSIONS) != exclusions:
         store.sessions.reconsider_excluded()
         store.db.set(_EXCLUSIONS, exclusions)
-    cursors, intake = store.sessions.cursors(), Intake(store, LISTENERS)
+    cursors, intake = store.sessions.cursors(), Intake(store, listeners())
     oldest = 0 if days is None else (store.now() - days * DAY) * 10**9
     pending = [
         Unread(found, cursors.get(found.path))

@@ -12,14 +12,7 @@ from plasticity.domain.errors import PlasticityError
 from plasticity.domain.health import Check
 from plasticity.domain.proposal import Proposal
 from plasticity.domain.settings.model import Model as Settings
-from plasticity.features.feedback.proposals import feedback
-from plasticity.features.hygiene.dream import dream
-from plasticity.features.hygiene.promote import promote
-from plasticity.features.impact import job as impact
-from plasticity.features.insights.report import insights
-from plasticity.features.skills.grow import grow
-from plasticity.features.skills.tune import tune
-from plasticity.features.sync.membership import Membership
+from plasticity.features import WeeklyStage, installed
 from plasticity.jobs.model_sweep import model_sweep
 from plasticity.jobs.sweep import sweep
 from plasticity.learn.budgeted import budgeted_model
@@ -33,20 +26,6 @@ from plasticity.store.spend import Spend
 from plasticity.store.store import Store
 
 Doctor = Callable[[Store], list[Check]]
-Proposer = Callable[[Store, Model | None], list[Proposal]]
-
-PROPOSERS: dict[str, Proposer] = {
-    "Learn": learn,
-    "Tune": tune,
-    "Grow": grow,
-    "Feedback": feedback,
-    "Promote": promote,
-    "Dream": dream,
-    "Impact": lambda store, _: impact.after_sweep(store),
-}
-# These need what never leaves a machine. A spoke leaves the rest to its hub, or the owner would
-# review, and pay for, the same proposals on each machine.
-_ON_A_SPOKE = ("Feedback", "Impact")
 
 
 @dataclass
@@ -71,17 +50,23 @@ class Week:
         return " ".join(f"{s.name} failed: {s.problem}" for s in self.stages if s.problem)
 
 
+def weekly_stages() -> list[WeeklyStage]:
+    """What runs between the sweep and the doctor, in order."""
+    stages = [stage for feature in installed() for stage in feature.weekly]
+    return sorted([WeeklyStage("Learn", 0, learn), *stages], key=lambda stage: stage.order)
+
+
 def run_weekly(store: Store, doctor: Doctor) -> Week:
     """Turn the week's evidence into one digest. A stage that fails does not stop the others."""
     week, model = Week(week_of(store.now())), budgeted_model(store)
-    is_spoke = Membership(store.db).role == "spoke"
-    proposers = {n: each for n, each in PROPOSERS.items() if not is_spoke or n in _ON_A_SPOKE}
+    # Or the owner would review, and pay for, the same proposals on each machine.
+    only_local = any(feature.proposes_elsewhere(store) for feature in installed())
+    planned = [stage for stage in weekly_stages() if stage.local or not only_local]
     stages: dict[str, Callable[[Stage], None]] = {
         "Sweep": partial(_sweep, store, model),
-        **{name: partial(_propose, store, model, each) for name, each in proposers.items()},
-        "Insights": partial(_insights, store),
+        **{plan.name: partial(_run, store, model, plan) for plan in planned},
         "Health": partial(_health, store, doctor, week),
-        "Digest": partial(_digest, store, week, is_spoke),
+        "Digest": partial(_digest, store, week, only_local),
     }
     with store.lock("jobs"):
         for name, run in stages.items():
@@ -111,14 +96,9 @@ def _sweep(store: Store, model: Model | None, stage: Stage) -> None:
     stage.lines = [f"Read {count(sessions, 'new session')}.", *filter(None, [problem])]
 
 
-def _propose(store: Store, model: Model | None, proposer: Proposer, stage: Stage) -> None:
-    stage.proposals = proposer(store, model)
-
-
-def _insights(store: Store, stage: Stage) -> None:
-    stage.lines = [each.headline for each in insights(store, days=7).findings] or [
-        "There is too little from this week to say anything."
-    ]
+def _run(store: Store, model: Model | None, plan: WeeklyStage, stage: Stage) -> None:
+    stage.proposals = plan.propose(store, model) if plan.propose else ()
+    stage.lines = plan.report(store) if plan.report else ()
 
 
 def _health(store: Store, doctor: Doctor, week: Week, stage: Stage) -> None:
@@ -130,11 +110,11 @@ def _health(store: Store, doctor: Doctor, week: Week, stage: Stage) -> None:
     ] or ["No check warns or fails."]
 
 
-def _digest(store: Store, week: Week, is_spoke: bool, stage: Stage) -> None:
+def _digest(store: Store, week: Week, only_local: bool, stage: Stage) -> None:
     digest = build_digest(store)
     week.cards = len(digest.cards)
     sources = {item.proposal.source for card in digest.cards for item in card.items}
     cards = count(week.cards, "card")
     stage.lines = [f"{week.id}: {cards}."]
-    if sources - ({LEARN} if is_spoke else set()):  # The hub announces what a spoke has found.
+    if sources - ({LEARN} if only_local else set()):  # The other machine announces those.
         store.notify("digest", f"digest {week.id} is waiting, with {cards}. Run: plasticity review")

@@ -1,13 +1,12 @@
 """Proposes more force for a learning that was delivered, and that the owner still had to repeat."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from plasticity.domain.candidate import Evidence
 from plasticity.domain.describe import count
 from plasticity.domain.learning import Approved, Learning
 from plasticity.domain.proposal import Proposal, ProposalData
-from plasticity.features.impact import proposals as impact
 from plasticity.rules import escalation
 from plasticity.store import changes
 from plasticity.store.deliveries import Deliveries
@@ -24,19 +23,18 @@ class EscalationData(ProposalData, frozen=True):
     """The uuids of the corrections that called for it."""
 
 
-def escalate(store: Store) -> list[Proposal]:
+def escalate(store: Store, skip: Collection[str] = ()) -> list[Proposal]:
     """Bring the queue up to date, and return this stage's open proposals."""
     # An edit would end a running trial.
     in_force = {each.learning.id: each for each in store.in_force() if not each.trial}
     earlier = [each for each in store.proposals.of_source(SOURCE) if each.status == "applied"]
     # Each step up needs repeats of its own.
     spent = {uuid for each in earlier for uuid in EscalationData.of(each).repeats}
-    measured = {n for e in store.proposals.open() if e.source == impact.SOURCE for n in e.learnings}
     always = [each.learning for each in store.learnings.all() if each.learning.when.always]
     proposals = []
     for name, repeats in _repeats(store, in_force).items():
         fresh = [each for each in repeats if each.uuid not in spent]
-        if fresh and name not in measured and (found := _proposal(in_force[name], fresh, always)):
+        if fresh and name not in skip and (found := _proposal(in_force[name], fresh, always)):
             proposals.append(found)
     with store.db.transaction():
         store.proposals.withdraw(SOURCE, keep={each.key for each in proposals})

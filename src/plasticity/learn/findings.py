@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from plasticity.domain.candidate import Candidate
 from plasticity.domain.events import Call
 from plasticity.domain.learning import Only, Prevents, Trigger
-from plasticity.features.lessons import facts
-from plasticity.features.lessons.lesson import Lesson
+from plasticity.domain.lesson import Lesson
 from plasticity.learn import drafts, errors
 from plasticity.learn.drafts import Place
 from plasticity.learn.passages import Passage
 from plasticity.learn.questions import Citation, Findings, FoundCandidate, FoundLesson
 from plasticity.runtime.rules import GLOBAL
 from plasticity.runtime.words import split
+from plasticity.safety import lessons as facts
 from plasticity.safety import untrusted
 from plasticity.text import topics
 

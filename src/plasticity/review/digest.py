@@ -14,13 +14,13 @@ from plasticity.domain.backtest import Backtest
 from plasticity.domain.ids import sha256
 from plasticity.domain.learning import Learning, as_written
 from plasticity.domain.proposal import FileChange, Proposal
-from plasticity.features.impact.suggestions import Suggestion, suggested_trials
 from plasticity.learn import proposals as learn
 from plasticity.learn.proposals import LearnData
-from plasticity.review import queue
 from plasticity.review.checks import Checker, trigger_fault
 from plasticity.review.diffs import diff
+from plasticity.review.queue import Queue, refresh
 from plasticity.rules.backtest import backtest
+from plasticity.store.plugins import DigestTrial
 from plasticity.store.store import Store
 
 CARD_LIMIT = 15
@@ -75,7 +75,7 @@ class Digest:
     """Pending proposals that did not make it onto a card."""
     budget_used: int
     problems: list[str]
-    trials: Sequence[Suggestion] = ()
+    trials: Sequence[DigestTrial] = ()
     """Learnings whose effect a trial could settle soon."""
 
     def summary(self) -> dict[str, Any]:
@@ -97,8 +97,9 @@ def week_of(moment: float) -> str:
     return datetime.fromtimestamp(moment).strftime("%G-W%V")
 
 
-def build_digest(store: Store) -> Digest:
-    current = queue.refresh(store)
+def build_digest(store: Store, queue: Queue | None = None) -> Digest:
+    """Over `queue`, or else over the queue once it has been refreshed."""
+    current = queue or refresh(store)
     pending = [each for each in current.proposals if each.status == "pending"]
     deferred = [each for each in current.proposals if each.status == "deferred"]
     themes = _best_themes(pending)
@@ -115,7 +116,7 @@ def build_digest(store: Store) -> Digest:
         waiting=len(pending) - len(shown),
         budget_used=budget.used(each.learning for each in store.learnings.all()),
         problems=current.problems,
-        trials=suggested_trials(store),
+        trials=[trial for feature in store.features() for trial in feature.trials(store)],
     )
 
 

@@ -7,6 +7,9 @@ from plasticity.review.apply import Outcome, apply, writing
 from plasticity.store.journal import Journal
 from plasticity.store.store import Store
 
+FROM_HUB = "sync"
+"""The channel of an approval that was given on the hub."""
+
 
 def apply_unasked(store: Store, proposals: Sequence[Proposal], channel: str, why: str) -> Outcome:
     """As `apply`, but `undo` passes over it: the same cause would only bring it back."""

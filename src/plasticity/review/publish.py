@@ -26,7 +26,6 @@ def compile_snapshot(store: Store) -> bytes:
 
 def publish(store: Store) -> None:
     # Only now, as every command loads this module for `is_stale`.
-    from plasticity.features.feedback import files as feedback_files
     from plasticity.store import vector_index
 
     with store.lock():
@@ -34,10 +33,8 @@ def publish(store: Store) -> None:
         store.db.set(SNAPSHOT, "building")
         files.replace(store.paths.snapshot, compile_snapshot(store))
         vector_index.publish_vectors(store)
-        try:
-            feedback_files.render(store)
-        except OSError as error:  # The hook delivers the feedback all the same.
-            store.notify("feedback", f"a feedback file could not be written: {error}")
+        for feature in store.features():
+            feature.after_publish(store)
         store.on_publish(store)
         with store.db.transaction():
             if store.db.get(SNAPSHOT) == "building":

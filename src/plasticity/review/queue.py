@@ -4,8 +4,6 @@ import os
 from dataclasses import dataclass
 
 from plasticity.domain.proposal import Proposal
-from plasticity.features.sync.proposals import propose_offers
-from plasticity.features.team.following import follow_teams
 from plasticity.learn.escalate import escalate
 from plasticity.learn.proposals import learn
 from plasticity.review.apply import writing
@@ -24,10 +22,15 @@ class Queue:
         return next((each for each in self.problems if f"{os.sep}{name}.md: " in each), "")
 
 
+def feed_queue(store: Store) -> list[str]:
+    """Let each feature update its proposals. Returns the files that could not be read."""
+    with writing(store):
+        return [problem for f in store.features() for problem in f.feed_queue(store) or ()]
+
+
 def refresh(store: Store) -> Queue:
     with writing(store):
-        propose_offers(store)
-        problems = reconcile(store) + follow_teams(store)
+        problems = reconcile(store) + feed_queue(store)
         learn(store)
-        escalate(store)
+        escalate(store, {name for f in store.features() for name in f.escalating(store)})
         return Queue(store.proposals.open(), problems)

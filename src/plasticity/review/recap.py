@@ -3,15 +3,14 @@
 from dataclasses import dataclass
 
 from plasticity.domain.health import Check
-from plasticity.features.insights.report import Finding, findings
-from plasticity.features.insights.usage import usage
+from plasticity.store.plugins import DigestInsight
 from plasticity.store.runs import Runs
 from plasticity.store.store import Store
 
 
 @dataclass(frozen=True)
 class Recap:
-    findings: list[Finding]
+    findings: list[DigestInsight]
     """Of the last 7 days."""
     unwell: list[Check]
     """What warned or failed when the doctor last ran, failures first."""
@@ -22,4 +21,4 @@ def recap(store: Store) -> Recap:
     # A new or edited file is a card already.
     unwell = [c for c in checks if c.status in ("fail", "warn") and c.id != "learning-files"]
     unwell.sort(key=lambda each: each.status != "fail")
-    return Recap(findings(usage(store, days=7)), unwell)
+    return Recap([found for f in store.features() for found in f.insights(store)], unwell)

@@ -2,9 +2,10 @@
 
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from plasticity.domain.errors import PlasticityError
@@ -16,6 +17,7 @@ from plasticity.store.firings import Firings
 from plasticity.store.learnings import Learnings
 from plasticity.store.meta import MACHINE, MetaKey
 from plasticity.store.paths import Paths
+from plasticity.store.plugins import Plugin
 from plasticity.store.proposals import Proposals
 from plasticity.store.sessions import Sessions
 
@@ -29,8 +31,14 @@ _HOME = MetaKey("home", "")
 class Store:
     """Use it from one thread. A feature's own `Table` is made from `db`."""
 
-    def __init__(self, paths: Paths, clock: Callable[[], float] = time.time) -> None:
+    def __init__(
+        self,
+        paths: Paths,
+        clock: Callable[[], float] = time.time,
+        features: Callable[[], Sequence[Plugin]] | None = None,
+    ) -> None:
         self.paths = paths
+        self.features = features or import_module("plasticity.features").installed
         self.clock = clock
         self.on_publish: Callable[[Store], None] = lambda _: None
         """Called after each new snapshot. The entry points keep the hooks in step with it."""

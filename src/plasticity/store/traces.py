@@ -1,13 +1,16 @@
 """The copies of a session's evidence that proposals and the journal hold."""
 
-from collections.abc import Set
+from collections.abc import Sequence, Set
 
 import msgspec
 from msgspec.structs import replace
 
 from plasticity.domain.proposal import Proposal
+from plasticity.store.backups import Backups
 from plasticity.store.database import Table
 from plasticity.store.journal import Entry
+from plasticity.store.lessons import Lessons
+from plasticity.store.store import Store
 
 
 class Traces(Table):
@@ -38,3 +41,19 @@ class Traces(Table):
 def _without(proposal: Proposal, sessions: Set[str]) -> Proposal:
     kept = tuple(each for each in proposal.evidence if each.session not in sessions)
     return replace(proposal, evidence=kept)
+
+
+def erase(store: Store, sessions: Sequence[str], project: str = "") -> None:
+    """Remove these sessions from the database, from what is built from it, and from its backups."""
+    with store.lock("jobs"), store.lock():
+        with store.db.transaction():
+            Lessons(store.db).forget_project(project)
+            Traces(store.db).remove(set(sessions))
+            store.candidates.forget(sessions)
+            store.firings.forget(sessions)
+            store.sessions.forget(sessions)
+            store.sessions.forget_project(project)
+        for feature in store.features():
+            feature.reindex(store)
+        Traces(store.db).compact()
+        Backups(store.paths).renew(store.db, store.now())

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.ids import sha256
 from plasticity.domain.settings.model import Match
-from plasticity.features.lessons.table import Lessons
 from plasticity.runtime import snapshot
 from plasticity.runtime.prompts import MODEL_FILES, VECTORS_FILE
 from plasticity.runtime.rarity import FOREIGN
 from plasticity.runtime.words import STOP
 from plasticity.store import files
+from plasticity.store.lessons import Lessons
 from plasticity.store.meta import MetaKey
 from plasticity.store.store import DAY, Store
 

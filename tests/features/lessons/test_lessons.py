@@ -2,9 +2,9 @@ from itertools import permutations
 
 import pytest
 
-from plasticity.features.lessons.facts import refusal
-from plasticity.features.lessons.lesson import Lesson
-from plasticity.features.lessons.table import Lessons
+from plasticity.domain.lesson import Lesson
+from plasticity.safety.lessons import refusal
+from plasticity.store.lessons import Lessons
 
 
 def texts(store):

@@ -10,9 +10,8 @@ from msgspec.structs import replace
 from plasticity.domain.candidate import Candidate, Evidence
 from plasticity.domain.health import Check
 from plasticity.domain.learning import Learning, Trigger
+from plasticity.domain.lesson import Lesson
 from plasticity.features.hygiene.dream import dream
-from plasticity.features.lessons.lesson import Lesson
-from plasticity.features.lessons.table import Lessons
 from plasticity.features.sync.doctor import checks
 from plasticity.features.sync.job import sync
 from plasticity.features.sync.overview import overview
@@ -23,6 +22,7 @@ from plasticity.jobs.model_sweep import model_sweep
 from plasticity.jobs.sweep import sweep
 from plasticity.jobs.weekly import run_weekly
 from plasticity.store.lean_log import LeanLog
+from plasticity.store.lessons import Lessons
 from plasticity.store.meta import MACHINE
 from plasticity.store.runs import Runs
 from plasticity.store.store import DAY

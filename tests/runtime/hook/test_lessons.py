@@ -1,12 +1,12 @@
 import pytest
 
+from plasticity.domain.lesson import Lesson
 from plasticity.features.lessons.index import publish_lessons
-from plasticity.features.lessons.lesson import Lesson
-from plasticity.features.lessons.table import Lessons
 from plasticity.jobs.forget import forget, resolve
 from plasticity.jobs.model_sweep import model_sweep
 from plasticity.jobs.sweep import sweep
 from plasticity.runtime.project import project_id
+from plasticity.store.lessons import Lessons
 from tests.support.scripted_model import ScriptedModel, corrected_session, found, lesson
 
 PROMPT = "restart grafana on the hetzner box"

@@ -6,11 +6,11 @@ from importlib.util import find_spec
 import pytest
 
 from plasticity.cli import embedder
+from plasticity.domain.lesson import Lesson
 from plasticity.features.lessons.index import publish_lessons
-from plasticity.features.lessons.lesson import Lesson
 from plasticity.features.lessons.search import search_lessons
-from plasticity.features.lessons.table import Lessons
 from plasticity.review.why import why
+from plasticity.store.lessons import Lessons
 from tests.support.model import call
 from tests.support.tiny_embedder import save_embedder
 

@@ -5,7 +5,7 @@ import click
 from plasticity.cli.context import open_store
 from plasticity.cli.output import emit, json_option, say
 from plasticity.features.impact.effects import Bar, Impact
-from plasticity.features.impact.job import after_sweep
+from plasticity.features.impact.feature import after_sweep
 from plasticity.features.impact.suggestions import suggested_trials
 from plasticity.features.impact.verdicts import headline, impact
 

@@ -7,13 +7,13 @@ import click
 from plasticity.cli.context import open_store, resolve_scope
 from plasticity.cli.output import day, emit, json_option, notice, say, table
 from plasticity.domain.errors import PlasticityError
+from plasticity.domain.lesson import Lesson
 from plasticity.domain.settings.model import Lessons as Settings
-from plasticity.features.lessons.facts import admit
 from plasticity.features.lessons.index import publish_lessons
-from plasticity.features.lessons.lesson import Lesson
 from plasticity.features.lessons.search import search_lessons
-from plasticity.features.lessons.table import Lessons
 from plasticity.runtime.rules import GLOBAL
+from plasticity.safety.lessons import admit
+from plasticity.store.lessons import Lessons
 from plasticity.store.store import Store
 
 _SCOPES = "`global`, `project` for the current one, or a project's id or name."

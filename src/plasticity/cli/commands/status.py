@@ -6,8 +6,8 @@ from plasticity.cli import model_status
 from plasticity.cli.context import open_store
 from plasticity.cli.output import day, emit, json_option, say
 from plasticity.domain import budget
-from plasticity.features.lessons.table import Lessons
 from plasticity.store.lean_log import LeanLog
+from plasticity.store.lessons import Lessons
 from plasticity.store.meta import INSTALLED, SWEPT_AT
 
 

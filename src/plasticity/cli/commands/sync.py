@@ -20,6 +20,7 @@ from plasticity.features.sync.membership import Membership
 from plasticity.features.sync.overview import Machine, overview
 from plasticity.features.sync.publishing import name_successor
 from plasticity.features.sync.signing import fingerprint
+from plasticity.review.queue import feed_queue
 from plasticity.store.meta import INSTALLED
 from plasticity.store.store import Store
 
@@ -173,6 +174,7 @@ def _member() -> Store:
 
 
 def _exchange(store: Store, as_json: bool) -> None:
+    feed_queue(store)  # So that what a team has changed travels too.
     report, membership = sync(store), Membership(store.db)
     if report.error:
         raise PlasticityError(report.error)

@@ -14,7 +14,7 @@ from plasticity.domain.describe import count
 from plasticity.domain.health import Check
 from plasticity.install.doctor.run import run_checks
 from plasticity.install.installation import installation
-from plasticity.jobs.weekly import PROPOSERS, Stage, run_weekly
+from plasticity.jobs.weekly import Stage, run_weekly, weekly_stages
 from plasticity.store.store import Store
 
 _SHOWN = 10
@@ -49,7 +49,8 @@ def _show(stage: Stage) -> None:
         say(f"{stage.name} failed: {stage.problem}", fg="red")
         return
     total = len(stage.proposals)
-    title = f"{stage.name}: {count(total, 'proposal')}" if stage.name in PROPOSERS else stage.name
+    proposes = any(plan.propose and plan.name == stage.name for plan in weekly_stages())
+    title = f"{stage.name}: {count(total, 'proposal')}" if proposes else stage.name
     say(title, bold=True)
     for each in stage.proposals[:_SHOWN]:
         say(f"  {each.id}  {textwrap.shorten(each.text, 80, placeholder='…')}")

@@ -2,10 +2,10 @@
 
 import time
 
-from plasticity.features.lessons.table import INDEX_STATE, Lessons
 from plasticity.runtime import lessons, snapshot
 from plasticity.runtime.prompts import LESSONS_FILE
 from plasticity.store import files, vector_index
+from plasticity.store.lessons import INDEX_STATE, Lessons
 from plasticity.store.store import Store
 
 

@@ -1,12 +1,12 @@
 """The owner's search through the lessons. Unlike recall, one shared word is enough."""
 
-from plasticity.features.lessons.lesson import Lesson
-from plasticity.features.lessons.table import Lessons
+from plasticity.domain.lesson import Lesson
 from plasticity.runtime.prompts import VECTORS_FILE
 from plasticity.runtime.rarity import rarity
 from plasticity.runtime.snapshot import Snapshot
 from plasticity.runtime.words import terms
 from plasticity.store import vector_index
+from plasticity.store.lessons import Lessons
 from plasticity.store.store import Store
 
 _RELATED = 0.35

@@ -1,7 +1,6 @@
 """The hub's and a spoke's side of an exchange. Each step can be repeated after a crash."""
 
 from plasticity.domain.session import Project
-from plasticity.features.lessons.index import publish_lessons
 from plasticity.features.sync import roles
 from plasticity.features.sync.adoption import Adoption
 from plasticity.features.sync.folder import SharedFolder
@@ -15,11 +14,11 @@ from plasticity.features.sync.records import CHANNEL, Bundle
 from plasticity.features.sync.report import Report
 from plasticity.features.sync.sending import send
 from plasticity.features.sync.signing import Key
-from plasticity.jobs.forget import Target, forget
 from plasticity.review.apply import writing
 from plasticity.review.files import reconcile
 from plasticity.review.preapproved import apply_unasked
 from plasticity.store.store import Store
+from plasticity.store.traces import erase
 
 _SET_ASIDE = "sync-rename"  # Not `CHANNEL`, as such a learning is still the owner's own.
 
@@ -45,8 +44,9 @@ class Exchange:
 
     def _as_hub(self) -> None:
         store, folder, key = self._store, self._folder, self._key
-        Ingest(store, folder, key, self._report, lambda names: forget(store, Target(names))).run()
-        publish_lessons(store)
+        Ingest(store, folder, key, self._report, lambda names: erase(store, names)).run()
+        for feature in store.features():
+            feature.reindex(store)
         with writing(store):
             propose_offers(store)
             bundle = publish_bundle(store, folder, key)

@@ -8,7 +8,6 @@ from msgspec.structs import replace
 from plasticity.domain.ids import sha256, unique
 from plasticity.domain.session import Project
 from plasticity.domain.settings.core import Learn
-from plasticity.features.lessons.table import Lessons
 from plasticity.features.sync.folder import SharedFolder
 from plasticity.features.sync.records import Acknowledgment, Batch, Status
 from plasticity.features.sync.report import Report
@@ -17,6 +16,7 @@ from plasticity.features.sync.spokes import Spoke, Spokes
 from plasticity.features.sync.vetting import Vetting
 from plasticity.learn.projects import is_excluded
 from plasticity.store.lean_log import LeanLog
+from plasticity.store.lessons import Lessons
 from plasticity.store.meta import MetaKey
 from plasticity.store.store import Store
 

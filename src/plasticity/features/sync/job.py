@@ -1,9 +1,8 @@
-"""One exchange with the other machines, and a look at the teams' repositories."""
+"""One exchange with the other machines."""
 
 from plasticity.domain.errors import PlasticityError
 from plasticity.features.sync.membership import Membership
 from plasticity.features.sync.report import Report
-from plasticity.features.team.following import follow_teams
 from plasticity.store.store import Store
 
 
@@ -11,7 +10,6 @@ def sync(store: Store) -> Report:
     """A folder that is away is reported and not raised, so that it cannot fail a sweep."""
     membership, report = Membership(store.db), Report()
     with store.lock("jobs"):
-        follow_teams(store)
         if membership.role:
             from plasticity.features.sync.exchange import Exchange  # It loads the signing library.
 

@@ -7,7 +7,7 @@ import msgspec
 
 from plasticity.domain.candidate import Candidate, Evidence
 from plasticity.domain.learning import Learning
-from plasticity.features.lessons.lesson import Lesson
+from plasticity.domain.lesson import Lesson
 from plasticity.features.sync.records import Batch, SessionTotals
 from plasticity.store.database import Table
 

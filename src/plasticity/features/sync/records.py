@@ -6,7 +6,7 @@ from msgspec import Meta
 
 from plasticity.domain.candidate import Candidate
 from plasticity.domain.learning import Record
-from plasticity.features.lessons.lesson import Lesson
+from plasticity.domain.lesson import Lesson
 
 FORMAT = 1
 CHANNEL = "sync"

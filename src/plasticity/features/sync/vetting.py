@@ -13,9 +13,9 @@ from plasticity.domain.candidate import Candidate, Evidence
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.ids import check_id
 from plasticity.domain.learning import Learning
-from plasticity.features.lessons import facts
-from plasticity.features.lessons.lesson import Lesson
+from plasticity.domain.lesson import Lesson
 from plasticity.features.sync.records import Offer, SessionTotals
+from plasticity.safety import lessons as facts
 from plasticity.safety import untrusted
 from plasticity.safety.redact import MASK, excerpt, redact
 from plasticity.store import learning_file

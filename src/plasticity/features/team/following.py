@@ -10,11 +10,10 @@ from msgspec.structs import replace
 from plasticity.domain.learning import Approved
 from plasticity.domain.proposal import LearningChange, Proposal
 from plasticity.domain.session import Project
-from plasticity.features.sync.records import CHANNEL as FROM_HUB
 from plasticity.features.team import proposals as team
 from plasticity.learn.projects import project_of
 from plasticity.review.apply import writing
-from plasticity.review.preapproved import apply_unasked
+from plasticity.review.preapproved import FROM_HUB, apply_unasked
 from plasticity.runtime import checkouts
 from plasticity.store import files, learning_file
 from plasticity.store.store import Store

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import msgspec
 
-from plasticity.features.lessons.lesson import Lesson
+from plasticity.domain.lesson import Lesson
 from plasticity.store.database import Table
 from plasticity.store.meta import Freshness, MetaKey
 

@@ -5,7 +5,7 @@ import re
 from msgspec.structs import replace
 
 from plasticity.domain.errors import PlasticityError
-from plasticity.features.lessons.lesson import TEXT_LIMIT, Lesson
+from plasticity.domain.lesson import TEXT_LIMIT, Lesson
 from plasticity.safety import untrusted
 from plasticity.safety.redact import MASK, excerpt
 

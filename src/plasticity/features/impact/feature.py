@@ -1,0 +1,28 @@
+"""Where measurement joins the core."""
+
+from plasticity.domain.proposal import Proposal
+from plasticity.features import Feature, WeeklyStage
+from plasticity.features.impact import watch
+from plasticity.features.impact.proposals import SOURCE, propose
+from plasticity.features.impact.suggestions import suggested_trials
+from plasticity.features.impact.trials import conclude
+from plasticity.store.store import Store
+
+
+def after_sweep(store: Store) -> list[Proposal]:
+    """End the trials that have their answer, and queue what the measurements call for."""
+    conclude(store)
+    return propose(store)
+
+
+def _escalating(store: Store) -> set[str]:
+    return {name for p in store.proposals.open() if p.source == SOURCE for name in p.learnings}
+
+
+FEATURE = Feature(
+    watch=lambda store, batch: watch.record(store, batch.session, batch.events),
+    after_sweep=after_sweep,
+    weekly=[WeeklyStage("Impact", 60, lambda store, _: after_sweep(store), local=True)],
+    escalating=_escalating,
+    trials=suggested_trials,
+)

@@ -1,0 +1,20 @@
+"""Where insights join the core."""
+
+from plasticity.features import Feature, WeeklyStage
+from plasticity.features.insights.report import Finding, findings
+from plasticity.features.insights.usage import usage
+from plasticity.store.store import Store
+
+
+def _this_week(store: Store) -> list[Finding]:
+    return findings(usage(store, days=7))
+
+
+def _report(store: Store) -> list[str]:
+    headlines = [finding.headline for finding in _this_week(store)]
+    return headlines or ["There is too little from this week to say anything."]
+
+
+FEATURE = Feature(
+    weekly=[WeeklyStage("Insights", 70, report=_report, local=True)], insights=_this_week
+)

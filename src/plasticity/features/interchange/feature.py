@@ -1,0 +1,5 @@
+"""Where import and export join the core."""
+
+from plasticity.features import Feature
+
+FEATURE = Feature()

@@ -1,0 +1,33 @@
+"""The part of a feature that the layers below `features` may call, through `Store.features`.
+
+`plasticity.features.Feature` says what each point is for.
+"""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Protocol
+
+if TYPE_CHECKING:
+    from plasticity.store.store import Store
+
+
+class DigestTrial(Protocol):
+    @property
+    def sentence(self) -> str: ...
+    @property
+    def command(self) -> str: ...
+
+
+class DigestInsight(Protocol):
+    @property
+    def headline(self) -> str: ...
+    @property
+    def detail(self) -> str: ...
+
+
+class Plugin(Protocol):
+    def feed_queue(self, store: "Store", /) -> list[str] | None: ...
+    def escalating(self, store: "Store", /) -> set[str]: ...
+    def after_publish(self, store: "Store", /) -> None: ...
+    def reindex(self, store: "Store", /) -> None: ...
+    def trials(self, store: "Store", /) -> Sequence[DigestTrial]: ...
+    def insights(self, store: "Store", /) -> Sequence[DigestInsight]: ...
