@@ -1,10 +1,15 @@
 """What happened in a session, in terms that no client version changes."""
 
+from collections.abc import Callable
 from typing import Any, Literal
 
 import msgspec
 
+from plasticity.runtime.action import Action
+
 Channel = Literal["prompt", "rejection", "note", "queued"]
+UNKNOWN_AGENT = "subagent"
+"""The id or type of a subagent whose transcript gives none."""
 
 SHELL_TOOLS = ("Bash", "PowerShell")
 EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
@@ -28,6 +33,15 @@ class Call(Event, gc=False):
     id: str
     tool: str
     input: dict[str, Any]
+    """The host's own name and arguments: to show and to compare, and not to test for."""
+    wire: Callable[[str, object, str], list[Action]]
+    kind: str
+    """One of the kinds in `runtime.action`."""
+    command: str = ""
+    path: str = ""
+    """The one file that it reads or changes."""
+    invokes: str | None = None
+    """The skill, slash command or type of subagent that it starts. Empty if it names none."""
     answered: bool = False
     output: str = ""
     """The result's text. A long one keeps its start and its end."""
@@ -36,16 +50,9 @@ class Call(Event, gc=False):
     """The owner said no, so it did not run."""
     millis: int = 0
 
-    @property
-    def command(self) -> str:
-        """The shell command line, for a shell tool."""
-        value = self.input.get("command") if self.tool in SHELL_TOOLS else None
-        return value if isinstance(value, str) else ""
-
-    @property
-    def path(self) -> str:
-        value = self.input.get("file_path") or self.input.get("notebook_path")
-        return value if isinstance(value, str) else ""
+    def actions(self, folder: str = "") -> list[Action]:
+        """As the hook would have seen it. Built on demand, as the sweep needs only the fields."""
+        return self.wire(self.tool, self.input, folder)
 
 
 class Turn(Event, gc=False):

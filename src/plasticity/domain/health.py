@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from pathlib import Path
+from typing import Literal, NamedTuple
 
 import msgspec
 
@@ -20,7 +21,7 @@ class Check(msgspec.Struct, frozen=True):
 
 
 class Handler(NamedTuple):
-    """One hook in one of Claude Code's settings files."""
+    """One hook in one of a host's settings files."""
 
     file: str
     event: str
@@ -35,10 +36,10 @@ class Handler(NamedTuple):
 class Installation:
     """Ways to look at what is installed. Each may raise, and then fails only its own checks."""
 
-    settings: Callable[[], dict[str, dict[str, Any]]]
-    """The settings that Claude Code reads here, by file, weakest first."""
+    project: Path | None
+    """The project whose own settings count too."""
     handlers: Callable[[], list[Handler]]
-    """The hooks of those files, and of enabled plugins."""
+    """The hooks of the settings files, and of enabled plugins."""
     interpreter: Callable[[], str]
     """The one that the installed launcher names. Empty if there is no launcher."""
     hook_differences: Callable[[], list[str]]

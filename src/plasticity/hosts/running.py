@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Sequence
 
 from plasticity.domain.events import Call, Event, Reply
-from plasticity.hosts.claude.reader import Reader
+from plasticity.hosts import transcripts
 from plasticity.store.meta import SWEPT_AT
 from plasticity.store.sessions import Session
 from plasticity.store.store import Store
@@ -24,7 +24,7 @@ def unsettled(store: Store, sessions: Sequence[Session]) -> set[int]:
         for swept in store.sessions.transcripts(session.id):
             try:
                 grew = swept.path.stat().st_size != swept.size
-                tail = deque(Reader(swept.path, cursors.get(str(swept.path))), maxlen=1)
+                tail = deque(transcripts.read(swept.path, cursors.get(str(swept.path))), maxlen=1)
             except (OSError, EOFError):  # Nothing is writing to a file that is gone.
                 continue
             if grew or any(_goes_on(session, last, rank) for last in tail):

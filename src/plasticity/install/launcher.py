@@ -12,12 +12,11 @@ import sysconfig
 from contextlib import suppress
 from pathlib import Path
 
+from plasticity import hosts
 from plasticity.store import files
-from plasticity.store.paths import Paths
+from plasticity.store.paths import HOOK_COMMAND, LAUNCHER_FOLDER, Paths
 
-FOLDER = ".local/state/plasticity"
-# Sourced rather than run, which saves starting a second shell.
-COMMAND = f'f="$HOME/{FOLDER}/hook.sh"; [ ! -r "$f" ] || . "$f"'
+COMMAND = HOOK_COMMAND
 
 _PACKAGE = Path(__file__).parent.parent
 _START = (
@@ -31,12 +30,12 @@ _MOVED = f"its Python is gone, so tool rules and jobs may have stopped. {_REINST
 
 
 def hook_script(paths: Paths) -> Path:
-    return paths.user / FOLDER / "hook.sh"
+    return paths.user / LAUNCHER_FOLDER / "hook.sh"
 
 
 def cli_script(paths: Paths) -> Path:
     """Runs the command line from slash commands and schedules, which have another PATH."""
-    return paths.user / FOLDER / "plasticity"
+    return paths.user / LAUNCHER_FOLDER / "plasticity"
 
 
 def is_current(paths: Paths) -> bool:
@@ -72,7 +71,7 @@ def install(paths: Paths) -> None:
     compileall.compile_dir(paths.state / "runtime", quiet=2, force=True)
     for folder in (paths.state / "runtime").glob("**/"):
         folder.chmod(0o700)
-    files.private_folder(paths.user / FOLDER)
+    files.private_folder(paths.user / LAUNCHER_FOLDER)
     for path, text in _scripts(paths).items():
         files.replace(path, text, 0o700)
         path.chmod(0o700)
@@ -86,7 +85,7 @@ def remove(paths: Paths) -> None:
     cli_script(paths).unlink(missing_ok=True)
     shutil.rmtree(paths.state / "runtime", ignore_errors=True)
     with suppress(OSError):  # On Linux it is usually the state folder too, and stays.
-        (paths.user / FOLDER).rmdir()
+        (paths.user / LAUNCHER_FOLDER).rmdir()
 
 
 def _sources() -> list[Path]:
@@ -130,17 +129,13 @@ if [ ! -x "$python" ]; then
 fi
 exec "$python" -I -S -c '{_START}' {runtime} "${{PLASTICITY_STATE:-$state}}" {libraries}
 """
-    folders = {
-        "CLAUDE_CONFIG_DIR": paths.claude,
-        "PLASTICITY_HOME": paths.home,
-        "PLASTICITY_STATE": paths.state,
+    folders = hosts.environment(paths)
+    folders |= {
+        "PLASTICITY_HOME": paths.home.as_posix(),
+        "PLASTICITY_STATE": paths.state.as_posix(),
     }
-    if paths.claude == paths.user / ".claude":
-        # Naming even the usual folder would send the `claude` that a job runs to another login.
-        del folders["CLAUDE_CONFIG_DIR"]
     exports = "".join(
-        f'[ -n "${name}" ] || export {name}={shlex.quote(path.as_posix())}\n'
-        for name, path in folders.items()
+        f'[ -n "${name}" ] || export {name}={shlex.quote(path)}\n' for name, path in folders.items()
     )
     cli = f"""#!/bin/sh
 {exports}[ ! -x {python} ] || exec {python} -I -m plasticity "$@"

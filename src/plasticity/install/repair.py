@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.settings.upkeep import Schedule
+from plasticity.hosts import DEFAULT
 from plasticity.store.meta import INSTALLED, SCHEDULE, MetaKey
 from plasticity.store.store import Store
 
@@ -23,12 +24,11 @@ def repair(store: Store, reschedule: bool = True) -> None:
     from plasticity.review.publish import is_stale, publish
 
     if not launcher.is_current(store.paths):
-        from plasticity.hosts.claude import slash
-
         with store.lock():
             launcher.install(store.paths)
             publish(store)
-            _attempt(store, "commands", slash.install)  # An upgrade may have changed them too.
+            # An upgrade may have changed them too.
+            _attempt(store, "commands", DEFAULT.connection.add_commands)
     elif is_stale(store):
         publish(store)
     if store.db.get(_SETTINGS_SEEN) != _settings_stamp(store):  # Perhaps from another machine.
@@ -45,15 +45,19 @@ def schedule_stamp(store: Store) -> str:
 
 
 def _keep_in_step(store: Store) -> None:
-    from plasticity.install.init import keep_in_step
-
-    _attempt(store, "hooks", keep_in_step)
+    _attempt(store, "hooks", _update_hooks)
     store.db.set(_SETTINGS_SEEN, _settings_stamp(store))
+
+
+def _update_hooks(store: Store) -> None:
+    if store.db.get(INSTALLED):
+        with store.lock():
+            DEFAULT.connection.update_hooks(store)
 
 
 def _settings_stamp(store: Store) -> str:
     try:
-        status = (store.paths.claude / "settings.json").stat()
+        status = DEFAULT.settings_file(store.paths).stat()
     except OSError:
         return ""
     return f"{status.st_mtime_ns} {status.st_size}"

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from plasticity.domain.settings.model import Model as Settings
-from plasticity.llm.backends import connect
+from plasticity.hosts.backends import connect
 from plasticity.llm.model import Answer, Model, ModelError, Request, Shape
 from plasticity.safety.redact import redact
 from plasticity.store.spend import Spend

@@ -4,6 +4,11 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
+LAUNCHER_FOLDER = ".local/state/plasticity"
+"""Under the user's home folder. The same on every machine, as a host's settings may be synced."""
+# Sourced rather than run, which saves starting a second shell.
+HOOK_COMMAND = f'f="$HOME/{LAUNCHER_FOLDER}/hook.sh"; [ ! -r "$f" ] || . "$f"'
+
 
 class Paths(NamedTuple):
     user: Path

@@ -3,21 +3,32 @@
 import re
 import shutil
 import subprocess
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 
 import re2
 
-from plasticity.domain.events import AGENT_TOOLS
-from plasticity.domain.health import Handler, Installation
+from plasticity.domain.health import Handler
 from plasticity.domain.settings.core import Deliver
-from plasticity.features.interchange.discovery import old_hooks, old_plugins
+from plasticity.hosts.claude import connection
 from plasticity.install.doctor.finding import Finding, listed
+from plasticity.runtime.wire.claude import AGENT_TOOLS
 from plasticity.store.store import Store
 
 _FIRST_WITH_SUBAGENT_START = (2, 0, 43)
 _FIRST_TO_SKIP_UNKNOWN_EVENTS = (2, 1, 101)
 
 
-def version(store: Store) -> Finding:
+def checks(store: Store, project: Path | None) -> dict[str, Callable[[], Finding]]:
+    return {
+        "claude-version": version,
+        "hooks-enabled": partial(hooks_enabled, store, project),
+        "agent-rewrite": partial(agent_rewrite, store, project),
+    }
+
+
+def version() -> Finding:
     program = shutil.which("claude")
     if program is None:
         return Finding("skip", "There is no `claude` on PATH to ask.")
@@ -37,8 +48,8 @@ def version(store: Store) -> Finding:
     return Finding("pass", f"{name}.")
 
 
-def hooks_enabled(store: Store, installed: Installation) -> Finding:
-    for file, settings in reversed(installed.settings().items()):
+def hooks_enabled(store: Store, project: Path | None) -> Finding:
+    for file, settings in reversed(connection.settings(store, project).items()):
         if settings.get("disableAllHooks"):
             fix = f'remove "disableAllHooks" from {file}'
             return Finding("fail", f"{file} turns every hook off.", fix)
@@ -47,26 +58,19 @@ def hooks_enabled(store: Store, installed: Installation) -> Finding:
     return Finding("pass", "No user or project setting turns hooks off.")
 
 
-def agent_rewrite(store: Store, installed: Installation) -> Finding:
+def agent_rewrite(store: Store, project: Path | None) -> Finding:
     if not store.config[Deliver].match_tasks:
         return Finding("skip", "Learnings are not added to subagents' tasks.")
-    rivals = [f"`{each.command}` in {each.file}" for each in installed.handlers() if _rival(each)]
+    rivals = [
+        f"`{each.command}` in {each.file}"
+        for each in connection.handlers(store, project)
+        if _rival(each)
+    ]
     if rivals:
         problem = "Of two hooks that rewrite the Agent call only one wins, and these also see it"
         fix = "if it does rewrite it: plasticity config deliver.match_tasks false"
         return Finding("warn", f"{problem}: {listed(rivals)}", fix)
     return Finding("pass", "No other hook sees the Agent call.")
-
-
-def leftovers(store: Store, installed: Installation) -> Finding:
-    found = []
-    for file, settings in installed.settings().items():
-        found += [f"{each.tool} on {each.event} in {file}" for each in old_hooks(settings)]
-        found += [f"the plugin {name}" for name in old_plugins(settings)]
-    if found:
-        fix = "plasticity migrate, then plasticity migrate --retire"
-        return Finding("warn", f"Other learning tools still run: {listed(found)}", fix)
-    return Finding("pass", "No other learning tool is hooked in.")
 
 
 def _rival(handler: Handler) -> bool:

@@ -4,8 +4,8 @@ from typing import Any
 
 from plasticity.hosts.claude import tool_hooks
 from plasticity.hosts.claude.settings_file import Hooks
-from plasticity.install.launcher import COMMAND
 from plasticity.store import vector_index
+from plasticity.store.paths import HOOK_COMMAND
 from plasticity.store.store import Store
 
 TIMEOUT = 3
@@ -14,7 +14,7 @@ _BY_MEANING = {
     "hooks": [
         {
             "type": "command",
-            "command": f"export PLASTICITY_ASYNC=1; {COMMAND}",
+            "command": f"export PLASTICITY_ASYNC=1; {HOOK_COMMAND}",
             "async": True,
             "timeout": 30,
         }
@@ -37,5 +37,5 @@ def wanted(store: Store) -> Hooks:
 
 
 def _group(matcher: str = "", timeout: int = TIMEOUT) -> dict[str, Any]:
-    handlers = {"hooks": [{"type": "command", "command": COMMAND, "timeout": timeout}]}
+    handlers = {"hooks": [{"type": "command", "command": HOOK_COMMAND, "timeout": timeout}]}
     return {"matcher": matcher, **handlers} if matcher else handlers

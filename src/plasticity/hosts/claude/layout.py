@@ -1,55 +1,47 @@
-"""Where transcripts are, and what their paths say."""
+"""Claude Code's transcript files: `projects/<folder>/<session>.jsonl`, and its subagents'."""
 
-import os
-import sys
-from collections.abc import Iterator
-from io import BufferedIOBase, BufferedReader, FileIO
 from pathlib import Path
-from typing import NamedTuple
 
 import msgspec
 
-if sys.version_info >= (3, 14):
-    from compression import zstd as zstd
-else:
-    from backports import zstd as zstd
-
-UNREADABLE = (OSError, EOFError, zstd.ZstdError)
-"""What reading a transcript raises if it was removed or cut short since it was listed."""
-
-
-class Found(NamedTuple):
-    path: str
-    size: int
-    modified: int
+from plasticity.domain.session import Cursor
+from plasticity.hosts.claude import records
+from plasticity.hosts.host import Transcript
+from plasticity.hosts.transcripts import UNREADABLE as UNREADABLE
+from plasticity.hosts.transcripts import Found as Found
+from plasticity.hosts.transcripts import find as find
+from plasticity.hosts.transcripts import open_bytes as open_bytes
+from plasticity.hosts.transcripts import stem as stem
+from plasticity.hosts.transcripts import zstd as zstd
 
 
-def find(root: Path | str) -> Iterator[Found]:
-    """Every transcript under `root`. A session's own file comes before its subagents'."""
-    try:
-        with os.scandir(root) as listing:
-            entries = sorted(
-                listing, key=lambda e: (e.is_dir(), e.name.startswith("agent-"), e.name)
-            )
-    except OSError:
-        return
-    for entry in entries:
-        if entry.is_dir(follow_symlinks=False):
-            yield from find(entry.path)
-        elif entry.name.endswith((".jsonl", ".jsonl.zst")) and entry.is_file():
-            status = entry.stat()
-            yield Found(entry.path, status.st_size, status.st_mtime_ns)
+def recognises(first_line: bytes) -> bool:
+    found, _ = records.salvage(first_line)
+    return any(record.session_id for record in found)
 
 
-def open_bytes(path: Path) -> BufferedIOBase:
-    """The same bytes whether or not the archive has compressed the file."""
-    if path.suffix != ".zst":
-        return BufferedReader(FileIO(path), 1 << 18)
-    return zstd.ZstdFile(path)
+def read(path: Path, cursor: Cursor | None = None) -> Transcript:
+    from plasticity.hosts.claude.reader import Reader
+
+    return Reader(path, cursor)
 
 
-def stem(path: Path) -> str:
-    return path.name.removesuffix(".zst").removesuffix(".jsonl")
+def write_sample(root: Path, now: float) -> None:
+    from plasticity.hosts.claude import sample
+
+    sample.write(root, now)
+
+
+def subagents_of(path: Path) -> list[Path]:
+    return [Path(found.path) for found in find(path.with_suffix("") / "subagents")]
+
+
+def main_file(root: Path, path: Path, session: str) -> Path:
+    return root / path.relative_to(root).parts[0] / f"{session}.jsonl"
+
+
+def side_files(path: Path) -> list[Path]:
+    return [meta_file(path)]
 
 
 def is_subagent(path: Path) -> bool:
@@ -59,7 +51,7 @@ def is_subagent(path: Path) -> bool:
 def session_of(path: Path) -> str:
     """The session's id. A sibling `agent-*.jsonl` gives none: its records have it."""
     if "subagents" in path.parts[-4:-1]:
-        return next(each.parent.name for each in path.parents if each.name == "subagents")
+        return next(folder.parent.name for folder in path.parents if folder.name == "subagents")
     return "" if is_subagent(path) else stem(path)
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 
 from plasticity.domain.events import (
-    AGENT_TOOLS,
+    UNKNOWN_AGENT,
     Call,
     Channel,
     Event,
@@ -22,10 +22,13 @@ from plasticity.domain.events import (
 from plasticity.domain.session import Cursor
 from plasticity.hosts.claude import layout, owner, records
 from plasticity.hosts.claude.records import Block, Record, text_of
+from plasticity.hosts.transcripts import open_bytes
+from plasticity.runtime.action import CALL, COMMAND, TASK
+from plasticity.runtime.wire.claude import TOOLS, actions
 
-UNKNOWN_AGENT = "subagent"
 _OUTPUT_LIMIT = 16_000
 _CONTEXT_EVENTS = 16
+_KINDS = {tool: kind for kind, tools in TOOLS.items() for tool in tools}
 _LAST_TIME = 32_503_680_000  # The year 3000.
 
 _Head = tuple[str, float, int, str, str, bool]  # The fields of `Event`.
@@ -37,6 +40,8 @@ class Reader:
     Given the `cursor` of an earlier read, it starts a little before where that one stopped, so
     a few events come again. `cursor` then says where the next read should start.
     """
+
+    host = "claude"
 
     def __init__(self, path: Path, cursor: Cursor | None = None) -> None:
         self.path = path
@@ -61,7 +66,7 @@ class Reader:
     def __iter__(self) -> Iterator[Event]:
         recent: deque[int] = deque(maxlen=_CONTEXT_EVENTS)
         events, last_prompt = self._events, 0
-        with layout.open_bytes(self.path) as file:
+        with open_bytes(self.path) as file:
             for record in self._records(file):
                 self._read(record)
                 if events:
@@ -130,8 +135,8 @@ class Reader:
     def _started_by(self, record: Record) -> str:
         """The type that the parent asked for, when the parent's call is in this file."""
         parent = self._waiting.get(record.parent_call or "")
-        calls = [parent] if parent else [c for c in self._waiting.values() if c.tool in AGENT_TOOLS]
-        types = {str(call.input.get("subagent_type") or "general-purpose") for call in calls}
+        calls = [parent] if parent else [c for c in self._waiting.values() if c.kind == TASK]
+        types = {call.invokes or "general-purpose" for call in calls}
         return types.pop() if len(types) == 1 else UNKNOWN_AGENT
 
     def _message(self, record: Record, head: _Head) -> None:
@@ -146,8 +151,7 @@ class Reader:
             self._absorbed.clear()
         for block in blocks:
             if block.type == "tool_use" and block.id:
-                arguments = block.input if isinstance(block.input, dict) else {}
-                self._waiting.setdefault(block.id, Call(*head, block.id, block.name, arguments))
+                self._waiting.setdefault(block.id, _call(head, block))
             elif block.text:
                 self._events.append(Reply(*head, block.text))
 
@@ -225,6 +229,20 @@ class Reader:
             if taken := next(same, None):
                 self._queue.remove(taken)
                 self._absorbed.append(taken)
+
+
+def _call(head: _Head, block: Block) -> Call:
+    given = block.input if isinstance(block.input, dict) else {}
+    call = Call(*head, block.id, block.name, given, actions, _KINDS.get(block.name, CALL))
+    if isinstance(path := given.get("file_path") or given.get("notebook_path"), str):
+        call.path = path
+    if call.kind == COMMAND and isinstance(command := given.get("command"), str):
+        call.command = command
+    elif call.kind == TASK:
+        call.invokes = str(given.get("subagent_type") or "")
+    elif call.tool in ("Skill", "SlashCommand"):
+        call.invokes = str(given.get("skill") or given.get("command") or "")
+    return call
 
 
 def _reaches(file: BufferedIOBase, offset: int) -> bool:

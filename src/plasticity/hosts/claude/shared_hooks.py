@@ -10,8 +10,8 @@ from typing import Any
 
 from plasticity.hosts.claude import hooks
 from plasticity.hosts.claude.settings_file import Hooks
-from plasticity.install.launcher import COMMAND
 from plasticity.store.meta import MetaKey
+from plasticity.store.paths import HOOK_COMMAND
 from plasticity.store.store import Store
 
 _EVERY = "*"
@@ -28,7 +28,7 @@ def in_step(store: Store, present: Hooks) -> Hooks:
     theirs = {
         key: handler
         for key, handler in _needs(present).items()
-        if key not in before and key[1].endswith(COMMAND)
+        if key not in before and key[1].endswith(HOOK_COMMAND)
     }
     tools: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
     handlers: dict[tuple[str, str], dict[str, Any]] = {}

@@ -9,8 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from plasticity.domain.ids import sha256
-from plasticity.install.launcher import FOLDER
 from plasticity.store import files
+from plasticity.store.paths import LAUNCHER_FOLDER
 from plasticity.store.store import Store
 
 ASSETS = Path(__file__).with_name("assets")
@@ -93,7 +93,7 @@ def _read(path: Path) -> str:
 
 
 def _stamped(asset: Path) -> str:
-    text = _read(asset).replace(_CLI, f"~/{FOLDER}/plasticity")
+    text = _read(asset).replace(_CLI, f"~/{LAUNCHER_FOLDER}/plasticity")
     stamp = f"# Installed by Plasticity (format 1, {sha256(text)[:12]}). Edit it and it is yours.\n"
     return text.replace("---\n", f"---\n{stamp}", 1)
 

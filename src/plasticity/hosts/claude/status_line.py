@@ -3,12 +3,12 @@
 import shlex
 
 from plasticity.hosts.claude.settings_file import SettingsFile
-from plasticity.install.launcher import FOLDER
+from plasticity.store.paths import LAUNCHER_FOLDER
 
 # Their own command is kept in ours. So it still runs on a machine that has the synced settings
 # but no Plasticity, and can always be put back.
 _REST = (
-    f'; f="$HOME/{FOLDER}/plasticity"; '
+    f'; f="$HOME/{LAUNCHER_FOLDER}/plasticity"; '
     '[ ! -x "$f" ] || exec "$f" statusline --with "$theirs"; eval "$theirs"'
 )
 

@@ -5,12 +5,12 @@ from itertools import islice
 from pathlib import Path
 
 from plasticity.domain.describe import count
-from plasticity.domain.events import Injection, Reply
+from plasticity.domain.events import UNKNOWN_AGENT, Injection, Reply
 from plasticity.domain.health import FIX
 from plasticity.domain.learning import Only
 from plasticity.domain.settings.core import Deliver
-from plasticity.hosts.claude import layout
-from plasticity.hosts.claude.reader import UNKNOWN_AGENT, Reader
+from plasticity.hosts import DEFAULT, transcripts
+from plasticity.hosts.host import Transcript
 from plasticity.install.doctor.finding import Finding
 from plasticity.runtime import context, ledger
 from plasticity.runtime.rules import GLOBAL, MAIN
@@ -48,11 +48,15 @@ def _judge(store: Store, subagents: bool, noun: str) -> Finding:
 def _outcomes(store: Store, subagents: bool) -> Iterator[tuple[bool, bool]]:
     """For each transcript that should show a delivery, newest first: does it; was it attended."""
     oldest = (store.now() - _DAYS * DAY) * 10**9
-    recent = [found for found in layout.find(store.paths.transcripts) if found.modified > oldest]
+    recent = [
+        found
+        for found in transcripts.find(DEFAULT.transcript_folder(store.paths))
+        if found.modified > oldest
+    ]
     paths = (Path(found.path) for found in sorted(recent, key=lambda found: -found.modified))
     is_due = _expectation(store)
-    for path in islice((p for p in paths if layout.is_subagent(p) == subagents), _LOOKED_AT):
-        reader, answered = Reader(path), None
+    for path in islice((p for p in paths if transcripts.is_subagent(p) == subagents), _LOOKED_AT):
+        reader, answered = transcripts.read(path), None
         try:
             for event in reader:
                 if bool(event.agent) != subagents:
@@ -64,11 +68,11 @@ def _outcomes(store: Store, subagents: bool) -> Iterator[tuple[bool, bool]]:
             else:  # Until the model has answered, the transcript may only be lagging.
                 if answered and is_due(reader, answered):
                     yield False, answered.attended
-        except layout.UNREADABLE:
+        except transcripts.UNREADABLE:
             continue
 
 
-def _expectation(store: Store) -> Callable[[Reader, Reply], bool]:
+def _expectation(store: Store) -> Callable[[Transcript, Reply], bool]:
     """A delivery is due if the hook says that it made one, or a learning is for every reader."""
     served = [each.lower() for each in store.config[Deliver].agent_types]
     for_all = [
@@ -80,7 +84,7 @@ def _expectation(store: Store) -> Callable[[Reader, Reply], bool]:
         and not each.trial
     ]
 
-    def is_due(reader: Reader, reply: Reply) -> bool:
+    def is_due(reader: Transcript, reply: Reply) -> bool:
         rows = ledger.Ledger(str(store.paths.state), reader.session).rows()
         claim = (reply.agent or MAIN, ledger.DELIVERED)
         if any((row[ledger.AGENT], row[ledger.OUTCOME]) == claim for row in rows):

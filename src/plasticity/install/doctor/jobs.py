@@ -7,7 +7,7 @@ from plasticity.domain.health import FIX
 from plasticity.domain.settings.model import Model
 from plasticity.domain.settings.upkeep import Archive
 from plasticity.domain.timetable import Job
-from plasticity.hosts.claude import layout
+from plasticity.hosts import DEFAULT, transcripts
 from plasticity.install.doctor.finding import Finding
 from plasticity.store import logs
 from plasticity.store.archive import Copies, oversize
@@ -42,7 +42,7 @@ def backlog(store: Store) -> Finding:
     cursors = store.sessions.cursors()
     unread = [
         found
-        for found in layout.find(store.paths.transcripts.resolve())
+        for found in transcripts.find(DEFAULT.transcript_folder(store.paths).resolve())
         if cursors.get(found.path, ())[:2] != found[1:]
     ]
     if not unread:

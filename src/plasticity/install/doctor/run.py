@@ -7,10 +7,11 @@ from functools import partial
 
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.health import Check, Installation
+from plasticity.features.interchange.discovery import old_hooks, old_plugins
 from plasticity.features.sync import doctor as sync
-from plasticity.hosts.claude import doctor as host
+from plasticity.hosts import DEFAULT
 from plasticity.install.doctor import approvals, canary, data, delivery, installed, jobs
-from plasticity.install.doctor.finding import Finding
+from plasticity.install.doctor.finding import Finding, listed
 from plasticity.store import database
 from plasticity.store.config import Config
 from plasticity.store.meta import INSTALLED
@@ -48,10 +49,8 @@ def run_checks(store: Store, installation: Installation) -> list[Check]:
         "hook-errors": partial(jobs.hook_errors, store),
         "backups": partial(data.backups, store),
         "file-modes": partial(data.modes, store),
-        "claude-version": partial(host.version, store),
-        "hooks-enabled": partial(host.hooks_enabled, *both),
-        "agent-rewrite": partial(host.agent_rewrite, *both),
-        "leftovers": partial(host.leftovers, *both),
+        **DEFAULT.checks(store, installation.project),
+        "leftovers": partial(_leftovers, *both),
     }
     if not store.db.get(INSTALLED):
         probes |= dict.fromkeys(_NEED_INIT, lambda: Finding("skip", "Not installed."))
@@ -75,6 +74,17 @@ def without_store(paths: Paths, error: Exception) -> list[Check]:
     if config.status == "fail":
         return [config, Check("database", "skip", "Nothing else is checked until that is fixed.")]
     return [config, Check("database", *_failure(error, paths))]
+
+
+def _leftovers(store: Store, installed: Installation) -> Finding:
+    found = []
+    for file, settings in DEFAULT.connection.settings(store, installed.project).items():
+        found += [f"{each.tool} on {each.event} in {file}" for each in old_hooks(settings)]
+        found += [f"the plugin {name}" for name in old_plugins(settings)]
+    if found:
+        fix = "plasticity migrate, then plasticity migrate --retire"
+        return Finding("warn", f"Other learning tools still run: {listed(found)}", fix)
+    return Finding("pass", "No other learning tool is hooked in.")
 
 
 def _config(paths: Paths) -> Finding:

@@ -1,6 +1,7 @@
 """Chooses the backend that the settings name."""
 
 from plasticity.domain.settings.model import Model as Settings
+from plasticity.hosts import DEFAULT, HOSTS
 from plasticity.llm.model import Model, ModelError
 
 
@@ -19,6 +20,4 @@ def connect(settings: Settings) -> Model:
     except ImportError:
         advice = f"it needs an extra; in your clone, run: uv tool install --force '.[{backend}]'"
         raise ModelError("unavailable", advice) from None
-    from plasticity.hosts.claude.backend import ClaudeCli
-
-    return ClaudeCli(settings)
+    return HOSTS.get(backend, DEFAULT).model(settings)

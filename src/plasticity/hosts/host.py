@@ -1,0 +1,154 @@
+"""What a host provides. tests/hosts/test_conformance.py holds each one to it."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, Protocol
+
+from plasticity.domain.events import Event
+from plasticity.domain.health import Handler
+from plasticity.domain.session import Cursor
+from plasticity.domain.settings.model import Model as Settings
+from plasticity.install.doctor.finding import Finding
+from plasticity.llm.model import Model
+from plasticity.store.paths import Paths
+from plasticity.store.store import Store
+
+Ability = Literal["ask", "context-before-call", "subagent-start", "owner-command", "status-line"]
+"""What some hosts cannot do: put a call to the owner, add text before a call or at a subagent's
+start, prove that the owner typed a command, or show our count in a status line."""
+
+
+class Host(Protocol):
+    """A coding agent's program. Every command loads it, so it imports its parts on first use."""
+
+    name: str
+    """As in settings and options, and the name of its program."""
+    title: str
+    cannot: frozenset[Ability]
+    local_folder: str
+    """The name of its folder in a project."""
+    instruction_names: tuple[str, ...]
+    """Its instruction files, from a project's root. The usual one is first."""
+
+    @property
+    def transcripts(self) -> "TranscriptFormat": ...
+
+    @property
+    def connection(self) -> "Connection": ...
+
+    def folder(self, paths: Paths, project: Path | None = None) -> Path:
+        """Where its skills, commands and agents are: the owner's own, or a project's."""
+
+    def transcript_folder(self, paths: Paths) -> Path: ...
+
+    def settings_file(self, paths: Paths) -> Path:
+        """The file that our hooks are registered in."""
+
+    def instruction_files(self, paths: Paths, project: Path | None = None) -> list[Path]:
+        """The owner's own, or a project's. They need not exist."""
+
+    def environment(self, paths: Paths) -> dict[str, str]:
+        """The variables that name its folder, if that is not the usual one."""
+
+    def inside_agent(self) -> bool:
+        """Whether its agent may have started this process, which then is not the owner's."""
+
+    def session_id(self) -> str:
+        """Of the session that started this process, or empty."""
+
+    def project_folder(self) -> str:
+        """Of the session that started this process, or empty."""
+
+    def main_checkout(self, folder: str) -> str:
+        """The checkout that `folder` is a temporary worktree of, or else `folder`."""
+
+    def model(self, settings: Settings) -> Model:
+        """Its program as a model backend, on the owner's login."""
+
+    def checks(self, store: Store, project: Path | None) -> dict[str, Callable[[], Finding]]:
+        """The doctor's checks of the host itself, by id."""
+
+
+class Transcript(Protocol):
+    """One file's events. Iterate once: the attributes fill in as it is read."""
+
+    host: str
+    path: Path
+    cursor: Cursor
+    """Where the next read should start. That read may repeat a few events."""
+    session: str
+    folder: str
+    has_main: bool
+    """Whether it holds more than a subagent's work."""
+    attended: bool
+    started: float
+    ended: float
+    skipped_lines: int
+
+    def __iter__(self) -> Iterator[Event]: ...
+
+
+class TranscriptFormat(Protocol):
+    """A path may be the host's own file, or a copy in the archive, perhaps compressed."""
+
+    def recognises(self, first_line: bytes) -> bool: ...
+
+    def read(self, path: Path, cursor: Cursor | None = None) -> Transcript: ...
+
+    def session_of(self, path: Path) -> str:
+        """Empty if only the records say."""
+
+    def is_subagent(self, path: Path) -> bool: ...
+
+    def subagents_of(self, path: Path) -> list[Path]: ...
+
+    def main_file(self, root: Path, path: Path, session: str) -> Path:
+        """The session's own transcript, given any of its files under `root`."""
+
+    def side_files(self, path: Path) -> list[Path]:
+        """Files that are read with the transcript, and archived with it. They need not exist."""
+
+    def write_sample(self, root: Path, now: float) -> None:
+        """Fill `root` with a made-up history."""
+
+
+@dataclass
+class SettingsEdit:
+    settings: Path
+    changed: bool
+    backup: Path | None = None
+    notes: list[str] = field(default_factory=list)
+
+
+class Connection(Protocol):
+    """Our hooks and commands in the host's files. Whoever writes holds the store's lock."""
+
+    def prepare(self, store: Store) -> None:
+        """Keep the settings as they were before us, or raise if they cannot be edited."""
+
+    def add_hooks(self, store: Store) -> SettingsEdit: ...
+
+    def update_hooks(self, store: Store) -> None:
+        """Follow what the learnings now need. Hooks removed by hand stay removed."""
+
+    def remove_hooks(self, store: Store) -> SettingsEdit: ...
+
+    def hook_differences(self, store: Store) -> list[str]:
+        """What `add_hooks` would change."""
+
+    def add_commands(self, store: Store) -> list[str]:
+        """Returns notes for the owner."""
+
+    def remove_commands(self, store: Store) -> None: ...
+
+    def command_differences(self, store: Store) -> list[str]: ...
+
+    def show_status(self, store: Store, shown: bool) -> None:
+        """Add our count to the status line, or take it out."""
+
+    def settings(self, store: Store, project: Path | None) -> dict[str, dict[str, Any]]:
+        """The settings that the host reads there, by file, weakest first."""
+
+    def handlers(self, store: Store, project: Path | None) -> list[Handler]:
+        """Everyone's hooks."""
