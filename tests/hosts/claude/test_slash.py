@@ -37,7 +37,7 @@ def test_a_sync_tools_line_ends_do_not_make_a_file_the_users(machine, store):
 
 def test_an_upgrade_brings_the_new_commands(machine, store, monkeypatch):
     with monkeypatch.context() as older:
-        older.setattr(slash, "FOLDER", "elsewhere")
+        older.setattr(slash, "LAUNCHER_FOLDER", "elsewhere")
         older.setattr(launcher, "_START", "pass")
         machine.install()
     assert slash.differences(store)
