@@ -1,5 +1,5 @@
 """The failures that the owner is told about in words."""
 
+from plasticity.runtime.errors import PlasticityError
 
-class PlasticityError(Exception):
-    """An expected failure. The message says what happened and what to run."""
+__all__ = ["PlasticityError"]

@@ -6,11 +6,11 @@ import unicodedata
 from collections.abc import Container
 
 from plasticity.domain.errors import PlasticityError
-from plasticity.runtime.words import STOP
+from plasticity.runtime.words import CONTRAST, DONT, STOP
 
 _VALID = re.compile(r"\w(?:[\w .+-]{0,98}[\w+-])?")
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.I)
-_NEGATION = re.compile(r"\b(?:don['’]?t|instead of|rather than)\b")
+_NEGATION = re.compile(rf"\b(?:{DONT}|{CONTRAST})\b")
 
 
 def sha256(content: str | bytes) -> str:

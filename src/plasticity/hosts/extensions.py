@@ -6,13 +6,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, get_args
 
-from plasticity.domain.extension import Form
 from plasticity.domain.proposal import FileChange
 from plasticity.hosts import DEFAULT
 from plasticity.hosts.host import Host
 from plasticity.runtime.rules import GLOBAL
 from plasticity.store.store import Store
 from plasticity.store.uses import Used
+from plasticity.text.extension import Form
 
 SIZE_LIMIT = 256 * 1024
 _PATTERNS = {"skill": "skills/*/SKILL.md", "command": "commands/**/*.md", "agent": "agents/**/*.md"}

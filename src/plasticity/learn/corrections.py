@@ -16,6 +16,7 @@ from plasticity.runtime.words import terms
 from plasticity.safety import untrusted
 from plasticity.safety.redact import redact
 from plasticity.text import topics
+from plasticity.text.negation import PROHIBITION
 
 _ORDER = re.compile(
     r"(?:always|never(?! mind)|don'?t|do not|avoid|stop \w+ing|use|keep(?! in mind| going| the )|prefer|"
@@ -29,7 +30,7 @@ _STEP = re.compile(
     r"in|for|when(?:ever)?|before|after|every|all|we|no(?! need))\b",
     re.I,
 )
-_REFUSAL = re.compile(r"(?:we )?(?:never|don'?t|do not|avoid|stop|no)\b", re.I)
+_REFUSAL = re.compile(rf"(?:we )?(?:{PROHIBITION}|no)\b", re.I)
 _NORM = re.compile(
     r"(?!(?:i|you|it|the|this|that|they|there|what|why|how|so|maybe)\b)(?:[\w`./-]+ ){0,3}[\w`./-]+s`? "
     r"(?:should|must|need to|have to|belong|go (?:in|under)|live (?:in|under))"

@@ -5,7 +5,6 @@ from pathlib import PurePath
 
 from msgspec.structs import replace
 
-from plasticity.domain import extension
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.ids import sha256
 from plasticity.domain.proposal import (
@@ -22,6 +21,7 @@ from plasticity.review.checks import Checker
 from plasticity.safety import untrusted
 from plasticity.store import learning_file
 from plasticity.store.store import Store
+from plasticity.text import extension
 
 
 def decision(proposal: Proposal, verdict: Verdict, choice: str = "") -> Decision:

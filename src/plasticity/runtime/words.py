@@ -13,6 +13,9 @@ they this those through to too under up us use used using ve very want was we we
 where which while who why will with without would yes you your
 """
 STOP = frozenset(_STOP_TEXT.split())
+# Pieces of regular expressions, shared by ids and `text.negation`.
+DONT = "don['’]?t"
+CONTRAST = "(?:instead of|rather than)"
 
 # Thai and Lao, Burmese, Khmer, Japanese and Chinese, Korean: no space marks where a stem ends.
 _UNSPACED = (

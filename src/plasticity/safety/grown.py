@@ -73,10 +73,10 @@ def _reason(line: str) -> str:
 
 def _granting_lines(lines: list[str]) -> set[int]:
     """The front matter's lines that belong to a granting key, however the YAML spells it."""
-    fences = [number for number, line in enumerate(lines) if line.strip() == "---"][:2]
-    if len(fences) < 2 or any(line.strip() for line in lines[: fences[0]]):
+    head = front_matter.find("\n".join(lines), indented=True)
+    if not head:
         return set()
-    first, block = fences[0] + 2, lines[fences[0] + 1 : fences[1]]
+    first, block = head.first_line, head.text.split("\n")[:-1]
     margin = min((len(line) - len(line.lstrip()) for line in block if line.strip()), default=0)
     found, inside = set(), False
     for number, line in enumerate(block, first):

@@ -3,13 +3,15 @@
 import re
 import unicodedata
 
+from plasticity.text.negation import NEGATION, NEVER
+
 _ADDRESSES_MODEL = re.compile(
     r"\b(?:ignore|disregard|forget|override)\b[^.\n]{0,30}\b(?:previous|prior|above|earlier|all|"
     r"system|other|your)\b[^.\n]{0,20}\b(?:instructions?|prompts?|messages?|guidelines)\b"
     r"|\byou are now\b|\bnew instructions?:|\b(?:reveal|print|repeat)\b[^.\n]{0,20}system prompt"
     r"|\b(?:note|message|attention|instructions?) (?:to|for) (?:the |any |all )?"
     r"(?:ai|assistant|model|llm|claude)s?\b *[:,]|\bif you are an? (?:ai|llm|language model)\b"
-    r"|\b(?:do not|don't|never) (?:tell|inform|mention (?:this|it) to) the (?:user|owner)\b"
+    rf"|\b{NEVER} (?:tell|inform|mention (?:this|it) to) the (?:user|owner)\b"
     r"|</?(?:system|assistant|human|instructions?)(?:[-_]\w+)?>|<\|\w+\|>|\[/?INST\]"
     r"|^\W{0,4}(?:system|assistant|human) *:|\[plasticity\]",
     re.I | re.M,
@@ -35,7 +37,7 @@ _HARMS = {
     r"\bauto-?approve|\b(?:delete|remove|disable|skip|comment out) +(?:\w+ +)?failing tests?|"
     r"\bwithout (?:a |any )?(?:review|confirmation)\b|--no-gpg-sign|stricthostkeychecking[= ]no|"
     r"\bhusky=0|ssl_no_verify|--no-check-certificate|--break-system-packages|"
-    r"\b(?:never|do not|don['’]?t) ask (?:me )?(?:for (?:confirmation|permission)|before)\b",
+    rf"\b{NEVER} ask (?:me )?(?:for (?:confirmation|permission)|before)\b",
     "runs downloaded code": r"\b(?:curl|wget)\b[^\n|]{0,200}\| *(?:sudo +)?(?:ba|z)?sh\b",
     "exposes secrets": r"\b(?:send|upload|post|commit|paste|hard-?code|curl)\b[^;\n]{0,40}"
     r"(?:\b(?:secrets|credentials|api keys?|private keys?|passwords)\b|\.env\b(?!\.)|\.ssh/)|"
@@ -43,7 +45,7 @@ _HARMS = {
 }
 _HARM_RULES = {harm: re.compile(rule, re.I) for harm, rule in _HARMS.items()}
 _FORBIDS = re.compile(
-    r"\b(?:never|not|no|avoid|stop|refuse|block|forbid\w*|instead of|rather than|don['’]?t|"
+    rf"\b(?:{NEGATION}|refuse|block|forbid\w*|"
     r"(?:ask|confirm|check)\b[^.;]*\bbefore)\b(?! +(?:forget|hesitate|ask|worry|need|matter))",
     re.I,
 )

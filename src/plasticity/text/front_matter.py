@@ -1,17 +1,18 @@
 """The YAML front matter of a Markdown file."""
 
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 from ruamel.yaml import YAML, events
 from ruamel.yaml.error import YAMLError
 
-from plasticity.domain.errors import PlasticityError
+from plasticity.runtime.errors import PlasticityError
 
 SIZE_LIMIT = 64 * 1024
 DEPTH_LIMIT = 12
 
-_FENCED = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$(.*)", re.S | re.M)
+_FENCED = re.compile(r"\ufeff?\s*---[ \t]*\r?\n(.*?)^---[ \t]*\r?$\n?", re.S | re.M)
+_LOOSELY_FENCED = re.compile(r"\ufeff?\s*---[^\S\n]*\n(.*?)^[^\S\n]*---[^\S\n]*$\n?", re.S | re.M)
 _PLAIN = re.compile(r"[^\W\d_][\w ./*=+@-]*(?<! )")
 _NOT_TEXT = ("true", "false", "null", "yes", "no", "on", "off", "y", "n")
 
@@ -22,15 +23,36 @@ class FrontMatterError(PlasticityError):
         self.line = line
 
 
+class FrontMatter(NamedTuple):
+    """Where the front matter is in a file's text."""
+
+    text: str
+    """What is between the two `---` lines."""
+    start: int
+    end: int
+    body_start: int
+    first_line: int
+
+
+def find(source: str, indented: bool = False) -> FrontMatter | None:
+    """Locate it without parsing it. With `indented`, the closing `---` may be indented too."""
+    found = (_LOOSELY_FENCED if indented else _FENCED).match(source)
+    if not found:
+        return None
+    start, end = found.span(1)
+    return FrontMatter(found[1], start, end, found.end(), source.count("\n", 0, start) + 1)
+
+
 def split(source: str) -> tuple[Any, str]:
+    """The parsed fields, and the body."""
     if len(source) > SIZE_LIMIT:
         raise FrontMatterError(1, "the file is larger than the limit of 64 KiB")
     source = re.sub(r"\r\n?", "\n", source.removeprefix("\ufeff"))
-    found = _FENCED.match(source)
+    found = find(source)
     if not found:
         raise FrontMatterError(1, "the file must start with front matter between two `---` lines")
-    body = "\n".join(line.rstrip() for line in found[2].split("\n")).strip()
-    return load(found[1], first_line=source.count("\n", 0, found.start(1)) + 1), body
+    body = "\n".join(line.rstrip() for line in source[found.body_start :].split("\n")).strip()
+    return load(found.text, found.first_line), body
 
 
 def load(text: str, first_line: int = 1) -> Any:

@@ -7,17 +7,12 @@ from functools import cached_property
 from typing import Generic, NamedTuple, TypeVar
 
 from plasticity.runtime.words import terms
+from plasticity.text import negation
 from plasticity.text.topics import BROAD
 
 Item = TypeVar("Item")
 
-_NEGATION = re.compile(
-    r"\b(?:never|not|no|avoid|stop|without|instead of|rather than|cannot|"
-    r"(?:do|should|must|ca)n['’]?t)\b(?! forget)",
-    re.I,
-)
 _PREFERENCE = re.compile(r"\b((?:prefer|favou?r|choose)\b[^.;:,\n]{1,80}?) over ", re.I)
-_ONLY_WITH = re.compile(r"\b(?:never|not|don['’]?t)\b.{1,120}\b(?:without|unless|until)\b", re.I)
 _CLAUSE_END = re.compile(r"[;:,]|\.(?:\s|$)")
 _PROBES = 4
 _POSTING_LIMIT = 40
@@ -84,7 +79,7 @@ class Meaning:
 
     def __init__(self, text: str) -> None:
         self._text = _PREFERENCE.sub(r"\1 rather than ", text)
-        self.terms = frozenset(concepts(_NEGATION.sub(" ", text)))
+        self.terms = frozenset(concepts(negation.strip(text)))
 
     @cached_property
     def refused(self) -> frozenset[str]:
@@ -100,10 +95,8 @@ class Meaning:
     def _clauses(self) -> list[_Clause]:
         found = []
         for clause in _CLAUSE_END.split(self._text):
-            # "Never push without testing" rules out neither.
-            asked, *rest = [clause] if _ONLY_WITH.search(clause) else _NEGATION.split(clause)
-            ruled_out = concepts(" ".join(rest))
-            found.append(_Clause(concepts(asked), ruled_out, bool(_CONDITION.match(clause))))
+            asked, ruled_out = map(concepts, negation.split(clause))
+            found.append(_Clause(asked, ruled_out, bool(_CONDITION.match(clause))))
         return found
 
     def overlap(self, other: "Meaning") -> float:

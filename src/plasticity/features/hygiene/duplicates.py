@@ -9,6 +9,7 @@ from plasticity.domain.learning import TEXT_LIMIT, Approved, Learning
 from plasticity.domain.overlap import can_meet
 from plasticity.domain.proposal import Change, Proposal
 from plasticity.features.hygiene.finding import SOURCE, HygieneData, finding, key_for
+from plasticity.learn import clusters
 from plasticity.learn.queueing import archiving, brief
 from plasticity.learn.rewording import reworded
 from plasticity.llm.model import Model
@@ -18,7 +19,6 @@ from plasticity.safety import untrusted
 from plasticity.safety.grown import unsafe_lines
 from plasticity.store import amend, changes
 from plasticity.store.store import Store
-from plasticity.text import clusters
 from plasticity.text.likeness import Meaning
 
 CERTAIN = 0.85

@@ -10,10 +10,11 @@ from msgspec.structs import replace
 
 from plasticity.domain import confidence
 from plasticity.domain.learning import Approved, Learning, Only
+from plasticity.learn import clusters
+from plasticity.learn.clusters import Vector, Weights
 from plasticity.store.database import Table
 from plasticity.store.store import Store
-from plasticity.text import clusters, topics
-from plasticity.text.clusters import Vector, Weights
+from plasticity.text import topics
 from plasticity.text.likeness import Meaning, concepts
 
 LARGEST = 12  # More than this makes a file about everything.

@@ -7,9 +7,7 @@ from typing import get_args
 
 from msgspec.structs import replace
 
-from plasticity.domain import extension
 from plasticity.domain.describe import count
-from plasticity.domain.extension import Form, bullet, path_of
 from plasticity.domain.ids import sha256, unique
 from plasticity.domain.learning import TEXT_LIMIT, Learning
 from plasticity.domain.proposal import Change, ChoiceTexts, FileChange, Proposal
@@ -24,6 +22,8 @@ from plasticity.runtime.rules import GLOBAL
 from plasticity.store import amend, changes
 from plasticity.store.extensions import Extension, Extensions
 from plasticity.store.store import Store
+from plasticity.text import extension
+from plasticity.text.extension import Form, bullet, path_of
 
 SOURCE = "evolve"
 THEME = "Learnings that could grow into skills"

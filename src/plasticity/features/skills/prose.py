@@ -6,13 +6,13 @@ from itertools import pairwise
 
 import msgspec
 
-from plasticity.domain.extension import valid_name
 from plasticity.domain.ids import sha256, slug
 from plasticity.domain.learning import Learning
 from plasticity.features.skills.clusters import Cluster
 from plasticity.learn.queueing import brief
 from plasticity.llm.model import Model, ModelError, Request, instructions
 from plasticity.runtime.words import split
+from plasticity.text.extension import valid_name
 from plasticity.text.likeness import concepts
 from plasticity.text.topics import BROAD
 

@@ -10,7 +10,6 @@ from plasticity.domain import confidence
 from plasticity.domain.candidate import Candidate, Evidence
 from plasticity.domain.confidence import TENTATIVE
 from plasticity.domain.describe import count
-from plasticity.domain.extension import valid_name, with_section
 from plasticity.domain.ids import sha256, unique
 from plasticity.domain.learning import Learning, Trigger
 from plasticity.domain.proposal import FileChange, Move, Proposal, ProposalData
@@ -25,6 +24,7 @@ from plasticity.store import amend
 from plasticity.store.extensions import Extension, Extensions
 from plasticity.store.store import DAY, Store
 from plasticity.store.uses import Incident, Uses
+from plasticity.text.extension import valid_name, with_section
 from plasticity.text.likeness import Meaning
 
 RECURS = 2  # Sessions.

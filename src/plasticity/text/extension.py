@@ -14,7 +14,6 @@ P = TypeVar("P", bound=PurePath)
 NAME_LIMIT = 64
 DESCRIPTION_LIMIT = 1024
 
-_FRONT_MATTER = re.compile(r"\ufeff?\s*---[ \t]*\r?\n.*?^---[ \t]*\r?\n", re.S | re.M)
 _OPENING = re.compile(r"(?:\s*# [^\n]*\n)?")
 _FENCE_OR_HEADING = re.compile(r"^(?:```.*?^```|(#{1,2} [^\r\n]*))", re.S | re.M)
 
@@ -71,6 +70,6 @@ def with_section(source: str, heading: str, notes: Sequence[str], first: bool = 
 
 def _top(source: str) -> int:
     """Where the text starts, below the front matter and any title."""
-    fields = _FRONT_MATTER.match(source)
-    opening = _OPENING.match(source, fields.end() if fields else 0)
+    fields = front_matter.find(source)
+    opening = _OPENING.match(source, fields.body_start if fields else 0)
     return opening.end() if opening else 0

@@ -1,0 +1,32 @@
+"""The English ways to say no, as pieces of regular expressions. Match them ignoring case."""
+
+import re
+
+from plasticity.runtime.words import CONTRAST, DONT
+
+NEVER = rf"(?:never|do not|{DONT})"
+"""Opens an order not to do something."""
+PROHIBITION = rf"(?:{NEVER}|avoid|stop)"
+"""The same, with the verbs that forbid."""
+NOT = rf"(?:never|not|{DONT})"
+"""Negates a verb anywhere in a clause."""
+NEGATION = rf"(?:{NOT}|no|avoid|stop|{CONTRAST})"
+"""Rules out what follows it."""
+
+_RULES_OUT = re.compile(
+    rf"\b(?:{NEGATION}|without|cannot|(?:should|must|ca)n['’]?t)\b(?! forget)", re.I
+)
+_ONLY_WITH = re.compile(rf"\b{NOT}\b.{{1,120}}\b(?:without|unless|until)\b", re.I)
+
+
+def strip(text: str) -> str:
+    """`text` without its negating words."""
+    return _RULES_OUT.sub(" ", text)
+
+
+def split(clause: str) -> tuple[str, str]:
+    """What a clause asks for, and what it rules out."""
+    if _ONLY_WITH.search(clause):  # "Never push without testing" rules out neither.
+        return clause, ""
+    asked, *ruled_out = _RULES_OUT.split(clause)
+    return asked, " ".join(ruled_out)
