@@ -1,6 +1,6 @@
 """A learning's trigger and scope in plain words."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from plasticity.domain.learning import Learning
 from plasticity.runtime.rules import GLOBAL
@@ -50,3 +50,9 @@ def scope(learning: Learning, project_names: Mapping[str, str]) -> str:
         if names:
             parts.append(f"only {prefix} {' or '.join(names)}")
     return ", ".join(parts)
+
+
+def listed(problems: Sequence[str], limit: int = 3) -> str:
+    """One sentence of the first few, with a count of the rest."""
+    shown = "; ".join(problem.rstrip(".") for problem in problems[:limit])
+    return f"{shown}; and {len(problems) - limit} more." if problems[limit:] else f"{shown}."

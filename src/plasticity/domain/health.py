@@ -12,6 +12,14 @@ Status = Literal["pass", "warn", "fail", "skip"]
 FIX = "plasticity doctor --fix"
 
 
+class Diagnosis(NamedTuple):
+    """What one check found."""
+
+    status: Status
+    message: str
+    fix: str = ""
+
+
 class Check(msgspec.Struct, frozen=True):
     id: str
     status: Status

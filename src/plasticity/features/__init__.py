@@ -11,6 +11,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -49,8 +50,8 @@ class Feature:
     weekly: Sequence[WeeklyStage] = ()
     proposes_elsewhere: Callable[[Store], bool] = lambda _: False
     """Whether another machine runs the weekly stages for this one."""
-    checks: Mapping[str, Callable[[Store], list[Check]]] = field(default_factory=dict)
-    """For the doctor. If one raises, it fails under its key."""
+    checks: Mapping[str, Callable[[Store, Path | None], list[Check]]] = field(default_factory=dict)
+    """For the doctor, given the project that it runs in. If one raises, it fails under its key."""
     feed_queue: Callable[[Store], list[str] | None] = lambda _: None
     """Updates its proposals before the queue is shown, and names the files it could not read."""
     escalating: Callable[[Store], set[str]] = lambda _: set()

@@ -62,18 +62,22 @@ class Extensions:
 
     def seen_from(self, scope: str) -> list[Extension]:
         """Those that a session in `scope` can use, the project's own first."""
-        return [each for name in dict.fromkeys((scope, GLOBAL)) for each in self._of(name)]
+        return [
+            extension for name in dict.fromkeys((scope, GLOBAL)) for extension in self._of(name)
+        ]
 
     def find(self, used: Used, scope: str) -> Extension | None:
         """The file that the client runs under this name."""
-        found = [each for each in self.seen_from(scope) if each.used == used]
+        found = [extension for extension in self.seen_from(scope) if extension.used == used]
         # Of two agents the project's wins; of two skills the user's, and a skill beats a command.
         if not used.is_agent:
-            found.sort(key=lambda each: (each.form != "skill", each.scope != GLOBAL))
+            found.sort(key=lambda extension: (extension.form != "skill", extension.scope != GLOBAL))
         return next(iter(found), None)
 
     def labelled(self, label: str, scope: str) -> Extension | None:
-        return next((each for each in self.seen_from(scope) if each.label == label), None)
+        return next(
+            (extension for extension in self.seen_from(scope) if extension.label == label), None
+        )
 
     def grown(self) -> dict[Extension, int]:
         """The files that an approval made and that are still there, with its time."""
@@ -90,7 +94,11 @@ class Extensions:
 
     @cached_property
     def _folders(self) -> dict[str, str]:
-        return {each.id: each.folder for each in self._store.sessions.projects() if each.folder}
+        return {
+            project.id: project.folder
+            for project in self._store.sessions.projects()
+            if project.folder
+        }
 
     def _of(self, scope: str) -> list[Extension]:
         if scope not in self._found:

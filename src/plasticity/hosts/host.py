@@ -6,10 +6,9 @@ from pathlib import Path
 from typing import Any, Literal, Protocol
 
 from plasticity.domain.events import Event
-from plasticity.domain.health import Handler
+from plasticity.domain.health import Diagnosis, Handler
 from plasticity.domain.session import Cursor
 from plasticity.domain.settings.model import Model as Settings
-from plasticity.install.doctor.finding import Finding
 from plasticity.llm.model import Model
 from plasticity.store.paths import Paths
 from plasticity.store.store import Store
@@ -66,7 +65,7 @@ class Host(Protocol):
     def model(self, settings: Settings) -> Model:
         """Its program as a model backend, on the owner's login."""
 
-    def checks(self, store: Store, project: Path | None) -> dict[str, Callable[[], Finding]]:
+    def checks(self, store: Store, project: Path | None) -> dict[str, Callable[[], Diagnosis]]:
         """The doctor's checks of the host itself, by id."""
 
 

@@ -17,8 +17,8 @@ OPEN_AT_ONCE = 8
 def unsettled(store: Store, sessions: Sequence[Session]) -> set[int]:
     """As of the last sweep, since nothing later has been counted."""
     quiet_since = (store.db.get(SWEPT_AT) or store.now()) - QUIET_SECONDS
-    recent = [each for each in sessions if min(each.ended, each.swept) > quiet_since]
-    recent.sort(key=lambda each: (-each.ended, -each.started))
+    recent = [session for session in sessions if min(session.ended, session.swept) > quiet_since]
+    recent.sort(key=lambda session: (-session.ended, -session.started))
     cursors, found = store.sessions.cursors() if recent else {}, set()
     for rank, session in enumerate(recent):
         for swept in store.sessions.transcripts(session.id):

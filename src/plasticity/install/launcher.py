@@ -1,6 +1,6 @@
-"""The per-machine launcher that `settings.json` names in place of an interpreter.
+"""The per-machine launcher that a host's settings name in place of an interpreter.
 
-`settings.json` is often synced, so its command is the same on every machine and does nothing
+Those are often synced, so the command is the same on every machine and does nothing
 where Plasticity is not installed. The hook's code is copied into the state folder, so delivery
 survives an upgrade that moves or removes the interpreter and its packages.
 """
@@ -13,8 +13,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from plasticity import hosts
+from plasticity.domain.settings.upkeep import Schedule
 from plasticity.store import files
 from plasticity.store.paths import HOOK_COMMAND, LAUNCHER_FOLDER, Paths
+from plasticity.store.store import Store
 
 COMMAND = HOOK_COMMAND
 
@@ -58,8 +60,13 @@ def differences(paths: Paths) -> list[str]:
 def interpreter(paths: Paths) -> str:
     """The one that the installed launcher names, if there is a launcher."""
     lines = os.fsdecode(files.read_bytes(hook_script(paths)) or b"").splitlines()
-    line = next((each for each in lines if each.startswith("python=")), "")
+    line = next((text for text in lines if text.startswith("python=")), "")
     return "".join(shlex.split(line)).removeprefix("python=")
+
+
+def schedule_stamp(store: Store) -> str:
+    """Changes with the times and the interpreter, which an installed schedule must follow."""
+    return f"{store.config[Schedule]!r} {sys.executable!a}"
 
 
 def install(paths: Paths) -> None:

@@ -1,10 +1,8 @@
 """What every run of the command line does to keep delivery working."""
 
-import sys
 from collections.abc import Callable
 
 from plasticity.domain.errors import PlasticityError
-from plasticity.domain.settings.upkeep import Schedule
 from plasticity.hosts import DEFAULT
 from plasticity.store.meta import INSTALLED, SCHEDULE, MetaKey
 from plasticity.store.store import Store
@@ -17,7 +15,7 @@ def repair(store: Store, reschedule: bool = True) -> None:
 
     A scheduled job must not `reschedule`: launchd would end it as it unloads the old schedule.
     """
-    store.on_publish = _keep_in_step
+    store.on_publish = _follow_learnings
     if not store.db.get(INSTALLED):
         return
     from plasticity.install import launcher
@@ -32,19 +30,14 @@ def repair(store: Store, reschedule: bool = True) -> None:
     elif is_stale(store):
         publish(store)
     if store.db.get(_SETTINGS_SEEN) != _settings_stamp(store):  # Perhaps from another machine.
-        _keep_in_step(store)
-    if reschedule and store.db.get(SCHEDULE) not in ("", schedule_stamp(store)):
+        _follow_learnings(store)
+    if reschedule and store.db.get(SCHEDULE) not in ("", launcher.schedule_stamp(store)):
         from plasticity.install.schedule import refresh
 
         _attempt(store, "schedule", refresh)
 
 
-def schedule_stamp(store: Store) -> str:
-    """Changes when the installed schedule may need to."""
-    return f"{store.config[Schedule]!r} {sys.executable!a}"
-
-
-def _keep_in_step(store: Store) -> None:
+def _follow_learnings(store: Store) -> None:
     _attempt(store, "hooks", _update_hooks)
     store.db.set(_SETTINGS_SEEN, _settings_stamp(store))
 

@@ -4,7 +4,7 @@ import os
 
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.settings.upkeep import Schedule
-from plasticity.install.repair import schedule_stamp
+from plasticity.install.launcher import schedule_stamp
 from plasticity.install.schedulers.base import Scheduler
 from plasticity.install.schedulers.cron import Cron
 from plasticity.install.schedulers.launchd import Launchd
@@ -17,7 +17,7 @@ from plasticity.store.store import Store
 
 def install(store: Store) -> list[str]:
     """Use the first scheduler that takes the job. Returns a note for each that refused."""
-    # A scheduler gives a job next to no PATH, so the job borrows this one to find `claude`.
+    # A scheduler gives a job next to no PATH, so the job borrows this one to find a host.
     store.db.set(PATH, os.pathsep.join(filter(os.path.isabs, os.get_exec_path())))
     notes, chosen, before = [], SESSION_START, _current(store)
     for scheduler in _schedulers(store):
@@ -72,4 +72,6 @@ def _schedulers(store: Store) -> list[Scheduler]:
 
 
 def _current(store: Store) -> Scheduler | None:
-    return next((each for each in _schedulers(store) if each.name == Runs(store).scheduler), None)
+    return next(
+        (found for found in _schedulers(store) if found.name == Runs(store).scheduler), None
+    )

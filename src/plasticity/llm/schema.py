@@ -15,12 +15,12 @@ def schema_of(shape: type) -> dict[str, Any]:
         if "$ref" in node:
             node = whole["$defs"][node["$ref"].rpartition("/")[2]]
         result = {key: node[key] for key in _KEPT if key in node}
-        if "enum" in node and all(isinstance(each, str) for each in node["enum"]):
+        if "enum" in node and all(isinstance(value, str) for value in node["enum"]):
             result["type"] = "string"
         if "items" in node:
             result["items"] = strict(node["items"])
         if "anyOf" in node:
-            result["anyOf"] = [strict(each) for each in node["anyOf"]]
+            result["anyOf"] = [strict(option) for option in node["anyOf"]]
         if "properties" in node:
             result["properties"] = {name: strict(v) for name, v in node["properties"].items()}
             result |= {"required": list(node["properties"]), "additionalProperties": False}

@@ -2,11 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from plasticity.domain.describe import count
+from plasticity.domain.describe import count, listed
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.health import Check
 from plasticity.features.sync.membership import Membership
-from plasticity.install.doctor.finding import listed
 from plasticity.store.store import DAY, Store
 
 if TYPE_CHECKING:

@@ -12,7 +12,7 @@ FEATURE = Feature(
     after_sweep=sync,
     after_model=sync,
     proposes_elsewhere=lambda store: Membership(store.db).role == "spoke",
-    checks={"sync": checks},
+    checks={"sync": lambda store, _: checks(store)},
     feed_queue=propose_offers,
     fired_elsewhere=lambda store: Spokes(store.db).fired(),
 )

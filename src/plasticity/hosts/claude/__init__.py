@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    from plasticity.domain.health import Diagnosis
     from plasticity.domain.settings.model import Model as Settings
     from plasticity.hosts.host import Ability, Connection, TranscriptFormat
-    from plasticity.install.doctor.finding import Finding
     from plasticity.llm.model import Model
     from plasticity.store.paths import Paths
     from plasticity.store.store import Store
@@ -79,7 +79,7 @@ class ClaudeCode:
 
         return ClaudeCli(settings)
 
-    def checks(self, store: Store, project: Path | None) -> dict[str, Callable[[], Finding]]:
+    def checks(self, store: Store, project: Path | None) -> dict[str, Callable[[], Diagnosis]]:
         from plasticity.hosts.claude.doctor import checks
 
         return checks(store, project)

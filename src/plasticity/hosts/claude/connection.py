@@ -7,7 +7,7 @@ from typing import Any
 
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.health import Handler
-from plasticity.hosts.claude import ClaudeCode, shared_hooks, slash, status_line
+from plasticity.hosts.claude import ClaudeCode, hooks, slash, status_line
 from plasticity.hosts.claude.settings_file import SettingsFile, is_ours, parse
 from plasticity.hosts.host import SettingsEdit
 from plasticity.store import files
@@ -29,19 +29,19 @@ def prepare(store: Store) -> None:
 
 def add_hooks(store: Store) -> SettingsEdit:
     file = _open(store)
-    file.set_our_hooks(shared_hooks.in_step(store, file.our_hooks()))
+    file.set_our_hooks(hooks.merged(store, file.our_hooks()))
     edit = _save(store, file)
-    shared_hooks.remember(store)
+    hooks.remember(store)
     return edit
 
 
 def update_hooks(store: Store) -> None:
     file = _open(store)
     if file.our_hooks():
-        file.set_our_hooks(shared_hooks.in_step(store, file.our_hooks()))
+        file.set_our_hooks(hooks.merged(store, file.our_hooks()))
         if file.changed:
             file.save()
-        shared_hooks.remember(store)
+        hooks.remember(store)
 
 
 def remove_hooks(store: Store) -> SettingsEdit:
@@ -59,7 +59,7 @@ def remove_hooks(store: Store) -> SettingsEdit:
 
 def hook_differences(store: Store) -> list[str]:
     have = _open(store).our_hooks()
-    want = shared_hooks.in_step(store, have)
+    want = hooks.merged(store, have)
     return [
         f"{event} is {'missing' if event not in have else 'not as it should be'}"
         for event in want | have

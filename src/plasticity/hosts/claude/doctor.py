@@ -9,10 +9,10 @@ from pathlib import Path
 
 import re2
 
-from plasticity.domain.health import Handler
+from plasticity.domain.describe import listed
+from plasticity.domain.health import Diagnosis, Handler
 from plasticity.domain.settings.core import Deliver
 from plasticity.hosts.claude import connection
-from plasticity.install.doctor.finding import Finding, listed
 from plasticity.runtime.wire.claude import AGENT_TOOLS
 from plasticity.store.store import Store
 
@@ -20,7 +20,7 @@ _FIRST_WITH_SUBAGENT_START = (2, 0, 43)
 _FIRST_TO_SKIP_UNKNOWN_EVENTS = (2, 1, 101)
 
 
-def checks(store: Store, project: Path | None) -> dict[str, Callable[[], Finding]]:
+def checks(store: Store, project: Path | None) -> dict[str, Callable[[], Diagnosis]]:
     return {
         "claude-version": version,
         "hooks-enabled": partial(hooks_enabled, store, project),
@@ -28,49 +28,51 @@ def checks(store: Store, project: Path | None) -> dict[str, Callable[[], Finding
     }
 
 
-def version() -> Finding:
+def version() -> Diagnosis:
     program = shutil.which("claude")
     if program is None:
-        return Finding("skip", "There is no `claude` on PATH to ask.")
+        return Diagnosis("skip", "There is no `claude` on PATH to ask.")
     try:
         done = subprocess.run([program, "--version"], input=b"", capture_output=True, timeout=20)
         found = re.search(rb"(\d+)\.(\d+)\.(\d+)", done.stdout)
     except (OSError, subprocess.TimeoutExpired):
         found = None
     if found is None:
-        return Finding("warn", f"{program} did not give its version.", "claude update")
+        return Diagnosis("warn", f"{program} did not give its version.", "claude update")
     number, name = tuple(map(int, found.groups())), f"Claude Code {found[0].decode()}"
     if number < _FIRST_WITH_SUBAGENT_START:
-        return Finding("fail", f"{name} has no hook for the start of a subagent.", "claude update")
+        return Diagnosis(
+            "fail", f"{name} has no hook for the start of a subagent.", "claude update"
+        )
     if number < _FIRST_TO_SKIP_UNKNOWN_EVENTS:
         problem = f"{name} ignores all of settings.json if that names a newer hook event."
-        return Finding("warn", problem, "claude update")
-    return Finding("pass", f"{name}.")
+        return Diagnosis("warn", problem, "claude update")
+    return Diagnosis("pass", f"{name}.")
 
 
-def hooks_enabled(store: Store, project: Path | None) -> Finding:
+def hooks_enabled(store: Store, project: Path | None) -> Diagnosis:
     for file, settings in reversed(connection.settings(store, project).items()):
         if settings.get("disableAllHooks"):
             fix = f'remove "disableAllHooks" from {file}'
-            return Finding("fail", f"{file} turns every hook off.", fix)
+            return Diagnosis("fail", f"{file} turns every hook off.", fix)
         if "disableAllHooks" in settings:
             break
-    return Finding("pass", "No user or project setting turns hooks off.")
+    return Diagnosis("pass", "No user or project setting turns hooks off.")
 
 
-def agent_rewrite(store: Store, project: Path | None) -> Finding:
+def agent_rewrite(store: Store, project: Path | None) -> Diagnosis:
     if not store.config[Deliver].match_tasks:
-        return Finding("skip", "Learnings are not added to subagents' tasks.")
+        return Diagnosis("skip", "Learnings are not added to subagents' tasks.")
     rivals = [
-        f"`{each.command}` in {each.file}"
-        for each in connection.handlers(store, project)
-        if _rival(each)
+        f"`{hook.command}` in {hook.file}"
+        for hook in connection.handlers(store, project)
+        if _rival(hook)
     ]
     if rivals:
         problem = "Of two hooks that rewrite the Agent call only one wins, and these also see it"
         fix = "if it does rewrite it: plasticity config deliver.match_tasks false"
-        return Finding("warn", f"{problem}: {listed(rivals)}", fix)
-    return Finding("pass", "No other hook sees the Agent call.")
+        return Diagnosis("warn", f"{problem}: {listed(rivals)}", fix)
+    return Diagnosis("pass", "No other hook sees the Agent call.")
 
 
 def _rival(handler: Handler) -> bool:

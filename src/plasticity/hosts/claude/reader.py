@@ -21,7 +21,7 @@ from plasticity.domain.events import (
 )
 from plasticity.domain.session import Cursor
 from plasticity.hosts.claude import layout, owner, records
-from plasticity.hosts.claude.records import Block, Record, text_of
+from plasticity.hosts.claude.records import Block, RawRecord, text_of
 from plasticity.hosts.transcripts import open_bytes
 from plasticity.runtime.action import CALL, COMMAND, TASK
 from plasticity.runtime.wire.claude import TOOLS, actions
@@ -78,12 +78,12 @@ class Reader:
                     events.clear()
         unanswered = [*self._waiting.values(), *self._absorbed, *self._queue]
         # A call that an earlier turn left unanswered never will be.
-        starts = [*recent, *(each.offset for each in unanswered if each.offset >= last_prompt)]
+        starts = [*recent, *(event.offset for event in unanswered if event.offset >= last_prompt)]
         self.cursor = self.cursor._replace(resume=min(starts, default=self.cursor.resume))
         if self.folder or self.has_main or self._waiting:
             yield from (msgspec.structs.replace(e, attended=self.attended) for e in unanswered)
 
-    def _records(self, file: BufferedIOBase) -> Iterator[Record]:
+    def _records(self, file: BufferedIOBase) -> Iterator[RawRecord]:
         head = hashlib.sha256(file.readline(4096).rstrip()).hexdigest()[:12]
         if head != self.cursor.head or not _reaches(file, self.cursor.offset):
             self.cursor = Cursor(head=head)
@@ -104,7 +104,7 @@ class Reader:
             yield from found
         self.cursor = self.cursor._replace(offset=offset)
 
-    def _read(self, record: Record) -> None:
+    def _read(self, record: RawRecord) -> None:
         kind = record.type
         if kind in ("assistant", "user"):
             in_subagent = self._own_file or record.is_sidechain
@@ -113,7 +113,7 @@ class Reader:
             self._message(record, self._head(record, agent))
         elif kind == "progress":
             inner = record.data and record.data.message
-            if record.data and isinstance(inner, Record):
+            if record.data and isinstance(inner, RawRecord):
                 head = self._head(record, record.data.agent_id or UNKNOWN_AGENT)
                 self._message(inner, (inner.uuid or head[0], *head[1:]))
         elif kind == "attachment":
@@ -121,7 +121,7 @@ class Reader:
         elif kind == "queue-operation":
             self._queue_operation(record)
 
-    def _head(self, record: Record, agent: str) -> _Head:
+    def _head(self, record: RawRecord, agent: str) -> _Head:
         if at := _time(record.timestamp):
             self._at, self.ended, self.started = at, max(at, self.ended), self.started or at
         if record.entrypoint:
@@ -132,14 +132,14 @@ class Reader:
         agent_type = agent and (self._agent_type or self._started_by(record))
         return uuid, self._at, self._offset, agent, agent_type, self.attended
 
-    def _started_by(self, record: Record) -> str:
+    def _started_by(self, record: RawRecord) -> str:
         """The type that the parent asked for, when the parent's call is in this file."""
         parent = self._waiting.get(record.parent_call or "")
         calls = [parent] if parent else [c for c in self._waiting.values() if c.kind == TASK]
         types = {call.invokes or "general-purpose" for call in calls}
         return types.pop() if len(types) == 1 else UNKNOWN_AGENT
 
-    def _message(self, record: Record, head: _Head) -> None:
+    def _message(self, record: RawRecord, head: _Head) -> None:
         content = record.message and record.message.content
         blocks = content if isinstance(content, list) else [Block("text", content or "")]
         if record.type == "user":
@@ -155,7 +155,7 @@ class Reader:
             elif block.text:
                 self._events.append(Reply(*head, block.text))
 
-    def _user(self, record: Record, blocks: list[Block], head: _Head) -> None:
+    def _user(self, record: RawRecord, blocks: list[Block], head: _Head) -> None:
         results = [block for block in blocks if block.type == "tool_result"]
         calls = [self._result(block, head) for block in results]
         if agent := head[3]:
@@ -200,7 +200,7 @@ class Reader:
                 alias = same.uuid
         self._events.append(Turn(*head, text, channel, alias, about))
 
-    def _attachment(self, record: Record) -> None:
+    def _attachment(self, record: RawRecord) -> None:
         found = record.attachment
         in_subagent = self._own_file or record.is_sidechain
         if found and (text := found.context):
@@ -212,9 +212,9 @@ class Reader:
             if text and by_person and found.command_mode in (None, "prompt"):
                 self._turn(self._head(record, ""), text, "queued")
             else:
-                self._absorbed = [each for each in self._absorbed if each.text != text]
+                self._absorbed = [turn for turn in self._absorbed if turn.text != text]
 
-    def _queue_operation(self, record: Record) -> None:
+    def _queue_operation(self, record: RawRecord) -> None:
         """A queued prompt counts from here only if no later record repeats it."""
         text = owner.typed(record.content)
         if record.operation == "enqueue":
@@ -225,7 +225,7 @@ class Reader:
         elif record.operation == "popAll":  # The owner took them back to edit.
             self._queue.clear()
         elif record.operation == "remove" and self._queue:
-            same = (each for each in self._queue if each.text == text or not record.content)
+            same = (turn for turn in self._queue if turn.text == text or not record.content)
             if taken := next(same, None):
                 self._queue.remove(taken)
                 self._absorbed.append(taken)

@@ -63,11 +63,11 @@ class Attachment(_Shape, gc=False, rename="camel"):
 
 
 class Progress(_Shape, gc=False, rename="camel"):
-    message: "Record | str | None" = None
+    message: "RawRecord | str | None" = None
     agent_id: str | None = None
 
 
-class Record(_Shape, gc=False, rename="camel"):
+class RawRecord(_Shape, gc=False, rename="camel"):
     uuid: str | None = None
     timestamp: str | float | None = None
     session_id: str | None = None
@@ -88,11 +88,11 @@ class Record(_Shape, gc=False, rename="camel"):
     content: str | list[Text] | None = None
 
 
-decode = msgspec.json.Decoder(Record).decode
+decode = msgspec.json.Decoder(RawRecord).decode
 _scan = json.JSONDecoder(strict=False).raw_decode
 
 
-def salvage(line: bytes) -> tuple[list[Record], bool]:
+def salvage(line: bytes) -> tuple[list[RawRecord], bool]:
     """The slow path: the records in a line that `decode` refused, and whether any of it was bad.
 
     It takes records joined on one line, a BOM, invalid UTF-8 and lone surrogates.

@@ -61,7 +61,7 @@ def parse(path: Path, content: bytes | None) -> dict[str, Any]:
         problem = "line 1: it is not JSON in UTF-8"
     else:
         hooks = data.get("hooks", {}) if isinstance(data, dict) else None
-        if isinstance(hooks, dict) and all(isinstance(each, list) for each in hooks.values()):
+        if isinstance(hooks, dict) and all(isinstance(groups, list) for groups in hooks.values()):
             return dict(data)
         problem = "line 1: it must be an object, whose `hooks` has a list for each event"
     raise PlasticityError(f"{path}, {problem}. It was left as it is; fix it and run this again.")
@@ -75,7 +75,7 @@ def _filtered(hooks: Hooks, ours: bool) -> Hooks:
         for group in groups:
             handlers = group.get("hooks") if isinstance(group, dict) else None
             if isinstance(handlers, list) and any(map(is_ours, handlers)):
-                if wanted := [each for each in handlers if is_ours(each) == ours]:
+                if wanted := [hook for hook in handlers if is_ours(hook) == ours]:
                     kept.append({**group, "hooks": wanted})
             elif not ours:
                 kept.append(group)

@@ -57,7 +57,9 @@ def _plan(claude: Path) -> tuple[dict[Path, str], list[str]]:
     wanted, notes = {}, []
     for asset in sorted(_files(ASSETS)):
         name = _name(asset)
-        free = next((each for each in (name, FALLBACK + name) if _is_free(claude, each)), None)
+        free = next(
+            (option for option in (name, FALLBACK + name) if _is_free(claude, option)), None
+        )
         if free != name:
             instead = f"Plasticity's is /{free}" if free else "Plasticity's was not installed"
             notes.append(f"Your own /{name} was left as it is; {instead}.")

@@ -12,9 +12,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from plasticity.domain.health import FIX, Handler, Installation
+from plasticity.domain.describe import listed
+from plasticity.domain.health import FIX, Diagnosis, Handler, Installation
 from plasticity.domain.learning import Learning, Trigger
-from plasticity.install.doctor.finding import Finding, listed
 from plasticity.review.publish import compile_snapshot
 from plasticity.runtime import detach, index, snapshot
 from plasticity.store.store import Store
@@ -27,10 +27,10 @@ class _Failed(Exception):
     pass
 
 
-def canary(store: Store, installed: Installation) -> Finding:
+def canary(store: Store, installed: Installation) -> Diagnosis:
     handlers = [each for each in installed.handlers() if each.ours]
     if not handlers:
-        return Finding("skip", "No hook is registered.")
+        return Diagnosis("skip", "No hook is registered.")
     problems, seconds, word = [], [], f"canary-{os.urandom(4).hex()}"
     with tempfile.TemporaryDirectory() as folder:
         _prepare(store, Path(folder), word)
@@ -40,9 +40,9 @@ def canary(store: Store, installed: Installation) -> Finding:
             except _Failed as failure:
                 problems.append(f"{handler.event} {failure}")
     if problems:
-        return Finding("fail", listed(problems), FIX)
+        return Diagnosis("fail", listed(problems), FIX)
     slowest = f"the slowest in {max(seconds) * 1000:.0f} ms"
-    return Finding("pass", f"All {len(handlers)} hooks returned their canary, {slowest}.")
+    return Diagnosis("pass", f"All {len(handlers)} hooks returned their canary, {slowest}.")
 
 
 def _prepare(store: Store, state: Path, word: str) -> None:

@@ -6,12 +6,11 @@ from pathlib import Path
 
 from plasticity.domain.describe import count
 from plasticity.domain.events import UNKNOWN_AGENT, Injection, Reply
-from plasticity.domain.health import FIX
+from plasticity.domain.health import FIX, Diagnosis
 from plasticity.domain.learning import Only
 from plasticity.domain.settings.core import Deliver
 from plasticity.hosts import DEFAULT, transcripts
 from plasticity.hosts.host import Transcript
-from plasticity.install.doctor.finding import Finding
 from plasticity.runtime import context, ledger
 from plasticity.runtime.rules import GLOBAL, MAIN
 from plasticity.store.meta import INSTALLED_AT
@@ -22,27 +21,27 @@ _LOOKED_AT = 40
 _JUDGED = 5
 
 
-def in_sessions(store: Store) -> Finding:
+def in_sessions(store: Store) -> Diagnosis:
     return _judge(store, False, "session")
 
 
-def in_subagents(store: Store) -> Finding:
+def in_subagents(store: Store) -> Diagnosis:
     if not store.config[Deliver].agent_types:
-        return Finding("skip", "Delivery to subagents is off.")
+        return Diagnosis("skip", "Delivery to subagents is off.")
     return _judge(store, True, "subagent")
 
 
-def _judge(store: Store, subagents: bool, noun: str) -> Finding:
+def _judge(store: Store, subagents: bool, noun: str) -> Diagnosis:
     outcomes = list(islice(_outcomes(store, subagents), _JUDGED))
     shown = [delivered for delivered, _ in outcomes]
     if not shown:
-        return Finding("skip", f"No {noun} of the last {_DAYS} days was due a learning.")
+        return Diagnosis("skip", f"No {noun} of the last {_DAYS} days was due a learning.")
     message = f"Learnings reached {sum(shown)} of the last {count(len(shown), noun)} due one."
     if all(shown):
-        return Finding("pass", message)
+        return Diagnosis("pass", message)
     causes = "Project or managed settings, --bare and SDK programs can all turn hooks off."
     broken = not any(shown) and any(attended for _, attended in outcomes)
-    return Finding("fail" if broken else "warn", f"{message} {causes}", FIX)
+    return Diagnosis("fail" if broken else "warn", f"{message} {causes}", FIX)
 
 
 def _outcomes(store: Store, subagents: bool) -> Iterator[tuple[bool, bool]]:
@@ -74,14 +73,14 @@ def _outcomes(store: Store, subagents: bool) -> Iterator[tuple[bool, bool]]:
 
 def _expectation(store: Store) -> Callable[[Transcript, Reply], bool]:
     """A delivery is due if the hook says that it made one, or a learning is for every reader."""
-    served = [each.lower() for each in store.config[Deliver].agent_types]
+    served = [name.lower() for name in store.config[Deliver].agent_types]
     for_all = [
-        max(each.approved_at, store.db.get(INSTALLED_AT))
-        for each in store.in_force()
-        if each.learning.rule()["when"].get("always")
-        and (each.learning.scope, each.learning.only) == (GLOBAL, Only())
-        and each.learning.level != "draft"
-        and not each.trial
+        max(approval.approved_at, store.db.get(INSTALLED_AT))
+        for approval in store.in_force()
+        if approval.learning.rule()["when"].get("always")
+        and (approval.learning.scope, approval.learning.only) == (GLOBAL, Only())
+        and approval.learning.level != "draft"
+        and not approval.trial
     ]
 
     def is_due(reader: Transcript, reply: Reply) -> bool:

@@ -3,12 +3,11 @@
 import time
 
 from plasticity.domain.describe import count
-from plasticity.domain.health import FIX
+from plasticity.domain.health import FIX, Diagnosis
 from plasticity.domain.settings.model import Model
 from plasticity.domain.settings.upkeep import Archive
 from plasticity.domain.timetable import Job
 from plasticity.hosts import DEFAULT, transcripts
-from plasticity.install.doctor.finding import Finding
 from plasticity.store import logs
 from plasticity.store.archive import Copies, oversize
 from plasticity.store.extractions import Extractions
@@ -24,21 +23,21 @@ _NEARLY_SPENT = 0.9
 _MANY_ERRORS = 10
 
 
-def last_run(job: Job, store: Store) -> Finding:
+def last_run(job: Job, store: Store) -> Diagnosis:
     runs, fix = Runs(store), f"plasticity {job}"
     last = runs.last(job)
     ran = f"Last run {_when(last.at)}." if last.at else "It has not run yet."
     if last.problem:
-        return Finding("fail", f"{ran} {last.problem}", fix)
+        return Diagnosis("fail", f"{ran} {last.problem}", fix)
     if not runs.scheduler:
-        return Finding("skip", f"Background jobs are off. {ran}")
+        return Diagnosis("skip", f"Background jobs are off. {ran}")
     due = runs.due(job) or store.now()
     if (late := store.now() - due) > _LATE:
-        return Finding("fail" if late > _STOPPED else "warn", f"{ran} Due {_when(due)}.", fix)
-    return Finding("pass", ran)
+        return Diagnosis("fail" if late > _STOPPED else "warn", f"{ran} Due {_when(due)}.", fix)
+    return Diagnosis("pass", ran)
 
 
-def backlog(store: Store) -> Finding:
+def backlog(store: Store) -> Diagnosis:
     cursors = store.sessions.cursors()
     unread = [
         found
@@ -46,59 +45,59 @@ def backlog(store: Store) -> Finding:
         if cursors.get(found.path, ())[:2] != found[1:]
     ]
     if not unread:
-        return Finding("pass", "Every transcript has been read.")
+        return Diagnosis("pass", "Every transcript has been read.")
     days = (store.now() - min(found.modified for found in unread) // 10**9) // DAY
     message = f"Unread: {count(len(unread), 'transcript')}"
     if days < 1:
-        return Finding("pass", f"{message}, from the last day.")
+        return Diagnosis("pass", f"{message}, from the last day.")
     message += f", the oldest from {count(days, 'day')} ago."
     # One that came before `init --no-backfill` was left unread on purpose.
     since = max((store.db.get(INSTALLED_AT) or store.now()), store.db.get(SWEPT_AT))
     neglected = days >= _AT_RISK_DAYS and store.now() - since > _STOPPED
-    return Finding("fail" if neglected else "warn", message, "plasticity sweep")
+    return Diagnosis("fail" if neglected else "warn", message, "plasticity sweep")
 
 
-def archive(store: Store) -> Finding:
+def archive(store: Store) -> Diagnosis:
     settings, size = store.config[Archive], Copies(store).size()
     if alert := oversize(size, settings):
-        return Finding("warn", alert, "plasticity archive purge")
+        return Diagnosis("warn", alert, "plasticity archive purge")
     if not settings.enabled:
-        return Finding("skip", "The archive is off.")
-    return Finding("pass", f"{size / 1e6:,.1f} MB; the alert is at {settings.alert_gb:g} GB.")
+        return Diagnosis("skip", "The archive is off.")
+    return Diagnosis("pass", f"{size / 1e6:,.1f} MB; the alert is at {settings.alert_gb:g} GB.")
 
 
-def spend(store: Store) -> Finding:
+def spend(store: Store) -> Diagnosis:
     consent = Spend(store.db).consent(store.config[Model])
     if consent is None:
-        return Finding("skip", "No model is in use.")
+        return Diagnosis("skip", "No model is in use.")
     spent = Spend(store.db).week(store.now()).dollars
     message = f"${spent:.2f} of the ${consent.week_cap:g} cap in the last 7 days."
     if spent <= consent.week_cap * _NEARLY_SPENT:
-        return Finding("pass", message)
-    return Finding("fail" if spent > consent.week_cap else "warn", message, "plasticity model")
+        return Diagnosis("pass", message)
+    return Diagnosis("fail" if spent > consent.week_cap else "warn", message, "plasticity model")
 
 
-def model(store: Store) -> Finding:
+def model(store: Store) -> Diagnosis:
     if Spend(store.db).consent(store.config[Model]) is None:
-        return Finding("skip", "No model is in use.")
+        return Diagnosis("skip", "No model is in use.")
     if problem := store.db.get(MODEL_PROBLEM):
-        return Finding("warn", f"Its last run stopped early. {problem}", "plasticity sweep")
+        return Diagnosis("warn", f"Its last run stopped early. {problem}", "plasticity sweep")
     if given_up := Extractions(store.db).given_up():
         problem = f"It failed too often on {count(given_up, 'session')}."
-        return Finding("warn", problem, "plasticity backfill --retry")
-    return Finding("pass", "No call has failed since its last good run.")
+        return Diagnosis("warn", problem, "plasticity backfill --retry")
+    return Diagnosis("pass", "No call has failed since its last good run.")
 
 
-def hook_errors(store: Store) -> Finding:
+def hook_errors(store: Store) -> Diagnosis:
     path = store.paths.logs / "hook.log"
     # Those from before the last repair have been dealt with.
     since = max(store.now() - 7 * DAY, store.db.get(REPAIRED_AT) + 1)
     errors = logs.entries(path, since)
     if not errors:
-        return Finding("pass", "None in the last 7 days.")
+        return Diagnosis("pass", "None in the last 7 days.")
     latest = " ".join(errors[-1].split("\t")[1:])
     message = f"{count(len(errors), 'error')} in {path}. The latest: {latest}."
-    return Finding("fail" if len(errors) >= _MANY_ERRORS else "warn", message, FIX)
+    return Diagnosis("fail" if len(errors) >= _MANY_ERRORS else "warn", message, FIX)
 
 
 def _when(moment: int) -> str:

@@ -5,13 +5,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
+from plasticity import features
+from plasticity.domain.describe import listed
 from plasticity.domain.errors import PlasticityError
-from plasticity.domain.health import Check, Installation
+from plasticity.domain.health import Check, Diagnosis, Installation
 from plasticity.features.interchange.discovery import old_hooks, old_plugins
-from plasticity.features.sync import doctor as sync
 from plasticity.hosts import DEFAULT
 from plasticity.install.doctor import approvals, canary, data, delivery, installed, jobs
-from plasticity.install.doctor.finding import Finding, listed
 from plasticity.store import database
 from plasticity.store.config import Config
 from plasticity.store.meta import INSTALLED
@@ -25,7 +25,7 @@ _NEED_INIT = ("interpreter", "launcher", "canary", "commands", "snapshot", "deli
 def run_checks(store: Store, installation: Installation) -> list[Check]:
     """It repairs nothing, and saves what it found for `Runs.last_checks`."""
     both = store, installation
-    probes: dict[str, Callable[[], Finding]] = {
+    probes: dict[str, Callable[[], Diagnosis]] = {
         "config": partial(_config, store.paths),
         "database": partial(data.database, store),
         "hooks": partial(installed.hooks, *both),
@@ -53,16 +53,18 @@ def run_checks(store: Store, installation: Installation) -> list[Check]:
         "leftovers": partial(_leftovers, *both),
     }
     if not store.db.get(INSTALLED):
-        probes |= dict.fromkeys(_NEED_INIT, lambda: Finding("skip", "Not installed."))
+        probes |= dict.fromkeys(_NEED_INIT, lambda: Diagnosis("skip", "Not installed."))
     checks = [Check(name, *_attempt(probe, store.paths)) for name, probe in probes.items()]
-    try:
-        checks += sync.checks(store)
-    except Exception as error:
-        checks.append(Check("sync", *_failure(error, store.paths)))
+    for feature in features.installed():
+        for name, run in feature.checks.items():
+            try:
+                checks += run(store, installation.project)
+            except Exception as error:
+                checks.append(Check(name, *_failure(error, store.paths)))
     if checks[1].status == "pass":  # A corrupt database is never written to.
         with suppress(sqlite3.Error):
             Runs(store).save_checks(checks)
-    if all(each.status != "fail" for each in checks):
+    if all(check.status != "fail" for check in checks):
         store.retract("doctor")
         store.retract("upkeep")
     return checks
@@ -76,37 +78,37 @@ def without_store(paths: Paths, error: Exception) -> list[Check]:
     return [config, Check("database", *_failure(error, paths))]
 
 
-def _leftovers(store: Store, installed: Installation) -> Finding:
+def _leftovers(store: Store, installed: Installation) -> Diagnosis:
     found = []
     for file, settings in DEFAULT.connection.settings(store, installed.project).items():
-        found += [f"{each.tool} on {each.event} in {file}" for each in old_hooks(settings)]
+        found += [f"{hook.tool} on {hook.event} in {file}" for hook in old_hooks(settings)]
         found += [f"the plugin {name}" for name in old_plugins(settings)]
     if found:
         fix = "plasticity migrate, then plasticity migrate --retire"
-        return Finding("warn", f"Other learning tools still run: {listed(found)}", fix)
-    return Finding("pass", "No other learning tool is hooked in.")
+        return Diagnosis("warn", f"Other learning tools still run: {listed(found)}", fix)
+    return Diagnosis("pass", "No other learning tool is hooked in.")
 
 
-def _config(paths: Paths) -> Finding:
+def _config(paths: Paths) -> Diagnosis:
     try:
         Config(paths.config)
     except (PlasticityError, OSError) as error:
-        return Finding("fail", str(error), f"edit {paths.config}")
-    return Finding("pass", str(paths.config) if paths.config.exists() else "The defaults.")
+        return Diagnosis("fail", str(error), f"edit {paths.config}")
+    return Diagnosis("pass", str(paths.config) if paths.config.exists() else "The defaults.")
 
 
-def _attempt(probe: Callable[[], Finding], paths: Paths) -> Finding:
+def _attempt(probe: Callable[[], Diagnosis], paths: Paths) -> Diagnosis:
     try:
         return probe()
     except Exception as error:  # The doctor is what the owner runs when anything may be broken.
         return _failure(error, paths)
 
 
-def _failure(error: Exception, paths: Paths) -> Finding:
+def _failure(error: Exception, paths: Paths) -> Diagnosis:
     again = "once that is put right: plasticity doctor --fix"
     if isinstance(error, sqlite3.Error):
         fix = data.RESTORE if database.is_corruption(error) else again
-        return Finding("fail", database.explain(error, paths.database), fix)
+        return Diagnosis("fail", database.explain(error, paths.database), fix)
     if isinstance(error, (PlasticityError, OSError)):
-        return Finding("fail", str(error), again)
-    return Finding("fail", f"The check itself failed: {error!r}", again)
+        return Diagnosis("fail", str(error), again)
+    return Diagnosis("fail", f"The check itself failed: {error!r}", again)

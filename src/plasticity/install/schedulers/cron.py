@@ -39,7 +39,7 @@ class Cron(Scheduler):
         done = self.ask("-l")
         said = done.stderr.decode(errors="replace").strip()
         # Taking any other failure for an empty table would wipe the owner's own lines.
-        empty = any(each in said.lower() for each in ("no crontab", "no such file"))
+        empty = any(phrase in said.lower() for phrase in ("no crontab", "no such file"))
         if done.returncode and said and not empty:
             raise PlasticityError(f"`crontab -l` failed: {said}")
         return done.stdout.removesuffix(b"\n").split(b"\n") if done.stdout else []

@@ -56,7 +56,7 @@ WantedBy=timers.target
 
     def is_loaded(self) -> bool:
         questions = ("is-enabled", "is-active")
-        return not any(self.ask("--user", each, _TIMER).returncode for each in questions)
+        return not any(self.ask("--user", verb, _TIMER).returncode for verb in questions)
 
 
 def _quoted(path: Path) -> str:
