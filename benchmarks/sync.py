@@ -10,11 +10,10 @@ from plasticity.domain.candidate import Candidate, Evidence
 from plasticity.domain.learning import Learning
 from plasticity.domain.session import Observation
 from plasticity.features.sync import roles
-from plasticity.features.sync.folder import SharedFolder
-from plasticity.features.sync.job import sync
-from plasticity.features.sync.report import Report
-from plasticity.features.sync.sending import send
-from plasticity.features.sync.signing import Key
+from plasticity.features.sync.feature import sync
+from plasticity.features.sync.folder import Key, SharedFolder
+from plasticity.features.sync.outbox import send
+from plasticity.features.sync.records import SyncReport
 from plasticity.store.lean_log import LeanLog
 from plasticity.store.paths import Paths
 from plasticity.store.sessions import Session
@@ -47,7 +46,7 @@ def work_a_day(store: Store, name: str, words: Words, drafts: list[Learning]) ->
 def only_send(hub: Store, spokes: list[Store], shared: Path, ingest: bool) -> None:
     """A day that is not timed: real batches, without the rest of each spoke's exchange."""
     for spoke in spokes:
-        send(spoke, SharedFolder(shared), Key.of(spoke.paths.state), Report())
+        send(spoke, SharedFolder(shared), Key.of(spoke.paths.state), SyncReport())
     if ingest:
         sync(hub)
 

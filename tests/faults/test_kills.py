@@ -8,9 +8,9 @@ from itertools import count
 
 import pytest
 
-from plasticity.features.sync.job import sync
-from plasticity.features.sync.membership import Membership
+from plasticity.features.sync.feature import sync
 from plasticity.features.sync.outbox import Outbox
+from plasticity.features.sync.tables import Membership
 from plasticity.hosts.claude import layout
 from plasticity.jobs.archive import archive
 from plasticity.jobs.rotate import rotate

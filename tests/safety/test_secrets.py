@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 import re2
 
-from plasticity.features.sync.job import sync
+from plasticity.features.sync.feature import sync
 from plasticity.hosts.claude import layout
 from plasticity.jobs.model_sweep import model_sweep
 from plasticity.jobs.sweep import sweep

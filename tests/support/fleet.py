@@ -1,7 +1,7 @@
 """A hub and its spokes, set up in this process."""
 
 from plasticity.features.sync import roles
-from plasticity.features.sync.job import sync
+from plasticity.features.sync.feature import sync
 from plasticity.jobs.sweep import read_new
 from plasticity.review.queue import refresh
 

@@ -6,8 +6,8 @@ import pytest
 
 from benchmarks import trials as simulation
 from plasticity.features.impact import sequential
-from plasticity.features.impact.effects import bar
 from plasticity.features.impact.sequential import Count
+from plasticity.features.impact.verdicts import bar
 
 
 @pytest.mark.slow

@@ -12,11 +12,10 @@ from plasticity.domain.health import Check
 from plasticity.domain.learning import Learning, Trigger
 from plasticity.domain.lesson import Lesson
 from plasticity.features.hygiene.dream import dream
-from plasticity.features.sync.doctor import checks
-from plasticity.features.sync.job import sync
-from plasticity.features.sync.overview import overview
-from plasticity.features.sync.records import Batch
-from plasticity.features.sync.signing import Key
+from plasticity.features.sync.feature import checks, sync
+from plasticity.features.sync.folder import Key
+from plasticity.features.sync.records import SpokeBatch
+from plasticity.features.sync.status import overview
 from plasticity.jobs.forget import Target, forget
 from plasticity.jobs.model_sweep import model_sweep
 from plasticity.jobs.sweep import sweep
@@ -40,7 +39,7 @@ def plant(spoke, shared, **records):
     key = Key.of(spoke.paths.state)
     path = shared / "machines" / key.id / "outbox" / NAME
     path.parent.mkdir(exist_ok=True)
-    path.write_bytes(key.seal(Batch(name=NAME, **records)))
+    path.write_bytes(key.seal(SpokeBatch(name=NAME, **records)))
 
 
 def candidate(key, text="Use pnpm.", session="s1", **fields):

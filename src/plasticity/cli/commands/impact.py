@@ -4,10 +4,9 @@ import click
 
 from plasticity.cli.context import open_store
 from plasticity.cli.output import emit, json_option, say
-from plasticity.features.impact.effects import Bar, Impact
-from plasticity.features.impact.feature import after_sweep
+from plasticity.features.impact.proposals import waiting
 from plasticity.features.impact.suggestions import suggested_trials
-from plasticity.features.impact.verdicts import headline, impact
+from plasticity.features.impact.verdicts import Bar, Impact, headline, impact
 
 _COLOURS = {"helps": "green", "harms": "red", "no-effect": "yellow"}
 _WIDTH = 40
@@ -18,7 +17,6 @@ _WIDTH = 40
 @json_option
 def command(name: str | None, as_json: bool) -> None:
     store = open_store()
-    waiting = after_sweep(store)
     impacts = impact(store, name or "")
     if as_json:
         emit(impacts)
@@ -31,7 +29,7 @@ def command(name: str | None, as_json: bool) -> None:
     for suggestion in suggested_trials(store):
         if suggestion.id in shown:
             say(f"{suggestion.sentence} Run: {suggestion.command}")
-    for proposal in waiting:
+    for proposal in waiting(store):
         if shown.intersection(proposal.learnings):
             say(f"{proposal.theme}: plasticity review {proposal.id}")
 

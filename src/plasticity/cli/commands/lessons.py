@@ -9,8 +9,7 @@ from plasticity.cli.output import day, emit, json_option, notice, say, table
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.lesson import Lesson
 from plasticity.domain.settings.model import Lessons as Settings
-from plasticity.features.lessons.index import publish_lessons
-from plasticity.features.lessons.search import search_lessons
+from plasticity.features.lessons.index import publish_lessons, search_lessons
 from plasticity.runtime.rules import GLOBAL
 from plasticity.safety.lessons import admit
 from plasticity.store.lessons import Lessons

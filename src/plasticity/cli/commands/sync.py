@@ -14,12 +14,11 @@ from plasticity.cli.output import emit, json_option, notice, say, table
 from plasticity.domain.describe import count
 from plasticity.domain.errors import PlasticityError
 from plasticity.features.sync import roles
-from plasticity.features.sync.folder import SharedFolder
-from plasticity.features.sync.job import sync
-from plasticity.features.sync.membership import Membership
-from plasticity.features.sync.overview import Machine, overview
-from plasticity.features.sync.publishing import name_successor
-from plasticity.features.sync.signing import fingerprint
+from plasticity.features.sync.bundle import name_successor
+from plasticity.features.sync.feature import sync
+from plasticity.features.sync.folder import SharedFolder, fingerprint
+from plasticity.features.sync.status import Machine, overview
+from plasticity.features.sync.tables import Membership
 from plasticity.review.queue import feed_queue
 from plasticity.store.meta import INSTALLED
 from plasticity.store.store import Store

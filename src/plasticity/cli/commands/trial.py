@@ -7,12 +7,11 @@ from plasticity.cli.context import open_store
 from plasticity.cli.output import day, emit, json_option, notice, say, table
 from plasticity.domain import describe
 from plasticity.domain.errors import PlasticityError
-from plasticity.features.impact import trials, wording
+from plasticity.features.impact import trials
 from plasticity.features.impact.outcomes import History
 from plasticity.features.impact.suggestions import WEEKS_LIMIT, forecast
-from plasticity.features.impact.trial import Trial
-from plasticity.features.impact.trial_table import Trials
-from plasticity.features.impact.verdicts import impact
+from plasticity.features.impact.trial import Trial, Trials
+from plasticity.features.impact.verdicts import impact, outcome_in_words
 from plasticity.store.meta import INSTALLED
 
 
@@ -36,7 +35,7 @@ def start(name: str, seed: str, as_json: bool) -> None:
         f"{learning.id}: {learning.text}",
         f"{describe.trigger(learning)}.",
         "\nUntil the trial ends, a random half of sessions and their subagents will go without it.",
-        f"It counts the sessions with {wording.outcome(learning)}.",
+        f"It counts the sessions with {outcome_in_words(learning)}.",
     ):
         say(line, err=as_json)
     if ahead := forecast(History(store).of(approved), store.now()):
@@ -79,7 +78,6 @@ def stop(name: str, as_json: bool) -> None:
 def list_(as_json: bool) -> None:
     """List the trials, running and ended."""
     store = open_store()
-    trials.conclude(store)
     found = Trials(store.db).all()
     if as_json:
         emit([_summary(each) for each in found])

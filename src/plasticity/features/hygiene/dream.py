@@ -11,7 +11,7 @@ from plasticity.features.hygiene.duplicates import Sameness, duplicates
 from plasticity.features.hygiene.finding import SOURCE, HygieneData, finding
 from plasticity.features.hygiene.staleness import age, staleness
 from plasticity.features.hygiene.triggers import triggers
-from plasticity.features.sync.spokes import Spokes
+from plasticity.features.sync.tables import Spokes
 from plasticity.learn.queueing import archiving, brief, rejected, requeue
 from plasticity.llm.model import Model
 from plasticity.store.firings import Fired

@@ -3,7 +3,7 @@
 from plasticity.domain.proposal import Proposal
 from plasticity.features import Feature, WeeklyStage
 from plasticity.features.impact import watch
-from plasticity.features.impact.proposals import SOURCE, propose
+from plasticity.features.impact.proposals import propose, waiting
 from plasticity.features.impact.suggestions import suggested_trials
 from plasticity.features.impact.trials import conclude
 from plasticity.store.store import Store
@@ -15,14 +15,10 @@ def after_sweep(store: Store) -> list[Proposal]:
     return propose(store)
 
 
-def _escalating(store: Store) -> set[str]:
-    return {name for p in store.proposals.open() if p.source == SOURCE for name in p.learnings}
-
-
 FEATURE = Feature(
     watch=lambda store, batch: watch.record(store, batch.session, batch.events),
     after_sweep=after_sweep,
     weekly=[WeeklyStage("Impact", 60, lambda store, _: after_sweep(store), local=True)],
-    escalating=_escalating,
+    escalating=lambda store: {name for proposal in waiting(store) for name in proposal.learnings},
     trials=suggested_trials,
 )

@@ -6,9 +6,8 @@ from functools import cached_property
 
 from plasticity.domain.learning import Approved, Learning, Only
 from plasticity.domain.proposal import LearningChange, Proposal
-from plasticity.features.impact.marks import opening_marks, outcome_marks
-from plasticity.features.impact.sightings import Mark, Sighting, Sightings
-from plasticity.features.impact.trial_table import Trials
+from plasticity.features.impact.marks import Mark, Sighting, Sightings, opening_marks, outcome_marks
+from plasticity.features.impact.trial import Trials
 from plasticity.features.impact.watch import BASELINE_SESSIONS, catch_up
 from plasticity.runtime.ledger import safe_name
 from plasticity.runtime.rules import MAIN, Audience

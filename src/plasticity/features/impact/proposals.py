@@ -8,10 +8,9 @@ from plasticity.domain import confidence
 from plasticity.domain.describe import count
 from plasticity.domain.learning import Approved, Learning, Trigger
 from plasticity.domain.proposal import Proposal
-from plasticity.features.impact import standing as trials
+from plasticity.features.impact import trials
 from plasticity.features.impact.outcomes import History, Outcomes
-from plasticity.features.impact.trial import Trial, is_measurable, subject_of
-from plasticity.features.impact.trial_table import Trials
+from plasticity.features.impact.trial import Trial, Trials, is_measurable, subject_of
 from plasticity.rules import escalation
 from plasticity.store import changes
 from plasticity.store.store import Store
@@ -45,6 +44,10 @@ def propose(store: Store) -> list[Proposal]:
     with store.db.transaction():
         store.proposals.withdraw(SOURCE, keep={each.key for each in proposals})
         return store.proposals.offer(proposals)
+
+
+def waiting(store: Store) -> list[Proposal]:
+    return [proposal for proposal in store.proposals.open() if proposal.source == SOURCE]
 
 
 def _retirement(approved: Approved, trial: Trial) -> Proposal:

@@ -6,12 +6,10 @@ import shlex
 from msgspec import Struct
 
 from plasticity.domain.describe import count
-from plasticity.features.impact import sequential
-from plasticity.features.impact import standing as trials
+from plasticity.features.impact import sequential, trials
 from plasticity.features.impact.outcomes import History, Outcomes
 from plasticity.features.impact.sequential import Count
-from plasticity.features.impact.trial import exemption, is_measurable
-from plasticity.features.impact.trial_table import Trials
+from plasticity.features.impact.trial import Trials, exemption, is_measurable
 from plasticity.store.store import DAY, Store
 
 WEEKS_LIMIT = 12

@@ -8,8 +8,14 @@ import msgspec
 
 from plasticity.domain.events import Call, Event, Injection, Turn
 from plasticity.domain.ids import sha256
-from plasticity.features.impact.marks import Finder, opening_marks, outcome_marks
-from plasticity.features.impact.sightings import Mark, Sighting, Sightings
+from plasticity.features.impact.marks import (
+    Finder,
+    Mark,
+    Sighting,
+    Sightings,
+    opening_marks,
+    outcome_marks,
+)
 from plasticity.features.impact.trial import is_measurable
 from plasticity.hosts import exposure
 from plasticity.hosts.claude.reader import Reader

@@ -1,4 +1,4 @@
-"""Compares a bundle with what a spoke has in force.
+"""A spoke accepts its hub's newest valid bundle, and compares it with what is in force here.
 
 Only an item that the hub has changed since it was last taken calls for a change here. So a file
 that a synced Claude folder has already brought, changed or removed is never put back as it was.
@@ -11,9 +11,12 @@ from plasticity.domain.errors import PlasticityError
 from plasticity.domain.ids import sha256, unique
 from plasticity.domain.learning import Approved
 from plasticity.domain.proposal import Change, FileChange, Kind, LearningChange, Proposal
-from plasticity.features.sync import items
-from plasticity.features.sync.membership import Membership
-from plasticity.features.sync.records import CHANNEL, Bundle, Offer
+from plasticity.features.sync import roles
+from plasticity.features.sync.bundle import item_path, learning_in, learning_item
+from plasticity.features.sync.folder import Key, Refused, SharedFolder, Waiting, unseal
+from plasticity.features.sync.records import Bundle, Offer, SyncReport
+from plasticity.features.sync.tables import Membership
+from plasticity.review.preapproved import FROM_HUB
 from plasticity.safety.redact import redact
 from plasticity.store import changes, files, learning_file
 from plasticity.store.store import Store
@@ -21,8 +24,38 @@ from plasticity.store.store import Store
 _OFFER_LIMIT = 2000
 
 
+def receive(store: Store, folder: SharedFolder, key: Key, report: SyncReport) -> Bundle:
+    """The last good bundle, which is the one from before if the folder has none better."""
+    membership = Membership(store.db)
+    held = membership.bundle
+    while held.successor != key.id:
+        if held.successor and held.successor != membership.hub:
+            roles.follow(store, held.successor)
+        path = folder.bundle(membership.hub)
+        try:
+            bundle = unseal(folder.read(path), membership.hub, Bundle)
+            if bundle.generation < held.generation:
+                # The successor may have been the hub before, and still show its last bundle.
+                raise (Waiting if held.successor else Refused)(
+                    f"its generation {bundle.generation} is older"
+                )
+        except Waiting as reason:
+            report.waiting.append(f"{path}: {reason}.")
+            break
+        except Refused as reason:
+            report.problems.append(
+                f"The bundle {path} was refused: {reason}. Generation {held.generation} stays in "
+                "force. The hub writes it again at its next: plasticity sync"
+            )
+            break
+        if bundle.generation == held.generation:
+            break
+        membership.keep(held := bundle)
+    return held
+
+
 @dataclass
-class Plan:
+class AdoptionPlan:
     proposals: dict[str, Proposal] = field(default_factory=dict)
     """By item."""
     taken: dict[str, str | None] = field(default_factory=dict)
@@ -40,18 +73,18 @@ class Adoption:
         self._bundle = bundle
         self._taken = Membership(store.db).items()
         self._approved = {each.learning.id: each for each in store.learnings.all()}
-        self._plan = Plan()
+        self._plan = AdoptionPlan()
 
-    def plan(self) -> Plan:
+    def plan(self) -> AdoptionPlan:
         bundle = self._bundle
         wanted: dict[str, str | None] = {**dict.fromkeys(bundle.retired), **bundle.items}
         for name, approved in self._approved.items():
             if self._is_own(approved) and _offer_id(approved) in bundle.accepted:
-                wanted.setdefault(items.of_learning(name), None)  # The hub gave it another id.
+                wanted.setdefault(learning_item(name), None)  # The hub gave it another id.
         # Retirements first, as they make room in the always-on block.
         for item, content in sorted(wanted.items(), key=lambda pair: pair[1] is not None):
             try:
-                if name := items.learning_in(item):
+                if name := learning_in(item):
                     self._learning(item, name, content)
                 elif self._is_new(item, content):
                     self._file(item, content)
@@ -68,17 +101,17 @@ class Adoption:
             if redact(approved.source) != approved.source:
                 problems.append(f"{name} may hold a secret, so it stays on this machine.")
                 continue
-            known = self._taken.get(items.of_learning(name)) is not None
+            known = self._taken.get(learning_item(name)) is not None
             offers.append(Offer(_offer_id(approved), name, approved.source, replaces=known))
         for item, content in self._taken.items():
-            name = items.learning_in(item)
+            name = learning_in(item)
             if name and content and name not in self._approved and item in self._bundle.items:
                 offers.append(Offer(sha256(f"retire\n{name}\n{content}")[:24], name, None, True))
         return offers[:_OFFER_LIMIT], problems
 
     def _is_own(self, approved: Approved) -> bool:
-        taken = self._taken.get(items.of_learning(approved.learning.id))
-        return approved.channel != CHANNEL and approved.source != taken
+        taken = self._taken.get(learning_item(approved.learning.id))
+        return approved.channel != FROM_HUB and approved.source != taken
 
     def _is_new(self, item: str, content: str | None) -> bool:
         return item not in self._taken or self._taken[item] != content
@@ -94,7 +127,7 @@ class Adoption:
         own = bool(approved and self._is_own(approved))
         accepted = approved and own and _offer_id(approved) in self._bundle.accepted
         arrived = source is not None and on_disk == source and not own
-        if not (is_new or accepted or arrived or (approved and approved.channel == CHANNEL)):
+        if not (is_new or accepted or arrived or (approved and approved.channel == FROM_HUB)):
             return
         if approved and own and not accepted:
             if source is None:  # The hub retired its version, and the owner's own goes on.
@@ -126,7 +159,7 @@ class Adoption:
                     "the file here holds other text. Move it away to take the hub's"
                 )
         elif on_disk != content:
-            path = str(items.path_of(self._store.paths, item))
+            path = str(item_path(self._store.paths, item))
             change = FileChange(path, None if on_disk is None else sha256(on_disk), content)
             self._plan.proposals[item] = self._proposal(
                 item, "retire" if content is None else "grow", change
@@ -134,12 +167,12 @@ class Adoption:
         self._plan.taken[item] = content
 
     def _read(self, item: str) -> str | None:
-        content = files.read_bytes(items.path_of(self._store.paths, item))
+        content = files.read_bytes(item_path(self._store.paths, item))
         return None if content is None else content.decode(errors="replace")
 
     def _renaming(self, approved: Approved) -> Proposal:
         names = {path.stem.lower() for path in self._store.paths.learnings.glob("*.md")}
-        names |= {items.learning_in(item).lower() for item in self._bundle.items}
+        names |= {learning_in(item).lower() for item in self._bundle.items}
         learning = changes.renamed(approved.learning, unique(approved.learning.id, names))
         return self._proposal(
             learning.id, "edit", changes.retiring(approved), changes.adding(learning)
@@ -148,9 +181,9 @@ class Adoption:
     def _proposal(self, name: str, kind: Kind, *made: Change) -> Proposal:
         return Proposal(
             id=name,
-            key=f"{CHANNEL}:{name}",
+            key=f"{FROM_HUB}:{name}",
             kind=kind,
-            source=CHANNEL,
+            source=FROM_HUB,
             text=f"From the hub, {self._bundle.name}.",
             changes=made,
             confidence=confidence.clamp(self._bundle.confidence.get(name, confidence.OWNER_WROTE)),

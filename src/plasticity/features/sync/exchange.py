@@ -2,29 +2,25 @@
 
 from plasticity.domain.session import Project
 from plasticity.features.sync import roles
-from plasticity.features.sync.adoption import Adoption
-from plasticity.features.sync.folder import SharedFolder
+from plasticity.features.sync.adoption import Adoption, receive
+from plasticity.features.sync.bundle import publish_bundle
+from plasticity.features.sync.folder import Key, SharedFolder
 from plasticity.features.sync.ingest import Ingest
-from plasticity.features.sync.membership import Membership
-from plasticity.features.sync.presence import announce
+from plasticity.features.sync.outbox import send
 from plasticity.features.sync.proposals import propose_offers
-from plasticity.features.sync.publishing import publish_bundle
-from plasticity.features.sync.receiving import receive
-from plasticity.features.sync.records import CHANNEL, Bundle
-from plasticity.features.sync.report import Report
-from plasticity.features.sync.sending import send
-from plasticity.features.sync.signing import Key
+from plasticity.features.sync.records import Bundle, SyncReport
+from plasticity.features.sync.status import announce
+from plasticity.features.sync.tables import Membership
 from plasticity.review.apply import writing
 from plasticity.review.files import reconcile
-from plasticity.review.preapproved import apply_unasked
+from plasticity.review.preapproved import FROM_HUB, apply_unasked
 from plasticity.store.store import Store
-from plasticity.store.traces import erase
 
-_SET_ASIDE = "sync-rename"  # Not `CHANNEL`, as such a learning is still the owner's own.
+_SET_ASIDE = "sync-rename"  # Not `FROM_HUB`, as such a learning is still the owner's own.
 
 
 class Exchange:
-    def __init__(self, store: Store, report: Report) -> None:
+    def __init__(self, store: Store, report: SyncReport) -> None:
         self._store = store
         self._report = report
         self._membership = Membership(store.db)
@@ -44,7 +40,7 @@ class Exchange:
 
     def _as_hub(self) -> None:
         store, folder, key = self._store, self._folder, self._key
-        Ingest(store, folder, key, self._report, lambda names: erase(store, names)).run()
+        Ingest(store, folder, key, self._report).run()
         for feature in store.features():
             feature.reindex(store)
         with writing(store):
@@ -83,7 +79,7 @@ class Exchange:
             if plan.set_aside:
                 failed = apply_unasked(store, plan.set_aside, _SET_ASIDE, why).failed
                 plan = Adoption(store, bundle).plan()
-            outcome = apply_unasked(store, list(plan.proposals.values()), CHANNEL, why)
+            outcome = apply_unasked(store, list(plan.proposals.values()), FROM_HUB, why)
             applied = {each.key for each in outcome.applied}
             undone = {item for item, each in plan.proposals.items() if each.key not in applied}
             with store.db.transaction():

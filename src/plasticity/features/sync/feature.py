@@ -1,11 +1,37 @@
-"""Where sync joins the core."""
+"""Where sync joins the core. A machine that does not sync never loads the signing library."""
 
+from plasticity.domain.errors import PlasticityError
+from plasticity.domain.health import Check
 from plasticity.features import Feature
-from plasticity.features.sync.doctor import checks
-from plasticity.features.sync.job import sync
-from plasticity.features.sync.membership import Membership
 from plasticity.features.sync.proposals import propose_offers
-from plasticity.features.sync.spokes import Spokes
+from plasticity.features.sync.records import SyncReport
+from plasticity.features.sync.tables import Membership, Spokes
+from plasticity.store.store import Store
+
+
+def sync(store: Store) -> SyncReport:
+    """Exchange once. A missing folder is reported and not raised, so it cannot fail a sweep."""
+    membership, report = Membership(store.db), SyncReport()
+    with store.lock("jobs"):
+        if membership.role:
+            from plasticity.features.sync.exchange import Exchange
+
+            try:
+                Exchange(store, report).run()
+            except (PlasticityError, OSError) as error:
+                report.error = str(error)
+            membership.record_problems([*report.problems, *filter(None, [report.error])])
+            report.role, report.generation = membership.role, membership.bundle.generation
+    return report
+
+
+def checks(store: Store) -> list[Check]:
+    if not Membership(store.db).role:
+        return [Check("sync", "skip", "This machine is neither a hub nor a spoke.")]
+    from plasticity.features.sync.status import fleet_checks
+
+    return fleet_checks(store)
+
 
 FEATURE = Feature(
     order=1,  # Last, so that it sends what the others have just changed.

@@ -1,38 +1,56 @@
 """The hub reads each spoke's status and new batches, and acknowledges them."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+from typing import TypeVar
 
+import msgspec
 from msgspec.structs import replace
 
-from plasticity.domain.ids import sha256, unique
+from plasticity.domain import confidence
+from plasticity.domain.candidate import Candidate, Evidence
+from plasticity.domain.errors import PlasticityError
+from plasticity.domain.ids import check_id, sha256, unique
+from plasticity.domain.learning import Learning
+from plasticity.domain.lesson import Lesson
 from plasticity.domain.session import Project
 from plasticity.domain.settings.core import Learn
-from plasticity.features.sync.folder import SharedFolder
-from plasticity.features.sync.records import Acknowledgment, Batch, Status
-from plasticity.features.sync.report import Report
-from plasticity.features.sync.signing import Key, Refused, Waiting, unseal
-from plasticity.features.sync.spokes import Spoke, Spokes
-from plasticity.features.sync.vetting import Vetting
+from plasticity.features.sync.folder import Key, Refused, SharedFolder, Waiting, unseal
+from plasticity.features.sync.records import (
+    Acknowledgment,
+    MachineStatus,
+    Offer,
+    SessionTotals,
+    SpokeBatch,
+    SyncReport,
+)
+from plasticity.features.sync.tables import Spoke, Spokes
 from plasticity.learn.projects import is_excluded
+from plasticity.safety import untrusted
+from plasticity.safety.lessons import admit
+from plasticity.safety.redact import MASK, excerpt, redact
+from plasticity.store import learning_file
 from plasticity.store.lean_log import LeanLog
 from plasticity.store.lessons import Lessons
 from plasticity.store.meta import MetaKey
 from plasticity.store.store import Store
+from plasticity.store.traces import erase
 
-Forget = Callable[[list[str]], None]
 _HAS_UNLISTED = MetaKey("sync-unlisted", False)
+T = TypeVar("T")
+
+_SCOPE = re.compile(r"global|[0-9a-f]{12}")
+_KEY = re.compile(r"[\w.:-]{1,100}")
+_QUOTE_LIMIT = 400
 
 
 class Ingest:
-    def __init__(
-        self, store: Store, folder: SharedFolder, key: Key, report: Report, forget: Forget
-    ) -> None:
+    def __init__(self, store: Store, folder: SharedFolder, key: Key, report: SyncReport) -> None:
         self._store = store
         self._folder = folder
         self._key = key
         self._report = report
-        self._forget = forget
         self._spokes = Spokes(store.db)
         self._known = {each.id: each for each in self._spokes.all()}
 
@@ -56,7 +74,7 @@ class Ingest:
             data = self._folder.read(path)
             if spoke and spoke.seen == sha256(data):
                 return
-            status = unseal(data, machine, Status)
+            status = unseal(data, machine, MachineStatus)
         except Waiting as reason:
             self._report.waiting.append(f"{path}: {reason}.")
             return
@@ -75,7 +93,7 @@ class Ingest:
         status = replace(status, at=min(status.at, self._store.now()), offers=offers)
         self._save(spoke._replace(status=status, seen=sha256(data)), vetting.violations)
 
-    def _name(self, machine: str, status: Status) -> str:
+    def _name(self, machine: str, status: MachineStatus) -> str:
         """Two machines can have one host name, and a card must tell them apart."""
         others = {each.name for each in self._known.values() if each.id != machine}
         plain = re.sub(r"[^\w.-]+", "-", status.name.lower())[:60].strip("-") or machine[:8]
@@ -93,7 +111,7 @@ class Ingest:
         store, path, data = self._store, self._folder.batch(machine, name), b""
         try:
             data = self._folder.read(path)
-            batch = unseal(data, machine, Batch)
+            batch = unseal(data, machine, SpokeBatch)
             if batch.name != name:
                 raise Refused("it is a copy of another batch")
         except Waiting as reason:
@@ -105,7 +123,7 @@ class Ingest:
         spoke = self._known[machine]
         # Before the batch counts as received, so that a crash cannot lose it.
         if forgotten := [s for s in batch.forgotten if self._spokes.may_forget(machine, s)]:
-            self._forget(forgotten)
+            erase(store, forgotten)
         vetting = Vetting(spoke.name, store.now())
         batch = self._vetted(batch, vetting)
         with store.db.transaction():
@@ -116,7 +134,7 @@ class Ingest:
         self._report.ingested += 1
         return True
 
-    def _vetted(self, batch: Batch, vetting: Vetting) -> Batch:
+    def _vetted(self, batch: SpokeBatch, vetting: "Vetting") -> SpokeBatch:
         return replace(
             batch,
             projects=dict(vetting.passing(vetting.project, batch.projects.items())),
@@ -125,7 +143,7 @@ class Ingest:
             lessons=tuple(vetting.passing(vetting.lesson, batch.lessons)),
         )
 
-    def _keep(self, spoke: Spoke, batch: Batch) -> None:
+    def _keep(self, spoke: Spoke, batch: SpokeBatch) -> None:
         store, now, excluded = self._store, self._store.now(), set()
         for name, title in batch.projects.items():
             project = Project(id=name, name=title)
@@ -165,3 +183,98 @@ class Ingest:
         self._spokes.put(spoke)
         self._known[spoke.id] = spoke
         self._report.violations += len(violations)
+
+
+class Vetting:
+    """Holds a spoke's records to the rules that this machine's own detectors keep.
+
+    A record that breaks a rule is dropped alone, and its reason kept in `violations`.
+    """
+
+    def __init__(self, machine: str, now: int) -> None:
+        self._machine = machine
+        self._now = now
+        self.violations: list[str] = []
+
+    def passing(self, check: Callable[[T], T], records: Iterable[T]) -> list[T]:
+        passed = []
+        for record in records:
+            try:
+                passed.append(check(record))
+            except PlasticityError as error:
+                self.violations.append(f"{check.__name__}: {excerpt(str(error), 160)}")
+        return passed
+
+    def project(self, project: tuple[str, str]) -> tuple[str, str]:
+        return _scope(project[0]), excerpt(project[1], 100)
+
+    def session(self, totals: SessionTotals) -> SessionTotals:
+        _scope(totals.project)
+        errors = tuple((*row[:3], _redacted(row[3]), *row[4:]) for row in totals.errors)
+        times = {"started": self._time(totals.started), "ended": self._time(totals.ended)}
+        return replace(totals, errors=errors, **times)
+
+    def candidate(self, candidate: Candidate) -> Candidate:
+        if not _KEY.fullmatch(candidate.key) or not _KEY.fullmatch(candidate.source):
+            raise PlasticityError("its key or its source is not a plain name")
+        if not candidate.evidence or not 1 <= candidate.needs <= 100:
+            raise PlasticityError("it has no evidence, or needs an impossible amount")
+        return replace(
+            candidate,
+            draft=candidate.draft and _draft(msgspec.json.encode(candidate.draft)),
+            evidence=tuple(map(self._evidence, candidate.evidence)),
+            strength=confidence.clamp(candidate.strength),
+        )
+
+    def lesson(self, lesson: Lesson) -> Lesson:
+        known = {"machine": self._machine, "at": self._time(lesson.at), "superseded": False}
+        return replace(admit(lesson), scope=_scope(lesson.scope), **known)
+
+    def offer(self, offer: Offer) -> Offer:
+        check_id(offer.name)
+        if offer.source is not None:
+            _check_text(learning_file.parse(offer.name, offer.source).text, offer.source)
+        return offer
+
+    def _evidence(self, evidence: Evidence) -> Evidence:
+        if not 0 < len(evidence.session) <= 200 or len(evidence.uuid) > 200:
+            raise PlasticityError("its evidence has no usable id")
+        return replace(
+            evidence,
+            at=self._time(evidence.at),
+            project=evidence.project and _scope(evidence.project),
+            machine=self._machine,
+            quote=excerpt(evidence.quote, _QUOTE_LIMIT),
+            context=excerpt(evidence.context, _QUOTE_LIMIT),
+        )
+
+    def _time(self, moment: int) -> int:
+        return min(max(moment, 0), self._now)
+
+
+def _scope(scope: str) -> str:
+    if not _SCOPE.fullmatch(scope):
+        raise PlasticityError("its project is not an id")
+    return scope
+
+
+@lru_cache(maxsize=4096)
+def _redacted(text: str) -> str:
+    return redact(text)
+
+
+@lru_cache(maxsize=1024)  # Spokes send the same drafts again and again, and YAML is slow.
+def _draft(encoded: bytes) -> Learning:
+    """Through the learning file and back, so that every rule for one holds."""
+    draft = replace(msgspec.json.decode(encoded, type=Learning), meta={}, absorbed_by="")
+    source = learning_file.render(draft)
+    learning = learning_file.parse(draft.id, source)
+    _check_text(learning.text, source)
+    return learning
+
+
+def _check_text(text: str, source: str) -> None:
+    if refused := untrusted.refusal(text):
+        raise PlasticityError(refused)
+    if redact(source).count(MASK) > source.count(MASK):
+        raise PlasticityError("it holds a secret")

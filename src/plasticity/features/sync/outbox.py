@@ -1,5 +1,7 @@
 """What a spoke has yet to send, and the batches that wait for the hub's acknowledgment."""
 
+import os
+import time
 from collections import defaultdict
 from collections.abc import Iterable
 
@@ -8,8 +10,11 @@ import msgspec
 from plasticity.domain.candidate import Candidate, Evidence
 from plasticity.domain.learning import Learning
 from plasticity.domain.lesson import Lesson
-from plasticity.features.sync.records import Batch, SessionTotals
+from plasticity.features.sync.folder import Key, SharedFolder
+from plasticity.features.sync.records import Acknowledgment, SessionTotals, SpokeBatch, SyncReport
+from plasticity.features.sync.tables import Membership
 from plasticity.store.database import Table
+from plasticity.store.store import Store
 
 _ROWS = 200  # Of each kind in one batch.
 _FOREIGN = "(SELECT id FROM foreign_sessions JOIN sessions ON number = session)"
@@ -30,7 +35,7 @@ class Outbox(Table):
     def has_unsent(self) -> bool:
         return bool(self.db.execute("SELECT 1 FROM unsent").fetchone())
 
-    def take(self, name: str) -> Batch:
+    def take(self, name: str) -> SpokeBatch:
         """The next batch. `hold` it in the same transaction, as its rows now count as sent."""
         sessions = [s for key, _ in self._next("session") for s in self._session(key)]
         candidates = self._candidates(self._next("evidence"))
@@ -38,7 +43,7 @@ class Outbox(Table):
         used = {each.project for each in sessions} | {each.scope for each in lessons}
         used |= {sighting.project for each in candidates for sighting in each.evidence}
         names = self.db.execute("SELECT id, substr(name, 1, 200) FROM projects")
-        return Batch(
+        return SpokeBatch(
             name=name,
             projects={project: title for project, title in names if project in used},
             sessions=tuple(sessions),
@@ -124,3 +129,21 @@ class Outbox(Table):
             (name,),
         )
         return [Lesson(text=t, subject=s, scope=p, at=at, session=n) for t, s, p, at, n in rows]
+
+
+def send(store: Store, folder: SharedFolder, key: Key, report: SyncReport) -> None:
+    """The database decides what the outbox holds, so any crash or damage is put right here."""
+    outbox, hub = Outbox(store.db), Membership(store.db).hub
+    answer = folder.find(folder.acknowledgment(hub, key.id), hub, Acknowledgment)
+    if answer and answer.spoke == key.id:
+        report.acknowledged = outbox.release(answer.batches)
+        for name in set(answer.batches).intersection(folder.batches(key.id)):
+            folder.delete(folder.batch(key.id, name))
+    while outbox.has_unsent():
+        # Random, as a counter would repeat after the database is restored from a backup.
+        name = time.strftime(f"%Y%m%d-%H%M%S-{os.urandom(6).hex()}.json", time.gmtime(store.now()))
+        with store.db.transaction():
+            outbox.hold(name, key.seal(outbox.take(name)))
+        report.sent += 1
+    for name, content in outbox.held().items():
+        folder.write(folder.batch(key.id, name), content)

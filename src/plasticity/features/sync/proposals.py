@@ -4,9 +4,8 @@ from plasticity.domain import confidence
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.ids import sha256
 from plasticity.domain.proposal import Kind, LearningChange, Proposal
-from plasticity.features.sync.membership import Membership
 from plasticity.features.sync.records import Offer
-from plasticity.features.sync.spokes import Spokes
+from plasticity.features.sync.tables import Membership, Spokes
 from plasticity.safety import untrusted
 from plasticity.store import changes, files, learning_file
 from plasticity.store.store import Store

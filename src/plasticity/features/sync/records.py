@@ -1,5 +1,6 @@
 """What machines write to one another. Each field is bounded, as the reader trusts none of it."""
 
+from dataclasses import dataclass, field
 from typing import Annotated
 
 from msgspec import Meta
@@ -9,8 +10,6 @@ from plasticity.domain.learning import Record
 from plasticity.domain.lesson import Lesson
 
 FORMAT = 1
-CHANNEL = "sync"
-"""The channel of the approvals that a spoke takes from its hub."""
 
 MachineId = Annotated[str, Meta(pattern=r"\A[0-9a-f]{32}\Z")]
 Name = Annotated[str, Meta(max_length=200)]
@@ -38,7 +37,7 @@ class SessionTotals(Record, frozen=True):
     errors: tuple[ErrorRollup, ...] = ()
 
 
-class Batch(Record, frozen=True, tag=True):
+class SpokeBatch(Record, frozen=True, tag="Batch"):
     """From a spoke: what it has found since its last batch."""
 
     name: Name
@@ -67,7 +66,7 @@ class Offer(Record, frozen=True):
     """It changes the hub's learning of that name."""
 
 
-class Status(Record, frozen=True, tag=True):
+class MachineStatus(Record, frozen=True, tag="Status"):
     """From every machine: how it stands now."""
 
     name: Name
@@ -107,3 +106,21 @@ class Bundle(Record, frozen=True, tag=True):
     successor: MachineId | None = None
     """Set in a hub's last bundle."""
     rejections: tuple[Rejection, ...] = ()
+
+
+@dataclass
+class SyncReport:
+    """What one exchange did."""
+
+    role: str = ""
+    generation: int = 0
+    sent: int = 0
+    acknowledged: int = 0
+    ingested: int = 0
+    violations: int = 0
+    applied: list[str] = field(default_factory=list)
+    waiting: list[str] = field(default_factory=list)
+    """Files that have not arrived whole."""
+    problems: list[str] = field(default_factory=list)
+    error: str = ""
+    """Why the exchange stopped, if it did."""

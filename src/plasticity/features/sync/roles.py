@@ -8,13 +8,11 @@ from msgspec.structs import replace
 
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.proposal import Proposal
-from plasticity.features.sync import items
-from plasticity.features.sync.folder import SharedFolder
-from plasticity.features.sync.membership import Membership
+from plasticity.features.sync.bundle import learning_in
+from plasticity.features.sync.folder import Key, SharedFolder, fingerprint
 from plasticity.features.sync.outbox import Outbox
-from plasticity.features.sync.records import Bundle, Status
-from plasticity.features.sync.signing import Key, fingerprint
-from plasticity.features.sync.spokes import Spoke, Spokes
+from plasticity.features.sync.records import Bundle, MachineStatus
+from plasticity.features.sync.tables import Membership, Spoke, Spokes
 from plasticity.store.meta import MACHINE
 from plasticity.store.store import Store
 
@@ -62,7 +60,7 @@ def succeed(store: Store, key: Key, last: Bundle) -> None:
                 rejected = Proposal("rejected", each.key, "add", each.source, "", ())
                 store.proposals.put(replace(rejected, status="rejected", **known))
         for machine in last.removed:
-            spokes.put(Spoke(machine, machine[:8], Status(name=""), removed=True))
+            spokes.put(Spoke(machine, machine[:8], MachineStatus(name=""), removed=True))
         spokes.drop(key.id)
         # Without a name it differs from any bundle, so the next one has a new generation.
         membership.keep(Bundle(name="", generation=last.generation))
@@ -107,9 +105,7 @@ def join(store: Store, root: Path, hub: Hub) -> None:
         membership.enter("spoke", folder.root, hub.id)
         # What was removed here since is taken from the hub again.
         in_force = {each.source for each in store.learnings.all()}
-        kept = {
-            i: c for i, c in membership.items().items() if c in in_force or not items.learning_in(i)
-        }
+        kept = {i: c for i, c in membership.items().items() if c in in_force or not learning_in(i)}
         membership.forget_items()
         membership.record_items(kept)
         Outbox(store.db).send_everything()
