@@ -7,7 +7,7 @@ import msgspec
 from plasticity.runtime.rules import GLOBAL
 
 if TYPE_CHECKING:
-    from plasticity.runtime.rules import Rule
+    from plasticity.runtime.rules import Compiled
 
 Level = Literal["draft", "confirmed", "permanent"]
 Enforcement = Literal["remind", "pause", "ask", "block"]
@@ -77,7 +77,7 @@ class Learning(Record, frozen=True):
     meta: dict[str, Any] = {}
     """Front matter that is kept but has no effect, such as an import's origin and dates."""
 
-    def rule(self, trial: str = "") -> "Rule":
+    def rule(self, trial: str = "") -> "Compiled":
         when: dict[str, Any] = msgspec.to_builtins(self.when)
         if self.absorbed_by:
             when = {key: when[key] for key in when.keys() - {"always", "keywords", "phrase"}}

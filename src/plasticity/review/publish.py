@@ -11,10 +11,10 @@ from plasticity.store.meta import SNAPSHOT
 from plasticity.store.store import Store
 
 if TYPE_CHECKING:
-    from plasticity.runtime.rules import Rule
+    from plasticity.runtime.rules import Compiled
 
 
-def rules(store: Store) -> "list[Rule]":
+def rules(store: Store) -> "list[Compiled]":
     """What may be delivered, best first."""
     approved = store.learnings.all()
     return [each.learning.rule(each.trial) for each in approved if each.learning.level != "draft"]

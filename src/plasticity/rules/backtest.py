@@ -17,7 +17,7 @@ from plasticity.store.sessions import Session
 from plasticity.store.store import DAY, Store
 
 if TYPE_CHECKING:
-    from plasticity.runtime.rules import Rule
+    from plasticity.runtime.rules import Compiled
 
 _MATCHER = 1  # Raise it when a matcher changes, so that earlier results are not reused.
 _CACHE_DAYS = 30
@@ -41,7 +41,7 @@ def backtest(store: Store, learnings: Sequence[Learning]) -> list[Backtest]:
     ]
 
 
-def _key(rule: "Rule") -> str:
+def _key(rule: "Compiled") -> str:
     text = rule["text"] if "keywords" in rule["when"] else ""
     parts = [_MATCHER, rule["when"], rule["scope"], rule["only"].get("agent"), text]
     return sha256(msgspec.json.encode(parts, order="sorted"))[:16]
@@ -58,7 +58,7 @@ def _readable(store: Store) -> dict[Path, tuple[Path, Session]]:
 
 
 def _catch_up(
-    store: Store, rules: "Mapping[str, Rule]", readable: Mapping[Path, tuple[Path, Session]]
+    store: Store, rules: "Mapping[str, Compiled]", readable: Mapping[Path, tuple[Path, Session]]
 ) -> None:
     replays = Replays(store.db)
     stamps = {path: (session.number, _stamp(file)) for path, (file, session) in readable.items()}

@@ -18,13 +18,13 @@ from plasticity.safety.redact import excerpt
 from plasticity.safety.untrusted import depersonalize
 
 if TYPE_CHECKING:
-    from plasticity.runtime.rules import Rule
+    from plasticity.runtime.rules import Compiled
 
 _EXAMPLE_LIMIT = 120
 
 
 class Replay:
-    def __init__(self, rules: "Sequence[Rule]") -> None:
+    def __init__(self, rules: "Sequence[Compiled]") -> None:
         """Each rule's id is its position."""
         self._rules = rules
         self._calls = call_index.index(rules)
@@ -75,7 +75,7 @@ def _stopped(unchecked: dict[int, Call]) -> Iterator[tuple[int, Event, str, str]
         yield number, edit, f"stopped after editing {edit.path}", ""
 
 
-def _outcome(call: Call, rule: "Rule") -> str:
+def _outcome(call: Call, rule: "Compiled") -> str:
     if not call.answered or is_stopped(call):
         return ""
     hidden = call.command and hidden_error(call.command, call.output)

@@ -10,10 +10,10 @@ from plasticity.runtime.literals import Needs, needs_of
 from plasticity.runtime.shell import commands_of
 
 if TYPE_CHECKING:
-    from plasticity.runtime.rules import Rule
+    from plasticity.runtime.rules import Compiled
 
 
-def index(rules: "Sequence[Rule]") -> dict[str, object]:
+def index(rules: "Sequence[Compiled]") -> dict[str, object]:
     entries: dict[str, list[object]] = {}
     for number, rule in enumerate(rules):
         tools = [name.lower() for name in rule["when"].get("tools", ())]

@@ -4,7 +4,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from plasticity.runtime.rules import Rule
+    from plasticity.runtime.rules import Compiled
 
 MARK = "[plasticity]"  # Starts all that we inject, so that a sweep never learns from it.
 HEADING = f"{MARK} Rules the user approved:"
@@ -24,5 +24,5 @@ def line(learning: str, text: str) -> str:
     return f"- {text} [{learning}]"
 
 
-def render(rules: "Sequence[Rule]", heading: str = HEADING) -> str:
+def render(rules: "Sequence[Compiled]", heading: str = HEADING) -> str:
     return "\n".join([heading, *[line(r["id"], r["text"]) for r in rules]]) if rules else ""

@@ -6,12 +6,12 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from plasticity.runtime.rules import Rule
+    from plasticity.runtime.rules import Compiled
 
 
-def entries(rules: "Sequence[Rule]") -> "dict[str, object]":
+def entries(rules: "Sequence[Compiled]") -> "dict[str, object]":
     """`rules` come best first, so a lower number wins a tie."""
-    always: dict[str, list[tuple[int, Rule]]] = {}
+    always: dict[str, list[tuple[int, Compiled]]] = {}
     for number, rule in enumerate(rules):
         if rule["when"].get("always"):
             always.setdefault(rule["scope"], []).append((number, rule))

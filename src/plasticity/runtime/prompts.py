@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from plasticity.runtime.lessons import Fact
-    from plasticity.runtime.rules import Audience, Rule
+    from plasticity.runtime.rules import Audience, Compiled
     from plasticity.runtime.snapshot import Snapshot
 
 PER_PROMPT = 3
@@ -21,7 +21,7 @@ _SPACE = "term"
 _PHRASE_REACH = 50_000
 
 
-def index(rules: "Sequence[Rule]") -> "dict[str, object]":
+def index(rules: "Sequence[Compiled]") -> "dict[str, object]":
     documents = {
         number: (rule["when"]["keywords"], rule["text"])
         for number, rule in enumerate(rules)
@@ -42,12 +42,12 @@ def index(rules: "Sequence[Rule]") -> "dict[str, object]":
 def match(
     snapshot: "Snapshot",
     prompt: str,
-    wanted: "Callable[[Rule], bool]",
+    wanted: "Callable[[Compiled], bool]",
     limit: int = PER_PROMPT,
     query: "keywords.Query | None" = None,
-) -> "list[tuple[float, Rule]]":
+) -> "list[tuple[float, Compiled]]":
     """The best `wanted` rules, with their scores."""
-    found: dict[int, tuple[float, Rule]] = {}
+    found: dict[int, tuple[float, Compiled]] = {}
     hits, floor = keywords.search(snapshot, _SPACE, query or keywords.Query(prompt)), 0.0
     for score, number in _phrases(snapshot, prompt) + hits:
         if score < floor:
@@ -70,7 +70,7 @@ class Selection:
         state: str,
         snapshot: "Snapshot",
         prompt: str,
-        wanted: "Callable[[Rule], bool]",
+        wanted: "Callable[[Compiled], bool]",
         audience: "Audience",
         settings: "dict[str, Any]",
     ) -> None:

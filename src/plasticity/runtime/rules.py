@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any, TypedDict
 
-    class Rule(TypedDict):
+    class Compiled(TypedDict):
         id: str
         text: str
         level: str
@@ -40,7 +40,7 @@ class Audience:
         self._project = self._project or self._find_project()
         return self._project
 
-    def admits(self, rule: "Rule") -> bool:
+    def admits(self, rule: "Compiled") -> bool:
         for trait, allowed in rule["only"].items():
             if self.traits[trait] not in allowed:
                 return False

@@ -6,7 +6,7 @@ from plasticity.runtime.rules import GLOBAL
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from plasticity.runtime.rules import Rule
+    from plasticity.runtime.rules import Compiled
 
 
 def handle(session: Session) -> None:
@@ -22,7 +22,7 @@ def handle(session: Session) -> None:
         session.deliver(_from_parent_prompt(session))
 
 
-def _from_parent_prompt(session: Session) -> "list[Rule]":
+def _from_parent_prompt(session: Session) -> "list[Compiled]":
     """SubagentStart has no task text, so use what the parent's latest prompt matched."""
     from plasticity.runtime.prompts import PER_PROMPT
 

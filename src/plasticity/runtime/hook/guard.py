@@ -6,7 +6,7 @@ from plasticity.runtime.hook.session import Session
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from plasticity.runtime.rules import Rule
+    from plasticity.runtime.rules import Compiled
 
 DOMAINS_PER_CALL = 3
 
@@ -16,7 +16,7 @@ def handle(session: Session) -> None:
     rules = session.rules(ToolCall(session.snapshot, tool, arguments, session.folder).triggers())
     if not rules:
         return
-    by_action: dict[str, list[Rule]] = {"block": [], "pause": [], "ask": [], "remind": []}
+    by_action: dict[str, list[Compiled]] = {"block": [], "pause": [], "ask": [], "remind": []}
     for rule in rules:
         by_action[rule["action"]].append(rule)
     if blocked := session.fire(by_action["block"], ledger.BLOCKED):
@@ -56,9 +56,9 @@ def _recent(session: Session) -> "set[str]":
     }
 
 
-def _reminders(rules: "list[Rule]", recent: "set[str]") -> "list[Rule]":
+def _reminders(rules: "list[Compiled]", recent: "set[str]") -> "list[Compiled]":
     """`rules` come best first, so the first of each domain wins it."""
-    winners: dict[str, Rule] = {}
+    winners: dict[str, Compiled] = {}
     for rule in rules:
         if not rule["passive"]:
             winners.setdefault(rule["domain"] or f"\0{rule['id']}", rule)

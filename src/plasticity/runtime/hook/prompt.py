@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from plasticity.runtime.lessons import Fact
-    from plasticity.runtime.rules import Audience, Rule
+    from plasticity.runtime.rules import Audience, Compiled
 
 _PASSED_ON_LIMIT = 12
 
@@ -57,7 +57,9 @@ def semantic_mode(session: Session) -> str:
 
 
 def give(
-    session: Session, rules: "Sequence[tuple[float, Rule]]", facts: "Sequence[tuple[float, Fact]]"
+    session: Session,
+    rules: "Sequence[tuple[float, Compiled]]",
+    facts: "Sequence[tuple[float, Fact]]",
 ) -> None:
     """Deliver those that this agent does not have yet."""
     if rules:

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
-    from plasticity.runtime.rules import Rule
+    from plasticity.runtime.rules import Compiled
 
 _CONTEXT_LIMIT = 10_000  # Past this, Claude Code hands the model a file path instead.
 _HEADING_ROOM = 200
@@ -62,7 +62,7 @@ class Session:
         allowed = [each.lower() for each in self.setting("deliver", "agent_types")]
         return "*" in allowed or agent_type.lower() in allowed
 
-    def in_force(self, rule: "Rule", audience: "Audience | None" = None) -> bool:
+    def in_force(self, rule: "Compiled", audience: "Audience | None" = None) -> bool:
         """Deleting a learning's file stops it at once, before any new snapshot."""
         return (
             (audience or self.audience).admits(rule)
@@ -81,12 +81,12 @@ class Session:
         """Whether the agent that is asking may be given context."""
         return self.agent == MAIN or self.serves(self.payload.get("agent_type") or "")
 
-    def rules(self, numbers: "Sequence[int]") -> "list[Rule]":
+    def rules(self, numbers: "Sequence[int]") -> "list[Compiled]":
         """Those of the numbered rules that are in force."""
         rules = [self.snapshot.get(f"rule:{number}") for number in numbers]
         return [rule for rule in rules if self.in_force(rule)]
 
-    def named(self, names: "Sequence[str]") -> "list[Rule]":
+    def named(self, names: "Sequence[str]") -> "list[Compiled]":
         numbers = [self.snapshot.get(f"id:{name}") for name in names]
         return self.rules([number for number in numbers if number is not None])
 
@@ -104,8 +104,8 @@ class Session:
             self.can_record = False
 
     def fire(
-        self, rules: "Sequence[Rule]", outcome: str = DELIVERED, agent: str = ""
-    ) -> "list[Rule]":
+        self, rules: "Sequence[Compiled]", outcome: str = DELIVERED, agent: str = ""
+    ) -> "list[Compiled]":
         """Count `rules` as fired, and return those that no trial holds back."""
         held = [held_back(rule["trial"], self.id) for rule in rules]
         entries = [
@@ -115,11 +115,11 @@ class Session:
         self.record(entries, agent)
         return [rule for rule, hold in zip(rules, held, strict=True) if not hold]
 
-    def deliver(self, rules: "Sequence[Rule]", heading: str = context.HEADING) -> None:
+    def deliver(self, rules: "Sequence[Compiled]", heading: str = context.HEADING) -> None:
         if text := context.render(self.fire(self._fitting(rules)), heading):
             self.context.append(text)
 
-    def _fitting(self, rules: "Sequence[Rule]") -> "Sequence[Rule]":
+    def _fitting(self, rules: "Sequence[Compiled]") -> "Sequence[Compiled]":
         """Those that the reply has room for, so that none is cut short or counted unseen."""
         room = _CONTEXT_LIMIT - _HEADING_ROOM - sum([len(text) + 2 for text in self.context])
         for number, rule in enumerate(rules):
