@@ -2,7 +2,7 @@ import pytest
 
 from plasticity.domain import budget
 from plasticity.domain.errors import PlasticityError
-from plasticity.features.skills.grow import Wishes, grow
+from plasticity.features.skills.grow import GrowOptions, grow
 from plasticity.review import decisions
 from plasticity.review.decisions import decide, decision
 from plasticity.review.queue import refresh
@@ -106,7 +106,7 @@ def test_a_projects_cluster_grows_in_the_project_or_is_promoted(machine, store):
     (listed,) = machine.json("evolve")
     proposal = store.proposals.get(listed["id"])
     assert proposal.changes[0].path.startswith(str(machine.project / ".claude/skills"))
-    (proposal,) = grow(store, wishes=Wishes(user_scope=True))
+    (proposal,) = grow(store, options=GrowOptions(user_scope=True))
     assert proposal.changes[0].path.startswith(str(machine.paths.claude / "skills"))
     approve(store, proposal, "promote")
     assert {each.learning.scope for each in store.learnings.all()} == {"global"}

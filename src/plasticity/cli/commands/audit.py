@@ -62,7 +62,7 @@ def _walk(store: Store, err: bool) -> None:
             audit.mark(store, candidate.key, answer == "y")
 
 
-def _show(report: audit.Report) -> None:
+def _show(report: audit.AuditReport) -> None:
     if not report.candidates:
         say("There are no candidates to audit. They come from: plasticity sweep")
     else:

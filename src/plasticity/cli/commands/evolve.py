@@ -11,15 +11,10 @@ import click
 from plasticity.cli import queued
 from plasticity.cli.context import open_store, resolve_scope
 from plasticity.cli.output import emit, json_option, notice, say
-from plasticity.domain.errors import PlasticityError
 from plasticity.domain.settings.growing import Grow
-from plasticity.features.skills.clusters import Idea, Ideas
-from plasticity.features.skills.grow import FORMS, Wishes, grow
+from plasticity.features.skills.clusters import add_idea
+from plasticity.features.skills.grow import FORMS, GrowOptions, grow
 from plasticity.runtime.rules import GLOBAL
-from plasticity.safety.grown import unsafe_lines
-from plasticity.store.store import Store
-
-_IDEA_LIMIT = 500
 
 
 @click.command()
@@ -48,16 +43,16 @@ def command(
 ) -> None:
     store = open_store()
     if idea is not None:
-        _queue(store, idea, resolve_scope(store, "project") if scope == "project" else GLOBAL)
+        add_idea(store, idea, resolve_scope(store, "project") if scope == "project" else GLOBAL)
         say("Queued for the next run of: plasticity evolve", err=as_json)
         if as_json:
             emit([])
         return
-    wishes = Wishes(form or ("enrich" if into else ""), into, scope == "user")
-    proposals = queued.run(store, partial(grow, wishes=wishes), backend)
-    if other := [each.id for each in proposals if wishes.form not in ("", *each.choices)]:
+    options = GrowOptions(form or ("enrich" if into else ""), into, scope == "user")
+    proposals = queued.run(store, partial(grow, options=options), backend)
+    if other := [each.id for each in proposals if options.form not in ("", *each.choices)]:
         why = f": there is no skill {into!r} in their scope" if into else ""
-        notice(f"The form `{wishes.form}` does not fit {', '.join(other)}{why}.")
+        notice(f"The form `{options.form}` does not fit {', '.join(other)}{why}.")
     settings = store.config[Grow]
     queued.report(
         proposals,
@@ -65,12 +60,3 @@ def command(
         f"Nothing to grow. It takes {settings.min_learnings} related, approved learnings in one "
         f"domain, with a mean confidence of {settings.min_confidence}.",
     )
-
-
-def _queue(store: Store, idea: str, scope: str) -> None:
-    text = " ".join(idea.split())
-    if not 0 < len(text) <= _IDEA_LIMIT:
-        raise PlasticityError(f"Say what to grow in 1 to {_IDEA_LIMIT} characters.")
-    if found := unsafe_lines(text):
-        raise PlasticityError(f"{found[0]}. Say the idea without it.")
-    Ideas(store.db).add(Idea(text, scope))

@@ -43,7 +43,9 @@ def command(retire: bool, as_json: bool) -> None:
         say("No other learning tool was found. To read a file or folder: plasticity import PATH")
 
 
-def _import(store: Store, folders: list[Path]) -> tuple[list[discovery.Found], importing.Imported]:
+def _import(
+    store: Store, folders: list[Path]
+) -> tuple[list[discovery.ToolPath], importing.Imported]:
     found, here = discovery.learned(store, folders), project_of(current_folder())
     return found, importing.import_paths(store, [each.path for each in found], here, local=True)
 
@@ -75,7 +77,7 @@ def _retire(store: Store, folders: list[Path], as_json: bool) -> None:
         raise click.exceptions.Exit(1)
 
 
-def _show(plan: old_tools.Plan, err: bool) -> None:
+def _show(plan: old_tools.RetirePlan, err: bool) -> None:
     for edit in plan.edits:
         say(f"In {edit.path}:", err=err, bold=True)
         for hook in edit.hooks:

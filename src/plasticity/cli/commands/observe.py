@@ -15,10 +15,8 @@ Without a KIND it reads JSON from stdin: an object with a `kind` and these field
 them, or one a line. Events change nothing by themselves: see `plasticity feedback-report`.
 """
 
-import json
 import os
 import sys
-from collections.abc import Iterator
 from typing import Any
 
 import click
@@ -26,10 +24,7 @@ import click
 from plasticity.cli.context import current_folder, open_store
 from plasticity.cli.output import emit, json_option, notice, say
 from plasticity.domain.describe import count
-from plasticity.domain.errors import PlasticityError
-from plasticity.features.feedback.events import AgentEvent, parse, record
-
-_INPUT_LIMIT = 1024 * 1024
+from plasticity.features.feedback.events import INPUT_LIMIT, parse, parse_json, record
 
 
 @click.command()
@@ -62,7 +57,13 @@ def command(kind: str | None, figures: tuple[str, ...], as_json: bool, **options
     given = {key: value for key, value in options.items() if value is not None}
     if figures:
         given["figures"] = {k.strip(): v.strip() for k, _, v in (f.partition("=") for f in figures)}
-    events = list(_piped(given)) if kind in (None, "-") else [parse({"kind": kind, **given})]
+    if kind not in (None, "-"):
+        events = [parse({"kind": kind, **given})]
+    else:
+        piped = sys.stdin is not None and not sys.stdin.isatty()
+        events = parse_json(sys.stdin.buffer.read(INPUT_LIMIT + 1) if piped else b"", given)
+    if not events:
+        raise click.UsageError("Give a KIND, or events as JSON on stdin.")
     session = os.environ.get("CLAUDE_CODE_SESSION_ID", "")
     kept = record(open_store(), events, current_folder(), session)
     if kept < len(events):
@@ -71,35 +72,3 @@ def command(kind: str | None, figures: tuple[str, ...], as_json: bool, **options
         emit({"recorded": kept})
     else:
         say(f"Recorded {count(kept, 'event')}.")
-
-
-def _piped(given: dict[str, Any]) -> Iterator[AgentEvent]:
-    """Options fill in what an event leaves out."""
-    data = (
-        b"" if sys.stdin is None or sys.stdin.isatty() else sys.stdin.buffer.read(_INPUT_LIMIT + 1)
-    )
-    if len(data) > _INPUT_LIMIT:
-        raise PlasticityError("The input is larger than the limit of 1 MiB. Send it in parts.")
-    try:
-        values = list(_values(data.decode("utf-8-sig")))
-    except (ValueError, RecursionError) as error:
-        raise PlasticityError(
-            f"Nothing was recorded: the input is not JSON in UTF-8: {error}"
-        ) from None
-    if not values:
-        raise click.UsageError("Give a KIND, or events as JSON on stdin.")
-    for number, value in enumerate(values, 1):
-        try:
-            yield parse({**given, **value} if isinstance(value, dict) else value)
-        except PlasticityError as error:
-            raise PlasticityError(f"Nothing was recorded. Event {number}: {error}") from None
-
-
-def _values(text: str) -> Iterator[object]:
-    decoder, at = json.JSONDecoder(), 0
-    while at < len(text):
-        if text[at].isspace():
-            at += 1
-            continue
-        value, at = decoder.raw_decode(text, at)
-        yield from value if isinstance(value, list) else [value]

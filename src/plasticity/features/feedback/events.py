@@ -1,5 +1,6 @@
 """Agent events: what a planning or review agent decided, found or got wrong, and their table."""
 
+import json
 import os
 import re
 from collections.abc import Sequence
@@ -24,10 +25,9 @@ Kind = Literal[
 ]
 Count = Annotated[int, Meta(ge=0, le=10**9)]
 
-KINDS: tuple[Kind, ...] = get_args(Kind)
-SEVERITIES = ("CRITICAL", "HIGH")
-VERDICTS = ("DEPLOY", "FIX REQUIRED", "BLOCKED")
 FIGURE_LIMIT = 20
+INPUT_LIMIT = 1024 * 1024
+_NOT_SPACE = re.compile(r"\S")
 
 _NEEDS = {
     "classification": ("chosen",),
@@ -39,9 +39,13 @@ _NEEDS = {
     "fix": ("type",),
     "evaluation": ("subject", "outcome"),
 }
-_SPELLINGS = {
-    **dict.fromkeys(("pass", "passed", "success", "succeeded", "ok"), "pass"),
-    **dict.fromkeys(("fail", "failed", "failure"), "fail"),
+# The fields that take one of a few values, with each value by its accepted spellings.
+_CHOICES: dict[str, dict[str, str]] = {
+    "kind": {kind: kind for kind in get_args(Kind)},
+    "severity": {"critical": "CRITICAL", "high": "HIGH"},
+    "verdict": {"deploy": "DEPLOY", "fix required": "FIX REQUIRED", "blocked": "BLOCKED"},
+    "outcome": dict.fromkeys(("pass", "passed", "success", "succeeded", "ok"), "pass")
+    | dict.fromkeys(("fail", "failed", "failure"), "fail"),
 }
 _OTHER_NAMES = {"source_agent": "agent", "session_id": "session", "decision": "chosen"}
 _TEXT_LIMIT, _NAME_LIMIT = 280, 120
@@ -92,10 +96,12 @@ def parse(written: object) -> AgentEvent:
             fields[_OTHER_NAMES.get(name, name)] = (
                 value.strip() if isinstance(value, str) else value
             )
-    _choose(fields, "kind", {kind: kind for kind in KINDS}, needed=True)
-    _choose(fields, "severity", {each.lower(): each for each in SEVERITIES})
-    _choose(fields, "verdict", {each.lower(): each for each in VERDICTS})
-    _choose(fields, "outcome", _SPELLINGS)
+    for name, spellings in _CHOICES.items():
+        if (value := str(fields.get(name, ""))) or name == "kind":
+            if (plain := re.sub(r"[\s_-]+", " ", value.lower())) not in spellings:
+                choices = ", ".join(dict.fromkeys(spellings.values()))
+                raise PlasticityError(f"`{name}` is one of {choices}, not {value[:40]!r}.")
+            fields[name] = spellings[plain]
     for name in ("tasks", "tiers"):
         if isinstance(fields.get(name), list):
             fields[name] = len(fields[name])
@@ -110,13 +116,25 @@ def parse(written: object) -> AgentEvent:
     return event
 
 
-def _choose(fields: dict[str, Any], key: str, known: dict[str, str], needed: bool = False) -> None:
-    value = str(fields.get(key, ""))
-    if value or needed:
-        if (plain := re.sub(r"[\s_-]+", " ", value.lower())) not in known:
-            choices = ", ".join(dict.fromkeys(known.values()))
-            raise PlasticityError(f"`{key}` is one of {choices}, not {value[:40]!r}.")
-        fields[key] = known[plain]
+def parse_json(data: bytes, defaults: dict[str, Any]) -> list[AgentEvent]:
+    """Events from a JSON object, a list of them, or one a line. `defaults` fill in their gaps."""
+    if len(data) > INPUT_LIMIT:
+        raise PlasticityError("The input is larger than the limit of 1 MiB. Send it in parts.")
+    values, events, decoder = list[Any](), [], json.JSONDecoder()
+    try:
+        text, at = data.decode("utf-8-sig"), 0
+        while start := _NOT_SPACE.search(text, at):
+            value, at = decoder.raw_decode(text, start.start())
+            values += value if isinstance(value, list) else [value]
+    except (ValueError, RecursionError) as error:
+        problem = f"Nothing was recorded: the input is not JSON in UTF-8: {error}"
+        raise PlasticityError(problem) from None
+    for number, value in enumerate(values, 1):
+        try:
+            events.append(parse({**defaults, **value} if isinstance(value, dict) else value))
+        except PlasticityError as error:
+            raise PlasticityError(f"Nothing was recorded. Event {number}: {error}") from None
+    return events
 
 
 _decode = msgspec.json.Decoder(AgentEvent).decode
@@ -143,6 +161,8 @@ class AgentEvents(Table):
 
 
 def cleaned(event: AgentEvent) -> AgentEvent:
+    """The event without secrets or personal paths."""
+
     def clean(text: str, limit: int = _NAME_LIMIT) -> str:
         return depersonalize(excerpt(text, limit))
 
@@ -156,7 +176,7 @@ def cleaned(event: AgentEvent) -> AgentEvent:
 
 
 def record(store: Store, events: Sequence[AgentEvent], folder: str, session: str = "") -> int:
-    """Return how many were kept. Those that name no session share one a day."""
+    """Store the events and return how many were kept. Those without a session share one a day."""
     project, now, kept = project_of(folder), store.now(), 0
     if is_excluded(project, folder, store.config[Learn].exclude):
         return 0

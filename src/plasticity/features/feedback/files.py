@@ -70,7 +70,7 @@ def _about(learning: Learning) -> dict[str, str]:
 
 
 def _role(learning: Learning) -> str:
-    """Imported and hand-written feedback has only its target's name to go by."""
+    """`plan` or `review`. Imported and hand-written feedback goes by its target's name."""
     kind = _about(learning).get("kind", "")
     by_name = "review" if "review" in learning.feedback_target.lower() else "plan"
     return kind if kind in _FILES else by_name

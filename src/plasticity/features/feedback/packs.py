@@ -9,10 +9,10 @@ from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from pathlib import Path
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
-from msgspec import Meta
+from msgspec import Meta, to_builtins
 
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.settings.growing import Feedback
@@ -29,13 +29,10 @@ Threshold = Literal[
 DEFAULT = "default"
 SIZE_LIMIT = 256 * 1024
 _BUILT_IN = Path(__file__).with_name("builtin_packs")
+_DEFAULT_PATH = _BUILT_IN / f"{DEFAULT}.toml"
 
 
-class _Table(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    pass
-
-
-class _Known(_Table, frozen=True):
+class _Known(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     match: tuple[str, ...] = ()
     """Phrases. It applies to a text that holds all the words of any one."""
     domain: str = ""
@@ -66,13 +63,13 @@ class KnownFailure(_Known, frozen=True, kw_only=True):
     advice: str
 
 
-class Pack(_Table, frozen=True):
+class Pack(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     format: int
     description: str = ""
     roles: dict[Role, tuple[str, ...]] = {}
     """Agent types or globs. A role's first plain name gets the feedback that names no agent."""
     domains: dict[str, tuple[str, ...]] = {}
-    """Each with the phrases that tell it."""
+    """Each with the phrases that identify it."""
     global_domains: tuple[str, ...] = ()
     """Domains in which a finding from several projects holds for all."""
     thresholds: dict[Threshold, Annotated[float, Meta(gt=0)]] = {}
@@ -103,7 +100,7 @@ K = TypeVar("K", bound=_Known)
 
 
 def stacked(packs: Sequence[Pack]) -> Pack:
-    """One pack in which an earlier one wins."""
+    """Merge packs into one. Where they differ, the earlier pack wins."""
     roles = dict.fromkeys(role for pack in packs for role in pack.roles)
     domains = dict.fromkeys(name for pack in packs for name in pack.domains)
     return Pack(
@@ -136,28 +133,39 @@ def first_match(known: Iterable[K], text: str) -> K | None:
     return next((each for each in known if says(text, each.match)), None)
 
 
-def available(store: Store) -> dict[str, Path]:
+def available(store: Store, needed: Iterable[str] = (), advice: str = "") -> dict[str, Path]:
     """By name. The owner's pack replaces a built-in one of its name, other than the default."""
-    paths = [
-        *_BUILT_IN.glob("*.toml"),
-        *(store.paths.home / "packs").glob("[!.]*.[tT][oO][mM][lL]"),
+    own = (store.paths.home / "packs").glob("[!.]*.[tT][oO][mM][lL]")
+    found = {path.stem.lower(): path for path in (*_BUILT_IN.glob("*.toml"), *own)}
+    paths = dict(sorted({**found, DEFAULT: _DEFAULT_PATH}.items()))
+    if unknown := [name for name in needed if name.lower() not in paths]:
+        known = ", ".join(paths)
+        raise PlasticityError(f"There is no pack {unknown[0]!r}; there are {known}.{advice}")
+    return paths
+
+
+def choose(store: Store, use: Sequence[str], drop: Sequence[str]) -> list[dict[str, Any]]:
+    """Start and stop using packs, and describe every pack."""
+    found = [(name, path, read(path)) for name, path in available(store, use).items()]
+    wanted = dict.fromkeys(name.lower() for name in (*use, *store.config[Feedback].packs))
+    names = [name for name in wanted if name not in map(str.lower, drop)]
+    if use or drop:
+        store.config.set("feedback", "packs", names)
+    return [
+        {"name": name, "in_use": name in (DEFAULT, *names), "path": path} | to_builtins(pack)
+        for name, path, pack in found
     ]
-    return dict(sorted({**{p.stem.lower(): p for p in paths}, DEFAULT: _default()}.items()))
 
 
 def in_use(store: Store) -> Pack:
-    paths, names = available(store), [name.strip().lower() for name in store.config[Feedback].packs]
-    if unknown := [name for name in names if name not in paths]:
-        raise PlasticityError(
-            f"There is no pack {unknown[0]!r}; there are {', '.join(paths)}. Mend `packs` under "
-            f"[feedback] in {store.paths.config}."
-        )
+    names = [name.strip().lower() for name in store.config[Feedback].packs]
+    paths = available(store, names, f" Mend `packs` under [feedback] in {store.paths.config}.")
     return stacked([*(read(paths[name]) for name in names if name != DEFAULT), default()])
 
 
 @lru_cache(maxsize=1)
 def default() -> Pack:
-    return read(_default())
+    return read(_DEFAULT_PATH)
 
 
 def read(path: Path) -> Pack:
@@ -172,10 +180,6 @@ def read(path: Path) -> Pack:
         raise PlasticityError(f"{path} is not UTF-8. Save it as UTF-8.") from None
     except (tomllib.TOMLDecodeError, msgspec.ValidationError, RecursionError) as error:
         raise PlasticityError(f"{path} is not a valid pack: {error}".replace("$.", "")) from None
-
-
-def _default() -> Path:
-    return _BUILT_IN / f"{DEFAULT}.toml"
 
 
 def _lowered(value: object) -> object:

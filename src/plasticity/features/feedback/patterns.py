@@ -3,19 +3,21 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache
-from typing import Literal, TypeVar
+from typing import TypeVar
 
 from msgspec.structs import replace
 
 from plasticity.domain import confidence
 from plasticity.domain.describe import count
+from plasticity.domain.learning import Record
 from plasticity.features.feedback.events import AgentEvent
 from plasticity.features.feedback.packs import (
     KnownChoice,
     KnownFinding,
     Pack,
+    Role,
+    Threshold,
     first_match,
     says,
     words,
@@ -28,15 +30,24 @@ Key = TypeVar("Key", bound=Hashable)
 _SAME = 0.7
 _NAME_SLACK = 4  # Words by which a report's title may exceed a known finding's phrase.
 _REVIEWED_WITHIN = 14 * DAY
+# For each kind of pattern: the role that is told, and the threshold that its events count towards.
+_KINDS: dict[str, tuple[Role, Threshold]] = {
+    "finding": ("review", "findings"),
+    "fix": ("review", "fixes"),
+    "evaluation": ("review", "evaluations"),
+    "override": ("plan", "overrides"),
+    "deployment": ("plan", "deployments"),
+    "classification": ("plan", "classifications"),
+    "threshold": ("plan", "faulted_choices"),
+}
 
 
-@dataclass(frozen=True)
-class Pattern:
+class Pattern(Record, frozen=True):
     kind: str
     name: str
     """What it is about. With `kind` and `scope`, it tells the pattern from all others."""
     scope: str
-    role: Literal["plan", "review"]
+    role: Role
     domain: str
     advice: str
     events: Sequence[AgentEvent]
@@ -44,8 +55,8 @@ class Pattern:
     """1 when it has just the evidence that its threshold asks for."""
     target: str
     severity: str = ""
-    vouched: bool = False
-    """The words are a pack's, and hold none of an event's."""
+    from_pack: bool = False
+    """The advice comes from a pack, and holds no untrusted text from an event."""
 
     @property
     def sessions(self) -> int:
@@ -53,7 +64,7 @@ class Pattern:
 
     @property
     def confidence(self) -> float:
-        """Strong at its threshold, and nearer to certain each time that is met again."""
+        """Strong once the threshold is met, and higher with each multiple of it."""
         low, strong, top = confidence.TENTATIVE, confidence.STRONG, confidence.NEAR_CERTAIN
         if self.progress < 1:
             return min(round(low + (strong - low) * self.progress, 2), strong - 0.01)
@@ -75,14 +86,14 @@ def grouped(
 
 
 def commonest(values: Iterable[str]) -> str:
-    """In its first spelling. Nothing if all are empty."""
+    """The most frequent value in any letter case, as it was first spelt. Ignores empty ones."""
     given = [value for value in values if value]
     counts = Counter(value.casefold() for value in given)
     return max(given, key=lambda value: counts[value.casefold()], default="")
 
 
 def labelled(events: Sequence[AgentEvent], pack: Pack) -> list[AgentEvent]:
-    """With one `type` for all wordings of a finding, a domain each, and no finding twice."""
+    """Give all wordings of a finding one `type` and each event a domain, and drop repeats."""
     seen: Neighbours[str] = Neighbours()
 
     @cache
@@ -113,25 +124,16 @@ def criteria(events: Sequence[AgentEvent], pack: Pack) -> Iterator[Pattern]:
     for found in grouped(findings, lambda each: each.type).values():
         yield from _finding(found, pack)
     fixes = [each for each in events if each.kind == "fix"]
-    for (scope, _), found in grouped(fixes, lambda e: (e.project, e.type)).items():
-        yield _criterion("fix", scope, found, len(found) / pack.thresholds["fixes"], pack)
+    for found in grouped(fixes, lambda e: (e.project, e.type)).values():
+        yield _criterion("fix", found, pack)
     evaluations = [each for each in events if each.kind == "evaluation"]
-    for (scope, _), runs in grouped(evaluations, lambda e: (e.project, e.subject.lower())).items():
+    for runs in grouped(evaluations, lambda e: (e.project, e.subject.lower())).values():
         passed = max((n for n, each in enumerate(runs, 1) if each.outcome == "pass"), default=0)
         if failures := runs[passed:]:
             name = failures[0].subject
-            yield Pattern(
-                kind="evaluation",
-                name=name,
-                scope=scope,
-                role="review",
-                domain=commonest(each.domain for each in failures),
-                advice=f'Check each change against the evaluation "{name}", which keeps failing.',
-                events=failures,
-                progress=len(failures) / pack.thresholds["evaluations"],
-                target=pack.agent_for("review"),
-                severity="HIGH",
-            )
+            advice = f'Check each change against the evaluation "{name}", which keeps failing.'
+            pattern = _pattern("evaluation", name, advice, failures, pack)
+            yield replace(pattern, target=pack.agent_for("review"), severity="HIGH")
 
 
 def _known(pack: Pack, written: str) -> KnownFinding | None:
@@ -157,39 +159,26 @@ def _finding(events: list[AgentEvent], pack: Pack) -> Iterator[Pattern]:
 
     by_project = grouped(events, lambda each: each.project)
     reach = len(by_project.keys() - {GLOBAL}) / limits["projects"]
-    if reach >= 1 and commonest(each.domain for each in events) in pack.global_domains:
-        yield _criterion("finding", GLOBAL, events, max(reach, progress(events)), pack)
+    overall = replace(_criterion("finding", events, pack), scope=GLOBAL, progress=progress(events))
+    if reach >= 1 and overall.domain in pack.global_domains:
+        yield replace(overall, progress=max(reach, progress(events)))
     elif progress(events) >= 1 > max(map(progress, by_project.values())):
-        yield _criterion("finding", GLOBAL, events, progress(events), pack)  # No one project's.
+        yield overall  # Only the projects together have enough evidence.
     else:
-        for scope, found in by_project.items():
-            yield _criterion("finding", scope, found, progress(found), pack)
+        for found in by_project.values():
+            yield replace(_criterion("finding", found, pack), progress=progress(found))
 
 
-def _criterion(
-    kind: str, scope: str, events: list[AgentEvent], progress: float, pack: Pack
-) -> Pattern:
+def _criterion(kind: str, events: list[AgentEvent], pack: Pack) -> Pattern:
     name = events[0].type
     known = next((each for each in pack.finding if each.type == name), None)
-    # Whoever reports findings is a reviewer, unless a pack knows it as something else.
-    reviewing = ("review", None) if kind == "finding" else ("review",)
-    reviewer = commonest(e.agent for e in events if pack.role_of(e.agent) in reviewing)
     check = f'Check every change for "{name}".'
     if kind == "fix" and (fix := commonest(each.text for each in events)):
         check += f" The usual fix: {fix[:160].rstrip('.')}."
-    return Pattern(
-        kind=kind,
-        name=name,
-        scope=scope,
-        role="review",
-        domain=commonest(each.domain for each in events),
-        advice=f"{name[0].upper()}{name[1:]}. {known.check}" if known else check,
-        events=events,
-        progress=progress,
-        target=reviewer or pack.agent_for("review"),
-        severity=commonest(each.severity for each in events) or "HIGH",
-        vouched=bool(known),
-    )
+    advice = f"{name[0].upper()}{name[1:]}. {known.check}" if known else check
+    severity = commonest(each.severity for each in events) or "HIGH"
+    pattern = _pattern(kind, name, advice, events, pack)
+    return replace(pattern, severity=severity, from_pack=bool(known))
 
 
 def recommendations(events: Sequence[AgentEvent], pack: Pack) -> Iterator[Pattern]:
@@ -202,25 +191,22 @@ def recommendations(events: Sequence[AgentEvent], pack: Pack) -> Iterator[Patter
 
 
 def _pattern(
-    kind: str,
-    name: str,
-    advice: str,
-    events: Sequence[AgentEvent],
-    progress: float,
-    pack: Pack,
-    domain: str = "",
+    kind: str, name: str, advice: str, events: Sequence[AgentEvent], pack: Pack, domain: str = ""
 ) -> Pattern:
-    planner = commonest(e.agent for e in events if pack.role_of(e.agent) in ("plan", None))
+    role, threshold = _KINDS[kind]
+    # An agent that no pack knows has the role that its events imply. Any agent may report a fix.
+    roles = (role,) if kind == "fix" else (role, None)
+    agent = commonest(event.agent for event in events if pack.role_of(event.agent) in roles)
     return Pattern(
         kind=kind,
         name=name,
         scope=events[0].project,
-        role="plan",
+        role=role,
         domain=domain or commonest(each.domain for each in events),
         advice=advice,
         events=events,
-        progress=progress,
-        target=planner or pack.agent_for("plan"),
+        progress=len(events) / pack.thresholds[threshold],
+        target=agent or pack.agent_for(role),
     )
 
 
@@ -239,10 +225,7 @@ def _overrides(events: list[AgentEvent], pack: Pack) -> Iterator[Pattern]:
         if 2 * len(agreeing) <= len(found):
             template = "Ask the owner before you choose for {subject}: they often choose otherwise."
         advice = _filled(template, subject=subject, chosen=chosen, recommended=recommended)
-        progress = len(found) / pack.thresholds["overrides"]
-        yield _pattern(
-            "override", subject, advice, found, progress, pack, known.domain if known else ""
-        )
+        yield _pattern("override", subject, advice, found, pack, known.domain if known else "")
 
 
 def _deployments(events: list[AgentEvent], pack: Pack) -> Iterator[Pattern]:
@@ -250,10 +233,7 @@ def _deployments(events: list[AgentEvent], pack: Pack) -> Iterator[Pattern]:
     causes = grouped(failed, lambda each: first_match(pack.deployment, f"{each.cause} {each.text}"))
     for known, found in causes.items():
         if known:
-            progress = len(found) / pack.thresholds["deployments"]
-            yield _pattern(
-                "deployment", known.type, known.advice, found, progress, pack, known.domain
-            )
+            yield _pattern("deployment", known.type, known.advice, found, pack, known.domain)
 
 
 def _classifications(events: list[AgentEvent], pack: Pack) -> Iterator[Pattern]:
@@ -266,10 +246,9 @@ def _classifications(events: list[AgentEvent], pack: Pack) -> Iterator[Pattern]:
             advice += f' The owner has mostly corrected it to "{right}".'
         if sure := [each.confidence for each in wrong if each.confidence is not None]:
             advice += f" It was wrong at a confidence of up to {max(sure):g}."
-        progress = len(wrong) / pack.thresholds["classifications"]
-        # A few misses among many right calls are no pattern.
-        progress = progress if 4 * len(wrong) >= len(calls) else min(progress, 0.9)
-        yield _pattern("classification", name, advice, wrong, progress, pack)
+        pattern = _pattern("classification", name, advice, wrong, pack)
+        is_rare = 4 * len(wrong) < len(calls)  # A few misses among many right calls.
+        yield replace(pattern, progress=min(pattern.progress, 0.9)) if is_rare else pattern
 
 
 def _faulted(
@@ -294,12 +273,8 @@ def _faulted(
         made = [choice for choice, _ in cases]
         faults = list({id(each): each for _, found in cases for each in found}.values())
         advice = _filled(known.advice, threshold=f"{known.threshold:g}") if known else ""
-        progress = len(made) / pack.thresholds["faulted_choices"]
-        pattern = _pattern(
-            "threshold", name, advice or _stricter(made, faults), made, progress, pack
-        )
-        domain = pattern.domain or faults[0].domain
-        yield Pattern(**{**vars(pattern), "events": [*made, *faults], "domain": domain})
+        pattern = _pattern("threshold", name, advice or _stricter(made, faults), made, pack)
+        yield replace(pattern, events=[*made, *faults], domain=pattern.domain or faults[0].domain)
 
 
 def _faults(finding: AgentEvent, choice: AgentEvent, domain: str = "") -> bool:

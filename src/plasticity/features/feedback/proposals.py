@@ -1,6 +1,8 @@
 """The Feedback stage: proposes Planning Recommendations and Review Criteria for agents."""
 
+from collections import Counter
 from collections.abc import Sequence
+from typing import Any
 
 import msgspec
 
@@ -10,6 +12,7 @@ from plasticity.domain.learning import Learning, Only, Trigger
 from plasticity.domain.proposal import Proposal, ProposalData
 from plasticity.features.feedback import packs
 from plasticity.features.feedback.events import AgentEvent, AgentEvents
+from plasticity.features.feedback.files import fields
 from plasticity.features.feedback.patterns import (
     Pattern,
     commonest,
@@ -47,6 +50,32 @@ def feedback(store: Store, model: Model | None = None) -> list[Proposal]:
         if (earlier := known.get(key_of(pattern))) and earlier.status == "applied":
             _credit(store, earlier, pattern)
     return requeue(store, SOURCE, proposals)
+
+
+def report(store: Store, pending: Sequence[Proposal]) -> dict[str, Any]:
+    """The feedback that is pending, emerging or approved, and counts of the events behind it."""
+    events = AgentEvents(store.db).all()
+    approved = (each.learning for each in store.in_force() if each.learning.feedback_target)
+    return {
+        "pending": [_summary(p, p.learning) for p in pending if p.learning],
+        "emerging": [
+            {"text": p.advice, "target": p.target, "confidence": p.confidence, "seen": p.seen}
+            for p in patterns(store)[1]
+        ],
+        "approved": [{"id": e.id, "text": e.text, "target": e.feedback_target} for e in approved],
+        "events": dict(Counter(each.kind for each in events)),
+        "verdicts": dict(Counter(each.verdict for each in events if each.kind == "verdict")),
+    }
+
+
+def _summary(proposal: Proposal, learning: Learning) -> dict[str, object]:
+    return {
+        **proposal.summary(),
+        "title": TITLES.get(learning.meta.get("feedback", {}).get("kind"), "Feedback"),
+        **{key: getattr(learning, key) for key in ("scope", "source_agent", "feedback_target")},
+        "fields": fields(learning, proposal.confidence),
+        "evidence": [each.quote for each in proposal.evidence],
+    }
 
 
 def patterns(store: Store) -> tuple[list[Pattern], list[Pattern]]:
@@ -91,7 +120,7 @@ def _proposal(pattern: Pattern, wordings: dict[str, str]) -> Proposal:
         meta={"feedback": about},
     )
     unsafe = unsafe_lines(text)
-    harm = "" if pattern.vouched and advice == pattern.advice else untrusted.harm(text)
+    harm = "" if pattern.from_pack and advice == pattern.advice else untrusted.harm(text)
     locked = str(unsafe[0]) if unsafe else harm
     return Proposal(
         id=name,
@@ -127,7 +156,7 @@ def _evidence(events: Sequence[AgentEvent]) -> tuple[Evidence, ...]:
             uuid=f"{each.kind}-{number}",
             at=each.at,
             project=each.project,
-            quote=_retold(each),
+            quote=_quote(each),
             context=" ".join(
                 filter(None, (each.agent, each.author and f"on {each.author}'s work"))
             ),
@@ -136,7 +165,7 @@ def _evidence(events: Sequence[AgentEvent]) -> tuple[Evidence, ...]:
     )
 
 
-def _retold(event: AgentEvent) -> str:
+def _quote(event: AgentEvent) -> str:
     figures = ", ".join(f"{name} {value:g}" for name, value in event.figures.items())
     parts = {
         "finding": (event.severity, event.text or event.type, event.file),
@@ -160,15 +189,13 @@ def _wordings(
             examples = [each.quote for each in _evidence(pattern.events)[:3]]
             entry = {"id": key, "role": pattern.role, "draft": pattern.advice}
             material.append({**entry, "examples": examples})
-    answer = reworded(model, SOURCE, "agent-feedback", material) if model and material else None
-    for key in (str(entry["id"]) for entry in material if answer is not None):
-        text = (answer or {}).get(key, "")
+    for key, text in reworded(model, SOURCE, "agent-feedback", material).items():
         wordings[key] = "" if len(text) > _WORDING_LIMIT or unsafe_lines(text) else text
     return wordings
 
 
 def _credit(store: Store, applied: Proposal, pattern: Pattern) -> None:
-    """New sessions keep approved feedback fresh. What it made a reviewer find is no evidence."""
+    """Add new sessions to approved feedback's evidence, unless it made a reviewer find them."""
     current = store.learnings.find(applied.id)
     if current and pattern.kind != "finding" and pattern.sessions > current.sessions:
         store.learnings.update(

@@ -11,7 +11,7 @@ from plasticity.domain.events import AGENT_TOOLS, Event, Reply
 from plasticity.domain.ids import sha256
 from plasticity.domain.settings.core import Learn
 from plasticity.features.feedback.events import AgentEvent, AgentEvents, cleaned
-from plasticity.features.feedback.packs import Pack, default, in_use
+from plasticity.features.feedback.packs import default, in_use
 from plasticity.learn.intake import Batch
 from plasticity.safety.redact import redact
 from plasticity.store.store import Store
@@ -71,23 +71,20 @@ def listen(store: Store, batch: Batch) -> None:
         if call.tool in AGENT_TOOLS and not call.is_error:
             agent = str(call.input.get("subagent_type") or "general-purpose")
             task = str(call.input.get("description") or "")
-            if "review" in task.lower() or _reviews(store, agent):
+            if "review" in task.lower() or _is_reviewer(store, agent):
                 _keep(store, batch, call, agent, call.output)
     for event in batch.events:
-        if event.agent and type(event) is Reply and _reviews(store, event.agent_type):
+        if event.agent and type(event) is Reply and _is_reviewer(store, event.agent_type):
             _keep(store, batch, event, event.agent_type, event.text)
 
 
 @lru_cache(maxsize=256)
-def _reviews(store: Store, agent: str) -> bool:
-    return _pack(store).role_of(agent) == "review"
-
-
-def _pack(store: Store) -> Pack:
+def _is_reviewer(store: Store, agent: str) -> bool:
     try:
-        return in_use(store)
+        pack = in_use(store)
     except PlasticityError:
-        return default()  # `feedback-report` names the fault. It must not stop a sweep.
+        pack = default()  # `feedback-report` names the fault. It must not stop a sweep.
+    return pack.role_of(agent) == "review"
 
 
 def _keep(store: Store, batch: Batch, source: Event, agent: str, report: str) -> None:
@@ -108,8 +105,8 @@ def read(report: str) -> list[AgentEvent]:
     if not words:
         return findings
     critical = sum(each.severity == "CRITICAL" for each in findings)
-    counts = {"critical": critical, "high": len(findings) - critical}
-    return [*findings, AgentEvent(kind="verdict", verdict=_verdict(words[-1]), **counts)]  # type: ignore[arg-type]
+    verdict, high = _verdict(words[-1]), len(findings) - critical
+    return [*findings, AgentEvent(kind="verdict", verdict=verdict, critical=critical, high=high)]
 
 
 def _verdict(word: str) -> str:

@@ -1,13 +1,13 @@
-"""The Dream stage: finds duplicate, contradictory, stale and faulty learnings, and scores them."""
+"""The Dream stage: proposes mending duplicate, contradictory, stale and faulty learnings."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from plasticity.domain import budget, confidence
 from plasticity.domain.learning import Approved, Record
 from plasticity.domain.overlap import can_meet
 from plasticity.domain.proposal import LearningChange, Proposal
-from plasticity.features.hygiene.duplicates import Sameness, duplicates
+from plasticity.features.hygiene.duplicates import Similarity, duplicates
 from plasticity.features.hygiene.finding import SOURCE, HygieneData, finding
 from plasticity.features.hygiene.staleness import age, staleness
 from plasticity.features.hygiene.triggers import triggers
@@ -29,7 +29,7 @@ _EVIDENCE_WEIGHT = _BUDGET_WEIGHT = 10
 _COMFORTABLE = 0.8  # Of the always-on budget.
 
 
-class Part(Record, frozen=True):
+class HealthPart(Record, frozen=True):
     name: str
     score: int
     weight: int
@@ -39,15 +39,15 @@ class Part(Record, frozen=True):
 class Health(Record, frozen=True):
     score: int
     learnings: int
-    parts: tuple[Part, ...]
+    parts: tuple[HealthPart, ...]
 
 
 def health(learnings: Sequence[Approved], findings: Sequence[Proposal]) -> Health:
-    def part(name: str, weight: int, faulty: int, what: str) -> Part:
+    def part(name: str, weight: int, faulty: int, what: str) -> HealthPart:
         # A part is at zero once half of the learnings have its fault.
         share = min(2 * faulty / max(len(learnings), 1), 1)
         score = min(round(100 * (1 - share)), 99 if faulty else 100)
-        return Part(name, score, weight, f"{faulty:,} of {len(learnings):,} {what}")
+        return HealthPart(name, score, weight, f"{faulty:,} of {len(learnings):,} {what}")
 
     parts = []
     for module, (weight, what) in _MODULES.items():
@@ -60,12 +60,11 @@ def health(learnings: Sequence[Approved], findings: Sequence[Proposal]) -> Healt
     used = budget.used(each.learning for each in learnings)
     room = min(max((1 - used / budget.LIMIT) / (1 - _COMFORTABLE), 0), 1)
     detail = f"{used:,} of {budget.LIMIT:,} always-on characters"
-    parts.append(Part("budget", round(100 * room), _BUDGET_WEIGHT, detail))
+    parts.append(HealthPart("budget", round(100 * room), _BUDGET_WEIGHT, detail))
     return Health(sum(p.score * p.weight for p in parts) // 100, len(learnings), tuple(parts))
 
 
-@dataclass(frozen=True)
-class Dreamt:
+class DreamResult(NamedTuple):
     proposals: list[Proposal]
     health: Health
 
@@ -75,23 +74,21 @@ def dream(store: Store, model: Model | None = None) -> list[Proposal]:
     return examine(store, model).proposals
 
 
-def examine(store: Store, model: Model | None = None) -> Dreamt:
+def examine(store: Store, model: Model | None = None) -> DreamResult:
     age(store)
     learnings = [each for each in store.in_force() if each.learning.level != "draft"]
-    sameness, fired = Sameness(learnings), _fired_anywhere(store)
+    similarity, fired = Similarity(learnings), _fired_anywhere(store)
     dismissed = {each.key for each in rejected(store, SOURCE)}
-    found = [
-        each
-        for module in (
-            contradictions(store, sameness),
-            duplicates(store, sameness, model),
-            staleness(store, learnings, fired),
-            triggers(store, learnings, fired),
-        )
-        for each in module
-        if each.key not in dismissed
-    ]
-    return Dreamt(requeue(store, SOURCE, list(_apart(found))), health(learnings, found))
+    proposals = (
+        *contradictions(store, similarity),
+        *duplicates(store, similarity, model),
+        *staleness(store, learnings, fired),
+        *triggers(store, learnings, fired),
+    )
+    found = [each for each in proposals if each.key not in dismissed]
+    return DreamResult(
+        requeue(store, SOURCE, list(_without_conflicts(found))), health(learnings, found)
+    )
 
 
 def _fired_anywhere(store: Store) -> dict[str, Fired]:
@@ -103,7 +100,7 @@ def _fired_anywhere(store: Store) -> dict[str, Fired]:
     return fired
 
 
-def _apart(proposals: Iterable[Proposal]) -> Iterator[Proposal]:
+def _without_conflicts(proposals: Iterable[Proposal]) -> Iterator[Proposal]:
     """No two change one learning, and none removes a learning that another counts on."""
     changed, named = set[str](), set[str]()
     for proposal in proposals:
@@ -114,28 +111,28 @@ def _apart(proposals: Iterable[Proposal]) -> Iterator[Proposal]:
             yield proposal
 
 
-def contradictions(store: Store, sameness: Sameness) -> Iterator[Proposal]:
+def contradictions(store: Store, similarity: Similarity) -> Iterator[Proposal]:
     index: Neighbours[Approved] = Neighbours()
-    for meaning, current in zip(sameness.meanings, sameness.learnings, strict=True):
+    for meaning, current in zip(similarity.meanings, similarity.learnings, strict=True):
         rivals = (
             rival
             for other, rival in index.near(meaning)
             if meaning.contradicts(other) and can_meet(current.learning, rival.learning)
         )
         if rival := next(rivals, None):
-            yield _choosing(store, *sorted((current, rival), key=_standing))
+            yield _resolving(store, *sorted((current, rival), key=_strength))
         index.add(meaning, current)
 
 
-def _standing(each: Approved) -> tuple[bool, float, int]:
+def _strength(each: Approved) -> tuple[bool, float, int]:
     return each.learning.level == "permanent", each.confidence, each.approved_at
 
 
-def _choosing(store: Store, weaker: Approved, stronger: Approved) -> Proposal:
+def _resolving(store: Store, weaker: Approved, stronger: Approved) -> Proposal:
     goes, stays = weaker.learning, stronger.learning
     reasons = ("is permanent", "has more evidence", "was approved later")
-    ahead = (a > b for a, b in zip(_standing(stronger), _standing(weaker), strict=True))
-    why = next((reason for reason, wins in zip(reasons, ahead, strict=True) if wins), "")
+    is_greater = (a > b for a, b in zip(_strength(stronger), _strength(weaker), strict=True))
+    why = next((reason for reason, wins in zip(reasons, is_greater, strict=True) if wins), "")
     return finding(
         "contradictions",
         "retire",

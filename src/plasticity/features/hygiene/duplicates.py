@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice
+from operator import attrgetter
 
 from msgspec.structs import replace
 
@@ -33,8 +34,8 @@ MODULE = "duplicates"
 _WORDED_AT_ONCE = 12
 
 
-class Sameness:
-    """`learnings` come best first, and so does every group."""
+class Similarity:
+    """Compares learnings with each other. They come best first, and so does every group."""
 
     def __init__(self, learnings: Sequence[Approved]) -> None:
         self.learnings = learnings
@@ -68,7 +69,9 @@ class Sameness:
         return max(overlap, clusters.cosine(self._vectors[first], self._vectors[second]))
 
     def _same(self, first: int, second: int) -> bool:
-        one, other = sorted((self.meanings[first], self.meanings[second]), key=_size)
+        one, other = sorted(
+            (self.meanings[first], self.meanings[second]), key=lambda m: len(m.terms)
+        )
         likeness, size = self.likeness(first, second), len(one.terms)
         slope = min(max((size - _SHORT[0]) / (_LONG[0] - _SHORT[0]), 0), 1)
         needed = _SHORT[1] + slope * (_LONG[1] - _SHORT[1])
@@ -95,11 +98,7 @@ class Sameness:
             _names(learnings[0], mine | theirs) and _names(learnings[1], mine | theirs)
         ):
             return False
-        return not _aimed_apart(*learnings)
-
-
-def _size(meaning: Meaning) -> int:
-    return len(meaning.terms)
+        return not _have_other_targets(*learnings)
 
 
 def _summary(learning: Learning) -> Meaning:
@@ -117,25 +116,23 @@ def _names(learning: Learning, differing: frozenset[str]) -> bool:
     return bool(differing & (code | numbers))
 
 
-def _aimed_apart(one: Learning, other: Learning) -> bool:
-    """Two traps, or two findings, can be worded alike and still be two."""
+def _have_other_targets(one: Learning, other: Learning) -> bool:
+    """Whether they are for different commands, errors or review findings."""
     mine, theirs = ({*each.when.command, *each.when.error} for each in (one, other))
     apart = bool(mine and theirs and not mine & theirs)
     return apart or bool(one.feedback_target and other.feedback_target)
 
 
-def duplicates(store: Store, sameness: Sameness, model: Model | None) -> Iterator[Proposal]:
+def duplicates(store: Store, similarity: Similarity, model: Model | None) -> Iterator[Proposal]:
     groups, likeness = {}, {}
-    for numbers in sameness.groups(
-        lambda one, other: can_meet(one, other) and can_merge(one, other)
-    ):
+    for numbers in similarity.groups(lambda a, b: can_meet(a, b) and can_merge(a, b)):
         # A global learning must outlive a project's copy of it, or others would lose it.
         group = sorted(
-            (sameness.learnings[number] for number in numbers),
+            (similarity.learnings[number] for number in numbers),
             key=lambda each: each.learning.scope != GLOBAL,
         )
         groups[key := key_for(MODULE, group)] = group
-        likeness[key] = min(sameness.likeness(numbers[0], number) for number in numbers[1:])
+        likeness[key] = min(similarity.likeness(numbers[0], number) for number in numbers[1:])
     wordings = merged_wordings(store, SOURCE, groups, model)
     for key, group in groups.items():
         best, rest = group[0].learning, [each.learning.id for each in group[1:]]
@@ -164,7 +161,8 @@ def duplicates(store: Store, sameness: Sameness, model: Model | None) -> Iterato
 
 def can_merge(one: Learning, other: Learning) -> bool:
     """Whether one learning could do the work of both."""
-    return _behaviour(one) == _behaviour(other)
+    behaviour = attrgetter("action", "only", "absorbed_by", "when.finish", "when.tools")
+    return behaviour(one) == behaviour(other)
 
 
 def merged_wordings(
@@ -181,19 +179,11 @@ def merged_wordings(
         if key not in wordings and (key not in known or known[key].status != "rejected")
         if len(texts := sorted({each.learning.text for each in group})) > 1
     )
-    asked = dict(islice(new, _WORDED_AT_ONCE))
-    material = [{"id": key, "texts": texts} for key, texts in asked.items()]
-    answer = reworded(model, source, "merge-duplicates", material) if model and asked else None
-    for key in asked if answer is not None else ():
-        text = (answer or {}).get(key, "")
+    material = [{"id": key, "texts": texts} for key, texts in islice(new, _WORDED_AT_ONCE)]
+    for key, text in reworded(model, source, "merge-duplicates", material).items():
         unfit = len(text) > TEXT_LIMIT or unsafe_lines(text) or untrusted.harm(text)
         wordings[key] = "" if unfit else text
     return wordings
-
-
-def _behaviour(learning: Learning) -> tuple[object, ...]:
-    when = learning.when
-    return learning.action, learning.only, learning.absorbed_by, when.finish, when.tools
 
 
 def _merging(

@@ -2,16 +2,16 @@
 
 import statistics
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.ids import sha256
-from plasticity.domain.learning import Approved, Learning
+from plasticity.domain.learning import Approved
 from plasticity.domain.proposal import LearningChange, Proposal
 from plasticity.domain.settings.growing import Promote
-from plasticity.features.hygiene.duplicates import Sameness, can_merge, merged_wordings
+from plasticity.features.hygiene.duplicates import Similarity, can_merge, merged_wordings
 from plasticity.features.hygiene.finding import HygieneData
 from plasticity.learn import owner
 from plasticity.learn.queueing import archiving, requeue
@@ -93,28 +93,25 @@ def _confidence(group: Sequence[Approved]) -> float:
     return round(statistics.fmean(each.confidence for each in group), 4)
 
 
-def _groups(learnings: Sequence[Approved]) -> Iterator[list[Approved]]:
-    """Those with one meaning or one original id, best first."""
-    sameness = Sameness(learnings)
-    leader = {number: group[0] for group in sameness.groups(can_merge) for number in group}
+def _groups(learnings: Sequence[Approved]) -> list[list[Approved]]:
+    """Group the learnings that have the same meaning or the same original id, best first."""
+    similarity = Similarity(learnings)
+    leader = {number: group[0] for group in similarity.groups(can_merge) for number in group}
     by_id: dict[str, int] = {}
     groups: defaultdict[int, list[Approved]] = defaultdict(list)
     for number, each in enumerate(learnings):
-        first = by_id.setdefault(_original_id(each.learning), leader.get(number, number))
+        original = (each.learning.origin_id or each.learning.id).lower()
+        first = by_id.setdefault(original, leader.get(number, number))
         if leader.get(number, number) != number:
             first = leader[leader[number]]
         elif first != number and (
             not can_merge(learnings[first].learning, each.learning)
-            or sameness.meanings[first].contradicts(sameness.meanings[number])
+            or similarity.meanings[first].contradicts(similarity.meanings[number])
         ):
             first = number
         leader[number] = first
         groups[first].append(each)
-    yield from groups.values()
-
-
-def _original_id(learning: Learning) -> str:
-    return (learning.origin_id or learning.id).lower()
+    return list(groups.values())
 
 
 def _global(group: Sequence[Approved], text: str) -> LearningChange:

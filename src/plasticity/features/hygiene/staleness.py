@@ -18,7 +18,6 @@ from plasticity.learn.queueing import archiving, brief
 from plasticity.runtime.rules import GLOBAL
 from plasticity.runtime.startup import OS
 from plasticity.store import amend
-from plasticity.store.database import Table
 from plasticity.store.extensions import Extensions
 from plasticity.store.firings import Fired
 from plasticity.store.store import DAY, Store
@@ -46,21 +45,12 @@ _ALWAYS_THERE = re.compile(
 )
 
 
-class Ageing(Table):
-    def losses(self) -> dict[tuple[str, int], float]:
-        """By learning and the time that the loss counts from."""
-        rows = self.db.execute("SELECT learning, since, lost FROM ageing")
-        return {(name, since): lost for name, since, lost in rows}
-
-    def record(self, learning: str, since: int, lost: float) -> None:
-        self.db.execute("INSERT OR REPLACE INTO ageing VALUES (?, ?, ?)", (learning, since, lost))
-
-
 def age(store: Store) -> None:
-    """Take what idle time has cost since the last run, so that a second run takes nothing."""
-    table, top = Ageing(store.db), confidence.NEAR_CERTAIN
+    """Lower confidence for idle time. Each loss is recorded, so that it is not taken twice."""
+    top = confidence.NEAR_CERTAIN
     with store.db.transaction():
-        losses = table.losses()
+        rows = store.db.execute("SELECT learning, since, lost FROM ageing")
+        losses = {(name, since): lost for name, since, lost in rows}
         for each in store.learnings.all():
             name, since = each.learning.id, max(each.approved_at, each.evidence_at)
             due = round(top - confidence.aged(top, (store.now() - since) / DAY), 2)
@@ -68,7 +58,7 @@ def age(store: Store) -> None:
             if owed > 0 and each.learning.level != "permanent":
                 lowered = min(confidence.clamp(each.confidence - owed), each.confidence)
                 store.learnings.update(name, confidence=lowered)
-                table.record(name, since, due)
+                store.db.execute("REPLACE INTO ageing VALUES (?, ?, ?)", (name, since, due))
 
 
 def staleness(
@@ -133,7 +123,7 @@ class References:
         self._is_installed = cache(self._look_for)
 
     def gone(self, learning: Learning) -> str:
-        """What it names that is not there. Nothing where this machine cannot tell."""
+        """The missing file or command that it names, or nothing if this machine cannot tell."""
         only, folder = learning.only, self._folders.get(learning.scope, "")
         machines = [name.lower() for name in only.machine]
         if (only.os and OS not in only.os) or (machines and self._store.machine not in machines):
@@ -141,7 +131,7 @@ class References:
         if learning.scope != GLOBAL and not os.path.isdir(folder):
             return ""
         for what, name in self._missing(learning, folder):
-            # "Never commit secrets.json" is served best by there being none.
+            # A rule such as "Never commit secrets.json" still holds when the file is gone.
             if not Meaning(name).terms <= Meaning(learning.text).refused:
                 return f"the {what} `{name}`"
         return ""

@@ -51,7 +51,7 @@ def triggers(
 
 
 def _fault(when: Trigger) -> str:
-    """What can be told from the trigger alone."""
+    """The fault that shows in the trigger itself, without any history."""
     for pattern in when.pattern:
         if problem := patterns.problem(pattern):
             return f"is invalid: {problem}"
@@ -70,7 +70,7 @@ def _fault(when: Trigger) -> str:
 
 
 def _is_loose(when: Trigger) -> bool:
-    """A command or error that every session meets is still exactly what it is about."""
+    """Whether it can match too widely. A command or an error is exact, however often it occurs."""
     return bool(when.keywords or when.phrase or when.pattern or when.path)
 
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from plasticity.domain.candidate import Candidate
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.ids import sha256
-from plasticity.store.database import Table
 from plasticity.store.extractions import Extractions
 from plasticity.store.meta import MetaKey
 from plasticity.store.store import Store
@@ -17,18 +16,6 @@ _SEED = MetaKey("audit-seed", "")
 _SESSIONS = MetaKey("audit-sessions", "")
 
 
-class Marks(Table):
-    def all(self) -> dict[str, bool]:
-        """By the candidate's key."""
-        return {key: bool(real) for key, real in self.db.execute("SELECT * FROM marks")}
-
-    def put(self, candidate: str, real: bool) -> None:
-        self.db.execute("INSERT OR REPLACE INTO marks VALUES (?, ?)", (candidate, real))
-
-    def clear(self) -> None:
-        self.db.execute("DELETE FROM marks")
-
-
 @dataclass(frozen=True)
 class Sampled:
     candidate: Candidate
@@ -37,7 +24,7 @@ class Sampled:
 
 
 @dataclass(frozen=True)
-class Report:
+class AuditReport:
     source: str
     """`model`, or `detector` where no model has found a candidate."""
     sessions: int
@@ -59,7 +46,8 @@ def sample(store: Store) -> list[Sampled]:
     """Every candidate of 20 random sessions. The sample stays as it is until `restart`."""
     listed = store.candidates.listed()
     pool = [each for each in listed if each.source == "model"] or listed
-    marks, seed = Marks(store.db).all(), store.db.get(_SEED)
+    marks = {key: bool(real) for key, real in store.db.execute("SELECT * FROM marks")}
+    seed = store.db.get(_SEED)
     chosen = set(store.db.get(_SESSIONS).split("\n"))
     # Hashes, so that a forgotten session's id is not kept here.
     names = {sha256(f"{seed}{e.session}"): e.session for each in pool for e in each.evidence}
@@ -73,17 +61,17 @@ def sample(store: Store) -> list[Sampled]:
 def mark(store: Store, key: str, real: bool) -> None:
     if not store.candidates.knows(key):
         raise PlasticityError(f"There is no candidate {key!r}. See them with: plasticity audit")
-    Marks(store.db).put(key, real)
+    store.db.execute("INSERT OR REPLACE INTO marks VALUES (?, ?)", (key, real))
 
 
 def restart(store: Store) -> None:
     with store.db.transaction():
-        Marks(store.db).clear()
+        store.db.execute("DELETE FROM marks")
         store.db.set(_SEED, os.urandom(4).hex())
         store.db.set(_SESSIONS, "")
 
 
-def report(store: Store) -> Report:
+def report(store: Store) -> AuditReport:
     items = sample(store)
     real = sum(each.real is True for each in items)
     marked = sum(each.real is not None for each in items)
@@ -93,7 +81,7 @@ def report(store: Store) -> Report:
     elif items and (real + len(items) - marked) / len(items) < GATE:
         verdict = "fail"
     asked = [each for each in Extractions(store.db).all().values() if each.calls]
-    return Report(
+    return AuditReport(
         source=items[0].candidate.source if items else "detector",
         sessions=len(store.db.get(_SESSIONS).split()),
         candidates=len(items),

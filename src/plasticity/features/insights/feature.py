@@ -1,12 +1,12 @@
 """Where insights join the core."""
 
 from plasticity.features import Feature, WeeklyStage
-from plasticity.features.insights.report import Finding, findings
+from plasticity.features.insights.report import Insight, findings
 from plasticity.features.insights.usage import usage
 from plasticity.store.store import Store
 
 
-def _this_week(store: Store) -> list[Finding]:
+def _this_week(store: Store) -> list[Insight]:
     return findings(usage(store, days=7))
 
 

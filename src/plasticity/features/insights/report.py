@@ -14,33 +14,33 @@ _ENOUGH_SESSIONS = 5  # On each side of a comparison.
 
 
 @dataclass(frozen=True)
-class Finding:
+class Insight:
     topic: str
     headline: str
     detail: str
 
 
-def findings(usage: Usage, limit: int = 3) -> list[Finding]:
+def findings(usage: Usage, limit: int = 3) -> list[Insight]:
     """What the owner can act on comes first."""
     if not usage.periods:
         return []
-    looks = (_recurring, _corrections, _unreliable, _slowest, _subagents, _busiest, _volume)
-    return [found for look in looks if (found := look(usage))][:limit]
+    finders = (_recurring, _corrections, _unreliable, _slowest, _subagents, _busiest, _volume)
+    return [found for finder in finders if (found := finder(usage))][:limit]
 
 
-def _recurring(usage: Usage) -> Finding | None:
+def _recurring(usage: Usage) -> Insight | None:
     if not usage.errors:
         return None
     worst = usage.errors[0]
     lost = f", and those calls took {duration(worst.seconds)}" if worst.seconds >= 30 else ""
-    return Finding(
+    return Insight(
         "errors",
         f"One error came back in {count(worst.sessions, 'session')}.",
         f"`{worst.where}` failed {count(worst.times, 'time')} with “{worst.signature}”{lost}.",
     )
 
 
-def _corrections(usage: Usage) -> Finding | None:
+def _corrections(usage: Usage) -> Insight | None:
     total = usage.total
     if not total.corrections or not total.steered:
         return None
@@ -51,7 +51,7 @@ def _corrections(usage: Usage) -> Finding | None:
     # Two standard errors of a difference in Poisson rates, so that noise is not called a trend.
     enough = min(earlier.steered, later.steered) >= _ENOUGH_SESSIONS
     if enough and (after - before) ** 2 > 4 * (before / earlier.steered + after / later.steered):
-        return Finding(
+        return Insight(
             "corrections",
             f"You correct Claude {'less' if after < before else 'more'} than you used to.",
             f"{after:.1f} corrections a session since {usage.periods[middle].label}, against "
@@ -61,7 +61,7 @@ def _corrections(usage: Usage) -> Finding | None:
     often = f"{rate:.0f} times a session" if rate >= 1.5 else "once a session"
     if rate < 2 / 3:
         often = f"once in {1 / rate:.0f} sessions"
-    return Finding(
+    return Insight(
         "corrections",
         f"You correct Claude about {often}.",
         f"That is {count(total.corrections, 'correction')} in {count(total.steered, 'session')}"
@@ -69,7 +69,7 @@ def _corrections(usage: Usage) -> Finding | None:
     )
 
 
-def _unreliable(usage: Usage) -> Finding | None:
+def _unreliable(usage: Usage) -> Insight | None:
     total = usage.total
     usual = total.errors / max(total.calls, 1)
     told = usage.errors[0].where if usage.errors else ""
@@ -81,7 +81,7 @@ def _unreliable(usage: Usage) -> Finding | None:
     if not poor:
         return None
     worst = max(poor, key=lambda each: each.errors * each.error_rate)
-    return Finding(
+    return Insight(
         "commands",
         f"`{worst.name}` fails {worst.error_rate:.0%} of the time.",
         f"{worst.errors:,} of its {count(worst.calls, 'call')} failed or were turned down, against "
@@ -89,45 +89,45 @@ def _unreliable(usage: Usage) -> Finding | None:
     )
 
 
-def _slowest(usage: Usage) -> Finding | None:
+def _slowest(usage: Usage) -> Insight | None:
     seconds = sum(each.seconds for each in usage.commands)
     if seconds < 600 or len(usage.commands) < 3:
         return None
     top = max(usage.commands, key=lambda each: each.seconds)
-    return Finding(
+    return Insight(
         "commands",
         f"`{top.name}` takes {top.seconds / seconds:.0%} of the time in the shell.",
         f"{duration(top.seconds)} over {count(top.calls, 'call')}, waits for permission included.",
     )
 
 
-def _subagents(usage: Usage) -> Finding | None:
+def _subagents(usage: Usage) -> Insight | None:
     if not usage.subagents:
         return None
     top = usage.subagents[0]
-    return Finding(
+    return Insight(
         "subagents",
         f"Subagents make {usage.subagent_share:.0%} of all tool calls.",
         f"The busiest kind is `{top.name}`, with {count(top.calls, 'call')}.",
     )
 
 
-def _busiest(usage: Usage) -> Finding | None:
+def _busiest(usage: Usage) -> Insight | None:
     if not usage.projects or not usage.total.calls:
         return None
     top = usage.projects[0]
-    return Finding(
+    return Insight(
         "projects",
         f"{top.calls / usage.total.calls:.0%} of the work is in `{top.name}`.",
         f"It has {count(top.calls, 'tool call')} in {count(top.sessions, 'session')}.",
     )
 
 
-def _volume(usage: Usage) -> Finding | None:
+def _volume(usage: Usage) -> Insight | None:
     total = usage.total
     if not total.sessions:
         return None
-    return Finding(
+    return Insight(
         "activity",
         f"A session makes about {count(round(total.calls / total.sessions), 'tool call')}.",
         f"{total.errors:,} of {count(total.calls, 'call')} failed.",
@@ -136,7 +136,7 @@ def _volume(usage: Usage) -> Finding | None:
 
 @dataclass(frozen=True)
 class Insights:
-    findings: list[Finding]
+    findings: list[Insight]
     usage: Usage
     impacts: list[Impact]
     """Of each learning in force, over all its time."""

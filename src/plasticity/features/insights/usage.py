@@ -3,17 +3,16 @@
 from bisect import bisect_right
 from calendar import timegm
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
 from plasticity.runtime import ledger
-from plasticity.store.database import Database, Table
 from plasticity.store.spend import Spend
 from plasticity.store.store import DAY, Store
 
-Grouping = Literal["tool", "program", "agent_type", "project", "machine"]
+_ROLLUPS = "rollups JOIN sessions ON number = session WHERE day >= ? / 86400"
 _ROWS = 12
 _MONTHS = 36
 _NOT_AN_ERROR = ("rejected by the owner", "(no output)", "Sibling tool call", "Cancelled: parallel")
@@ -39,6 +38,7 @@ class Use:
 class RecurringError:
     signature: str
     where: str
+    """The program or tool that it came from most often."""
     times: int
     sessions: int
     seconds: int
@@ -101,76 +101,37 @@ def duration(seconds: float) -> str:
     return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:,.1f} h"
 
 
-class Calls(NamedTuple):
-    name: str
-    calls: int
-    errors: int
-    millis: int
-
-
-class Failures(NamedTuple):
-    signature: str
-    where: str
-    """The program or tool that it came from most often."""
-    errors: int
-    sessions: int
-    millis: int
-
-
-class Activity(Table):
-    def __init__(self, db: Database, since: int) -> None:
-        super().__init__(db)
-        self._since = since
-
-    def calls(self, by: Grouping) -> list[Calls]:
-        """Most used first."""
-        rows = self.db.execute(
-            f"""SELECT {by}, sum(calls), sum(errors), sum(millis)
-                FROM rollups JOIN sessions ON number = session WHERE day >= ? / 86400
-                GROUP BY {by} ORDER BY 2 DESC, 1""",
-            (self._since,),
-        )
-        return [Calls(*row) for row in rows]
-
-    def daily(self) -> list[tuple[int, str, str, int, int]]:
-        """The start of a day, a project and a machine, with their calls and errors."""
-        return self.db.execute(
-            """SELECT day * 86400, project, machine, sum(calls), sum(errors)
-               FROM rollups JOIN sessions ON number = session WHERE day >= ? / 86400
-               GROUP BY day, project, machine""",
-            (self._since,),
-        ).fetchall()
-
-    def failures(self) -> list[Failures]:
-        """Most frequent first."""
-        rows = self.db.execute(
-            """WITH recent AS (
-                 SELECT signature, iif(program = '', tool, program) AS place, session, errors,
-                        millis, sum(errors) OVER (PARTITION BY signature, tool, program) AS weight
-                 FROM error_rollups WHERE day >= ? / 86400)
-               SELECT signature, place, sum(errors), count(DISTINCT session), sum(millis),
-                      max(weight)  -- which makes SQLite take `place` from the heaviest row
-               FROM recent GROUP BY signature ORDER BY 3 DESC, 1""",
-            (self._since,),
-        )
-        return [Failures(*row[:5]) for row in rows]
-
-    def injected(self) -> list[tuple[int, int]]:
-        """For each session that was given learnings: when that began, and their characters."""
-        return self.db.execute(
-            """SELECT min(first), sum(characters) FROM firings WHERE outcome != ? AND last >= ?
-               GROUP BY session""",
-            (ledger.HELD, self._since),
-        ).fetchall()
+def _recurring_errors(store: Store, since: int) -> list[RecurringError]:
+    """The errors that several sessions met, the most widespread first."""
+    rows = store.db.execute(
+        """WITH recent AS (
+             SELECT signature, iif(program = '', tool, program) AS place, session, errors,
+                    millis, sum(errors) OVER (PARTITION BY signature, tool, program) AS weight
+             FROM error_rollups WHERE day >= ? / 86400)
+           SELECT signature, place, sum(errors), count(DISTINCT session), sum(millis) / 1000,
+                  max(weight)  -- which makes SQLite take `place` from the heaviest row
+           FROM recent GROUP BY signature HAVING count(DISTINCT session) > 1
+           ORDER BY 4 DESC, 3 DESC, 1""",
+        (since,),
+    )
+    return [RecurringError(*row[:5]) for row in rows if not row[0].startswith(_NOT_AN_ERROR)]
 
 
 def usage(store: Store, days: int | None = None) -> Usage:
     """Of the last `days`, or of all history. Days are in UTC, as the rollups are."""
     since = max(store.now() // DAY - days + 1, 0) * DAY if days else 0
     store.firings.collect()
-    activity = Activity(store.db, since)
     sessions = [each for each in store.sessions.all() if each.ended >= since]
-    daily, injected = activity.daily(), activity.injected()
+    daily = store.db.execute(
+        f"""SELECT day * 86400, project, machine, sum(calls), sum(errors) FROM {_ROLLUPS}
+            GROUP BY day, project, machine""",
+        (since,),
+    ).fetchall()
+    injected = store.db.execute(
+        """SELECT min(first), sum(characters) FROM firings WHERE outcome != ? AND last >= ?
+           GROUP BY session""",
+        (ledger.HELD, since),
+    ).fetchall()
     names = store.sessions.project_names() | {"global": "(no project)"}
     spent = [(day * DAY, dollars) for day, _, dollars in Spend(store.db).by_day(since - 1)]
 
@@ -195,41 +156,37 @@ def usage(store: Store, days: int | None = None) -> Usage:
     for at, dollars in spent:
         period_of(at).spend += dollars
 
-    by_project = [c._replace(name=names.get(c.name, c.name)) for c in activity.calls("project")]
-    recurring = [
-        RecurringError(each.signature, each.where, each.errors, each.sessions, each.millis // 1000)
-        for each in activity.failures()
-        if each.sessions > 1 and not each.signature.startswith(_NOT_AN_ERROR)
-    ]
     return Usage(
         unit=unit,
         periods=periods,
-        projects=_uses(by_project, (names.get(each.project, each.project) for each in sessions)),
-        machines=_uses(activity.calls("machine"), (each.machine for each in sessions)),
-        subagents=_uses(activity.calls("agent_type")),
-        tools=_uses(activity.calls("tool")),
-        commands=_uses(activity.calls("program")),
-        errors=sorted(recurring, key=lambda each: (-each.sessions, -each.times))[:_ROWS],
+        projects=_uses(store, since, "project", [s.project for s in sessions], names),
+        machines=_uses(store, since, "machine", [s.machine for s in sessions]),
+        subagents=_uses(store, since, "agent_type"),
+        tools=_uses(store, since, "tool"),
+        commands=_uses(store, since, "program"),
+        errors=_recurring_errors(store, since)[:_ROWS],
         injected_sessions=len(injected),
     )
 
 
-def _uses(rows: Iterable[Calls], sessions: Iterable[str] = ()) -> list[Use]:
-    """Most used first. Rows of one name are added up, and those without a name are left out."""
-    counts, groups = Counter(sessions), defaultdict[str, list[Calls]](list)
-    for row in rows:
-        groups[row.name].append(row)
-    uses = [
-        Use(
-            name,
-            calls=sum(row.calls for row in groups[name]),
-            errors=sum(row.errors for row in groups[name]),
-            seconds=sum(row.millis for row in groups[name]) // 1000,
-            sessions=counts[name],
-        )
-        for name in {*groups, *counts} - {""}
+def _uses(
+    store: Store,
+    since: int,
+    column: str,
+    sessions: Iterable[str] = (),
+    names: Mapping[str, str] = {},
+) -> list[Use]:
+    """Calls by `column`, most used first. Values that have one name in `names` are added up."""
+    calls, errors, millis = Counter[str](), Counter[str](), Counter[str]()
+    query = f"SELECT {column}, sum(calls), sum(errors), sum(millis) FROM {_ROLLUPS} GROUP BY 1"
+    for value, *sums in store.db.execute(query, (since,)):
+        for counter, number in zip((calls, errors, millis), sums, strict=True):
+            counter[names.get(value, value)] += number
+    counts = Counter(names.get(value, value) for value in sessions)
+    ranked = sorted({*calls, *counts} - {""}, key=lambda name: (-calls[name], name))
+    return [
+        Use(name, calls[name], errors[name], millis[name] // 1000, counts[name]) for name in ranked
     ]
-    return sorted(uses, key=lambda each: (-each.calls, each.name))
 
 
 def _calendar(moments: list[int]) -> tuple[str, list[Period], Callable[[int], Period]]:

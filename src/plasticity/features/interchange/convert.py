@@ -28,7 +28,7 @@ _TRIGGER_LIMIT = 2000
 _EVIDENCE_LINES = 8
 _PATH_LIKE = re.compile(r"(?:^|[\\/])\.\.(?:[\\/]|$)|^[\\/~]|^[A-Za-z]:[\\/]|[\x00-\x1f]")
 # Verbs that nearly every prose trigger starts with. They say nothing about its subject.
-_DOING = topics.BROAD | set(
+_GENERIC = topics.BROAD | set(
     terms(
         "implement modify edit handle perform execute start prepare encounter involve multiple "
         "whenever user existing related understand"
@@ -37,7 +37,7 @@ _DOING = topics.BROAD | set(
 
 
 @dataclass(frozen=True, kw_only=True)
-class Arrival:
+class ImportItem:
     """A record that is ready to be sorted and proposed."""
 
     file: Path
@@ -67,7 +67,7 @@ class Arrival:
         return f"import:{sha256(self.source + repr(identity))[:24]}"
 
 
-def from_foreign(file: Path, found: Foreign, project: Project) -> Arrival:
+def from_foreign(file: Path, found: Foreign, project: Project) -> ImportItem:
     """Raises with the reason if the record may not be proposed."""
     if _PATH_LIKE.search(found.name):
         raise PlasticityError("its id is a path, and an id must be a plain name")
@@ -96,11 +96,11 @@ def from_foreign(file: Path, found: Foreign, project: Project) -> Arrival:
         feedback_target=_plain(found.feedback_target, 80),
         meta={key: value for key, value in meta.items() if value},
     )
-    return Arrival(
+    return ImportItem(
         file=file,
         format=found.format,
         learning=learning_file.parse(name, learning_file.render(learning)),
-        project=_presentable(project),
+        project=_cleaned_project(project),
         confidence=confidence.clamp(trust),
         last_seen=found.last_seen,
         unreviewed=found.unreviewed,
@@ -109,8 +109,8 @@ def from_foreign(file: Path, found: Foreign, project: Project) -> Arrival:
     )
 
 
-def from_native(file: Path, found: Native, project: Project) -> Arrival:
-    """Our own files arrive unchanged, or not at all."""
+def from_native(file: Path, found: Native, project: Project) -> ImportItem:
+    """One of our own files is imported unchanged, or refused."""
     learning, source = found.learning, found.source
     # The parsed form too, as YAML escapes can spell a secret.
     for text in (source, f"{learning.id}\n{learning_file.render(learning)}"):
@@ -123,12 +123,12 @@ def from_native(file: Path, found: Native, project: Project) -> Arrival:
     if learning.scope != project.id:
         learning = replace(learning, scope=project.id)
         source = learning_file.render(learning)
-    return Arrival(
+    return ImportItem(
         file=file,
         format="Plasticity",
         learning=learning,
         source=source,
-        project=_presentable(project),
+        project=_cleaned_project(project),
         confidence=found.confidence,
         sessions=found.sessions,
         last_seen=found.evidence_at,
@@ -138,16 +138,18 @@ def from_native(file: Path, found: Native, project: Project) -> Arrival:
 def on_keywords(text: str, about: str = "", hints: str = "") -> Trigger:
     """The words of the prose trigger `about`, topped up from the rest if they say too little."""
     about, hints, text = (each.replace(MASK, " ") for each in (about, hints, text))
-    words = _telling(about) or ((" ".join(broad),) if (broad := topics.keywords_of(about)) else ())
+    words = _specific_words(about) or (
+        (" ".join(broad),) if (broad := topics.keywords_of(about)) else ()
+    )
     if len(words) < 2:
-        words = tuple(dict.fromkeys((*words, *_telling(hints), *_telling(text))))[:6]
+        words = tuple(dict.fromkeys((*words, *_specific_words(hints), *_specific_words(text))))[:6]
     words = words or topics.keywords_of(text)
     return Trigger(keywords=words) if words else Trigger(phrase=(" ".join(text.split()) or MASK,))
 
 
-def _telling(text: str) -> tuple[str, ...]:
+def _specific_words(text: str) -> tuple[str, ...]:
     words = topics.keywords_of(text, limit=40)
-    return topics.keywords_of(" ".join(w for w in words if not set(terms(w)) <= _DOING))
+    return topics.keywords_of(" ".join(w for w in words if not set(terms(w)) <= _GENERIC))
 
 
 def _text(found: Foreign, warnings: list[str]) -> str:
@@ -213,7 +215,7 @@ def _plain(text: str, limit: int) -> str:
 
 
 @lru_cache
-def _presentable(project: Project) -> Project:
+def _cleaned_project(project: Project) -> Project:
     """A project's name and folder come from the same untrusted files."""
     folder = project.folder if os.path.isdir(project.folder) else redact(project.folder)
     return replace(project, name=_plain(project.name, 60) or project.id, folder=folder)

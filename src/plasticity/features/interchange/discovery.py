@@ -50,7 +50,7 @@ _MARKS = {
 }
 
 
-class Found(NamedTuple):
+class ToolPath(NamedTuple):
     tool: str
     path: Path
 
@@ -67,23 +67,27 @@ def claude_folders(store: Store, here: str) -> list[Path]:
     return [each for each in dict.fromkeys([paths.claude, *local]) if os.path.isdir(each)]
 
 
-def learned(store: Store, folders: Iterable[Path]) -> list[Found]:
+def learned(store: Store, folders: Iterable[Path]) -> list[ToolPath]:
     """The files and folders that hold instincts, drafts and notes."""
-    found = [Found(_DATA["homunculus"], root) for root in _roots(store.paths.user) if root.is_dir()]
+    found = [
+        ToolPath(_DATA["homunculus"], root) for root in _roots(store.paths.user) if root.is_dir()
+    ]
     for folder in folders:
         for pattern, tool in _DATA.items():
-            found += [Found(tool, path) for path in sorted(folder.glob(pattern)) if path.exists()]
+            found += [
+                ToolPath(tool, path) for path in sorted(folder.glob(pattern)) if path.exists()
+            ]
     return list({each.path: each for each in found}.values())
 
 
-def installed(folders: Iterable[Path]) -> Iterator[Found]:
+def installed(folders: Iterable[Path]) -> Iterator[ToolPath]:
     """The commands, agents, skills and scripts of those tools."""
     for folder in folders:
         if (folder / "cortex/instincts").is_dir():
-            yield Found("fs-cortex", folder / "cortex")
+            yield ToolPath("fs-cortex", folder / "cortex")
         for path in (path for pattern in _INSTALLED for path in sorted(folder.glob(pattern))):
             if tool := _installer_of(path):
-                yield Found(tool, path)
+                yield ToolPath(tool, path)
 
 
 def _roots(user: Path) -> list[Path]:

@@ -6,10 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from msgspec.structs import replace
+
+from plasticity.domain import describe
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.learning import Approved, Learning
-from plasticity.features.interchange.formats import bullets, ecc, native
+from plasticity.features.interchange.formats import bullets, native
 from plasticity.learn import sharing
+from plasticity.runtime.rules import GLOBAL
 from plasticity.safety import privacy
 from plasticity.store import files
 from plasticity.store.store import Store
@@ -17,6 +21,7 @@ from plasticity.store.store import Store
 Format = Literal["plasticity", "ecc", "block"]
 
 _EARLIER_EXPORT = re.compile(rb'\s*\Z|\{\s*"plasticity_export"|# Instincts exported by Plasticity')
+_ECC_HEADER = "# Instincts exported by Plasticity (format 1)\n"
 
 
 @dataclass(frozen=True)
@@ -43,7 +48,7 @@ def export(
             drafts.append(learning.id)
             continue
         else:
-            text = ecc.render(each, project) if form == "ecc" else _rule(learning)
+            text = _instinct(each, project) if form == "ecc" else _rule(learning)
         if found := sharing.private_parts(store, learning, text, allowed):
             withheld[learning.id] = found
         else:
@@ -52,7 +57,7 @@ def export(
         whole = native.render((each for each, _ in parts), names)
     else:
         texts = [text for _, text in parts]
-        whole = ecc.HEADER + "".join(texts) if form == "ecc" else bullets.render_block(texts)
+        whole = _ECC_HEADER + "".join(texts) if form == "ecc" else bullets.render_block(texts)
     return Export(form, whole, [each.learning.id for each, _ in parts], withheld, drafts)
 
 
@@ -77,5 +82,47 @@ def _rule(learning: Learning) -> str:
     """A file is always read, so a rule that is for one moment or system must say so."""
     when = learning.when
     timed = not when.always and (when.on_tools or when.error or when.finish or when.phrase)
-    notes = [ecc.moments(learning) if timed else "", ecc.limits(learning)]
+    notes = [moments(learning) if timed else "", limits(learning)]
     return learning.text + (f" (Applies {', '.join(filter(None, notes))}.)" if any(notes) else "")
+
+
+def _instinct(approved: Approved, project_name: str) -> str:
+    """The format that ECC reads: flat `key: value` lines, with no escapes."""
+    learning = approved.learning
+    trigger, action = _parts(learning)
+    in_project = learning.scope != GLOBAL
+    fields = {
+        "id": learning.id,
+        "trigger": '"{}"'.format(trigger.replace('"', "'")),
+        "confidence": f"{approved.confidence:g}",
+        "domain": learning.domain or "general",
+        "source": "plasticity",
+        "scope": "project" if in_project else GLOBAL,
+        "project_id": learning.scope if in_project else "",
+        "project_name": project_name if in_project else "",
+        "source_agent": learning.source_agent,
+        "feedback_target": learning.feedback_target,
+    }
+    head = "".join(f"{key}: {' '.join(value.split())}\n" for key, value in fields.items() if value)
+    # To ECC a rule would open another record, and a heading would end the action.
+    action = re.sub(r"(?m)^#{1,2} ", "### ", re.sub(r"(?m)^[ \t]*---[ \t]*$", "***", action))
+    title = learning.id.replace("-", " ").capitalize()
+    return f"\n---\n{head}---\n\n# {title}\n\n## Action\n\n{action}\n"
+
+
+def moments(learning: Learning) -> str:
+    """Its trigger in prose, for a reader that has no triggers."""
+    return describe.trigger(replace(learning, action="remind")).partition(" ")[2]
+
+
+def limits(learning: Learning) -> str:
+    return describe.scope(replace(learning, scope=GLOBAL), {}).partition(", ")[2]
+
+
+def _parts(learning: Learning) -> tuple[str, str]:
+    """A prose trigger that opens the text goes back to being the trigger."""
+    only = limits(learning) and f", {limits(learning)}"
+    opening = re.match(r"(When\b[^\n]{1,500}?):\s(.+)", learning.text, re.S)
+    if opening and not learning.when.on_tools:
+        return f"w{opening[1][1:]}{only}", opening[2]
+    return moments(learning) + only, learning.text

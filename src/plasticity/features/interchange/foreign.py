@@ -72,4 +72,4 @@ class Skipped:
     reason: str
     refused: bool = False
     repeat: bool = False
-    """It came before, and is known."""
+    """It was imported before, or is already in force."""

@@ -16,11 +16,11 @@ from plasticity.domain.learning import Learning
 from plasticity.domain.proposal import Advice, LearningChange, Proposal
 from plasticity.domain.session import Project
 from plasticity.features.interchange import convert, reading
-from plasticity.features.interchange.convert import Arrival
-from plasticity.features.interchange.foreign import Entry, Foreign, Native, Skipped, Unusable
+from plasticity.features.interchange.convert import ImportItem
+from plasticity.features.interchange.foreign import Foreign, Native, Skipped, Unusable
 from plasticity.features.interchange.formats import bullets
-from plasticity.features.interchange.presort import KEPT, Sorted, presort
-from plasticity.features.interchange.registry import Placed, Registry
+from plasticity.features.interchange.presort import KEPT, Assessment, presort
+from plasticity.features.interchange.registry import ProjectFinder
 from plasticity.features.interchange.themes import ImportData, themes
 from plasticity.rules import patterns
 from plasticity.runtime.rules import GLOBAL
@@ -70,53 +70,43 @@ def import_paths(
     store: Store, paths: Iterable[Path], here: Project, scope: str = "", local: bool = False
 ) -> Imported:
     """`scope` overrides each record's own. `local` files were written on this machine."""
-    read = reading.read(paths)
-    known = store.sessions.projects()
-    registry = Registry(store.paths, known, here)
-    projects = {each.id: each for each in known}
-    arrivals, skipped, superseded = list[Arrival](), list(read.skipped), list[str]()
-    notes: dict[str, None] = {}
-    for file, entry in read.entries:
+    entries, skipped = reading.read(paths)
+    projects = {project.id: project for project in store.sessions.projects()}
+    finder = ProjectFinder(store.paths, projects.values(), here)
+    items, superseded, notes = list[ImportItem](), list[str](), dict[str, None]()
+    for file, entry in entries:
         if isinstance(entry, Unusable):
             skipped.append(_skip(file, entry.name, entry.reason, entry.refused))
             continue
         try:
-            claimed = _place(registry, projects, file, entry)
-            chosen = Placed(projects.get(scope, Project(id=scope, name=""))) if scope else claimed
-            arrivals.append(_arrival(file, entry, chosen.project))
-            notes[chosen.note] = None
-            if chosen.project.id != claimed.project.id:
-                superseded.append(_arrival(file, entry, claimed.project).key)
+            if isinstance(entry, Foreign):
+                name = entry.name or entry.directive
+                own = finder.place(file, entry)
+            else:
+                name, own_id = entry.learning.id, entry.learning.scope
+                own = projects.get(own_id, Project(id=own_id, name=entry.project_name))
+            chosen = projects.get(scope, Project(id=scope, name="")) if scope else own
+            items.append(_item(file, entry, chosen))
+            if not scope:
+                notes |= dict.fromkeys(finder.notes)
+            elif chosen.id != own.id:
+                superseded.append(_item(file, entry, own).key)
         except PlasticityError as error:
-            skipped.append(_skip(file, _name(entry), str(error), refused=True))
+            skipped.append(_skip(file, name, str(error), refused=True))
+        finder.notes.clear()
     with store.lock(), store.db.transaction():
         waiting = {each.key for each in store.proposals.open()}
-        store.proposals.remove(waiting.intersection(superseded) - {each.key for each in arrivals})
-        proposals = _queue(store, list(_new(store, arrivals, skipped)), local)
+        store.proposals.remove(waiting.intersection(superseded) - {each.key for each in items})
+        proposals = _queue(store, list(_new(store, items, skipped)), local)
     skipped.sort(key=lambda each: each.file)
-    return Imported(len(read.entries), proposals, skipped, [excerpt(n, 300) for n in notes if n])
-
-
-def _name(entry: Entry) -> str:
-    if isinstance(entry, Foreign):
-        return entry.name or entry.directive
-    return entry.learning.id if isinstance(entry, Native) else entry.name
+    return Imported(len(entries), proposals, skipped, [excerpt(n, 300) for n in notes])
 
 
 def _skip(file: Path, name: str, reason: str, refused: bool = False) -> Skipped:
     return Skipped(file, f"{excerpt(name, 60)}: {reason}" if name else reason, refused)
 
 
-def _place(
-    registry: Registry, projects: dict[str, Project], file: Path, entry: Foreign | Native
-) -> Placed:
-    if isinstance(entry, Foreign):
-        return registry.place(file, entry)
-    scope = entry.learning.scope
-    return Placed(projects.get(scope, Project(id=scope, name=entry.project_name)))
-
-
-def _arrival(file: Path, entry: Foreign | Native, project: Project) -> Arrival:
+def _item(file: Path, entry: Foreign | Native, project: Project) -> ImportItem:
     if isinstance(entry, Native):
         return convert.from_native(file, entry, project)
     if file.parent.name == "pending":
@@ -124,10 +114,10 @@ def _arrival(file: Path, entry: Foreign | Native, project: Project) -> Arrival:
     return convert.from_foreign(file, entry, project)
 
 
-def _new(store: Store, arrivals: Sequence[Arrival], skipped: list[Skipped]) -> Iterator[Arrival]:
+def _new(store: Store, items: Sequence[ImportItem], skipped: list[Skipped]) -> Iterator[ImportItem]:
     in_force = {each.learning.id: each.learning for each in store.in_force()}
     seen: dict[str, Path] = {}
-    for each in arrivals:
+    for each in items:
         name, key = each.learning.id, each.key
         if key in seen:
             reason = f"the same record is in {seen[key].name}"
@@ -145,8 +135,8 @@ def _new(store: Store, arrivals: Sequence[Arrival], skipped: list[Skipped]) -> I
         skipped.append(Skipped(each.file, f"{name}: {reason}", repeat=key not in seen))
 
 
-def _queue(store: Store, arrivals: list[Arrival], local: bool) -> list[Proposal]:
-    for project in {each.project for each in arrivals if each.project.id != GLOBAL}:
+def _queue(store: Store, items: list[ImportItem], local: bool) -> list[Proposal]:
+    for project in {each.project for each in items if each.project.id != GLOBAL}:
         store.sessions.add_project(project)
     earlier = store.proposals.open()
     kept = [
@@ -154,11 +144,11 @@ def _queue(store: Store, arrivals: list[Arrival], local: bool) -> list[Proposal]
         for each in earlier
         if each.learning and each.source == SOURCE and ImportData.of(each).verdict in KEPT
     ]
-    sorts = presort(store, arrivals, kept, local)
+    assessments = presort(store, items, kept, local)
     promised = [each.learning for each in store.learnings.all()]
     promised += [each.learning for each in earlier if each.learning]
-    fitted = _within_budget(arrivals, sorts, [each for each in promised if each.when.always])
-    proposals = [_proposal(a.key, b, c) for a, b, c in zip(arrivals, fitted, sorts, strict=True)]
+    fitted = _within_budget(items, assessments, [each for each in promised if each.when.always])
+    proposals = [_proposal(a.key, b, c) for a, b, c in zip(items, fitted, assessments, strict=True)]
     added = store.proposals.offer(proposals, again=True)
     # Earlier imports are regrouped too, so that ten imports make no more cards than one.
     waiting = [each for each in store.proposals.open() if each.source == SOURCE]
@@ -170,16 +160,18 @@ def _queue(store: Store, arrivals: list[Arrival], local: bool) -> list[Proposal]
 
 
 def _within_budget(
-    arrivals: list[Arrival], sorts: list[Sorted], always: list[Learning]
-) -> list[Arrival]:
+    items: list[ImportItem], assessments: list[Assessment], always: list[Learning]
+) -> list[ImportItem]:
     """So that approving the whole queue cannot overflow the always-on block.
 
     A bullet never asked to be always on, and may only fill half of the block.
     """
-    fitted = list(arrivals)
-    wishes = [(n, each) for n, each in enumerate(arrivals) if each.learning.when.always]
-    wishes.sort(key=lambda w: (w[1].format == bullets.FORMAT, sorts[w[0]].verdict not in KEPT))
-    for number, each in wishes:
+    fitted = list(items)
+    always_on = [(n, each) for n, each in enumerate(items) if each.learning.when.always]
+    always_on.sort(
+        key=lambda w: (w[1].format == bullets.FORMAT, assessments[w[0]].verdict not in KEPT)
+    )
+    for number, each in always_on:
         learning, is_bullet = each.learning, each.format == bullets.FORMAT
         if budget.used([*always, learning]) <= budget.LIMIT // (2 if is_bullet else 1):
             always.append(learning)
@@ -199,12 +191,12 @@ def _lock(learning: Learning) -> str:
     return untrusted.harm(learning.text)
 
 
-def _proposal(key: str, each: Arrival, sort: Sorted) -> Proposal:
+def _proposal(key: str, each: ImportItem, assessment: Assessment) -> Proposal:
     learning = each.learning
     change = LearningChange(id=learning.id, before=None, after=each.source, learning=learning)
     locked = _lock(learning)
-    kept = sort.verdict in KEPT
-    advice: Advice = "ask" if each.warnings or sort.disputed or locked else "approve"
+    kept = assessment.verdict in KEPT
+    advice: Advice = "ask" if each.warnings or assessment.disputed or locked else "approve"
     # A guard's message may well name the harm that it stops.
     if not kept or (locked and learning.action == "remind"):
         advice = "reject"
@@ -217,13 +209,13 @@ def _proposal(key: str, each: Arrival, sort: Sorted) -> Proposal:
         text=learning.text,
         changes=(change if each.source else changes.adding(learning),),
         advice=advice,
-        reason=f"{sort.verdict}. {_READ_FIRST if locked and kept else sort.reason}",
+        reason=f"{assessment.verdict}. {_READ_FIRST if locked and kept else assessment.reason}",
         confidence=each.confidence,
         sessions=each.sessions,
         evidence=tuple(Evidence(session="", uuid="", at=each.last_seen, quote=q) for q in quotes),
         locked=locked,
         warnings=each.warnings,
         data=ImportData(
-            sort.verdict, "" if learning.scope == GLOBAL else each.project.name
+            assessment.verdict, "" if learning.scope == GLOBAL else each.project.name
         ).stored(),
     )

@@ -10,7 +10,7 @@ from plasticity.domain.errors import PlasticityError
 from plasticity.domain.ids import unique
 from plasticity.domain.proposal import Move, Proposal, Swap
 from plasticity.features.interchange import discovery, ignore_rules
-from plasticity.features.interchange.discovery import Found
+from plasticity.features.interchange.discovery import ToolPath
 from plasticity.hosts.claude.settings_file import SettingsFile
 from plasticity.learn import owner
 from plasticity.review.apply import Outcome, apply
@@ -22,7 +22,7 @@ ELSEWHERE = "plasticity migrate --retire"
 
 
 @dataclass(frozen=True)
-class Edit:
+class SettingsEdit:
     path: Path
     before: bytes
     after: bytes
@@ -31,10 +31,10 @@ class Edit:
 
 
 @dataclass(frozen=True)
-class Plan:
+class RetirePlan:
     archive: Path
-    edits: list[Edit]
-    moves: list[Found]
+    edits: list[SettingsEdit]
+    moves: list[ToolPath]
     ignored: list[ignore_rules.Ignored]
 
     def summary(self) -> dict[str, Any]:
@@ -48,7 +48,7 @@ class Plan:
         }
 
 
-def plan(store: Store, folders: list[Path]) -> Plan:
+def plan(store: Store, folders: list[Path]) -> RetirePlan:
     """`folders` are the Claude folders to look in. Nothing is written."""
     learned = [e for e in discovery.learned(store, folders) if e.tool != discovery.AUTO_MEMORY]
     found = {each.path: each for each in (*discovery.installed(folders), *learned)}
@@ -66,10 +66,10 @@ def plan(store: Store, folders: list[Path]) -> Plan:
     today = time.strftime("%Y-%m-%d", time.localtime(store.now()))
     archive = archives / unique(today, {each.name for each in archives.glob("*")})
     touched = [*(each.path for each in edits), *(each.path for each in moves)]
-    return Plan(archive, edits, moves, ignore_rules.ignoring(touched, store.paths.claude))
+    return RetirePlan(archive, edits, moves, ignore_rules.ignoring(touched, store.paths.claude))
 
 
-def retire(store: Store, shown: Plan, channel: str) -> Outcome:
+def retire(store: Store, shown: RetirePlan, channel: str) -> Outcome:
     """Only call this with a plan that the owner has just seen and approved."""
     # Moving the scripts while their hooks stay would break every tool call.
     for edit in shown.edits:
@@ -91,16 +91,16 @@ def retire(store: Store, shown: Plan, channel: str) -> Outcome:
     return apply(store, [_proposal(store, change) for change in changes], channel)
 
 
-def _edit(path: Path) -> Edit | None:
+def _edit(path: Path) -> SettingsEdit | None:
     settings = SettingsFile(path)
     hooks, plugins = discovery.old_hooks(settings.data), discovery.old_plugins(settings.data)
     if not settings.original or not (hooks or plugins):
         return None
     settings.data = discovery.without_old_tools(settings.data)
-    return Edit(path, settings.original, settings.render(), hooks, plugins)
+    return SettingsEdit(path, settings.original, settings.render(), hooks, plugins)
 
 
-def _archived(store: Store, shown: Plan, path: Path) -> Path:
+def _archived(store: Store, shown: RetirePlan, path: Path) -> Path:
     if path.is_relative_to(store.paths.user):
         return shown.archive / "home" / path.relative_to(store.paths.user)
     return shown.archive.joinpath("elsewhere", path.drive.strip(":\\"), *path.parts[1:])

@@ -4,7 +4,6 @@ import json
 import os
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -39,25 +38,24 @@ _STATES_TRIGGER = re.compile(r"(?im)^(?:[-*] +)?\*\*trigger(?::\*\*|\*\* ?:)")
 _STATES_ACTION = re.compile(r"(?im)^(?:#+ +|(?:[-*] +)?\*\*)(?:action|solution)(?::|\*\*|$)")
 
 
-@dataclass
-class Reading:
-    entries: list[tuple[Path, Entry]] = field(default_factory=list)
-    skipped: list[Skipped] = field(default_factory=list)
-
-
-def read(paths: Iterable[Path]) -> Reading:
-    result, seen = Reading(), set[str]()
+def read(paths: Iterable[Path]) -> tuple[list[tuple[Path, Entry]], list[Skipped]]:
+    """Each record with its file, and the files that gave none."""
+    entries, skipped, seen = list[tuple[Path, Entry]](), list[Skipped](), set[str]()
     for given in paths:
-        for path in _walk(given, result.skipped) if given.is_dir() else [given]:
-            if (real := os.path.realpath(path)) not in seen:
-                seen.add(real)
-                _read_file(path, path == given, result)
-            if len(result.entries) > RECORD_LIMIT:
+        for path in _walk(given, skipped) if given.is_dir() else [given]:
+            if (real := os.path.realpath(path)) in seen:
+                continue
+            seen.add(real)
+            if isinstance(found := _read_file(path, path == given), Skipped):
+                skipped.append(found)
+            else:
+                entries += [(path, entry) for entry in found]
+            if len(entries) > RECORD_LIMIT:
                 raise PlasticityError(
                     f"{given} brings the records past the limit of {RECORD_LIMIT:,}. Nothing was "
                     "imported. Import it in parts."
                 )
-    return result
+    return entries, skipped
 
 
 def _walk(root: Path, skipped: list[Skipped]) -> Iterator[Path]:
@@ -73,19 +71,15 @@ def _walk(root: Path, skipped: list[Skipped]) -> Iterator[Path]:
         yield from (Path(folder, name) for name in sorted(names))
 
 
-def _read_file(path: Path, named: bool, result: Reading) -> None:
+def _read_file(path: Path, named: bool) -> list[Entry] | Skipped:
     if reason := _not_for_import(path, named):
-        result.skipped.append(Skipped(path, reason))
-        return
+        return Skipped(path, reason)
     try:
         entries = list(islice(_entries(path, _text(path), named), RECORD_LIMIT + 1))
     except (PlasticityError, OSError) as error:
         reason = str(error.strerror if isinstance(error, OSError) else error)
-        result.skipped.append(Skipped(path, reason, refused=True))
-        return
-    result.entries += [(path, entry) for entry in entries]
-    if not entries:
-        result.skipped.append(Skipped(path, "it holds no instinct, rule or note"))
+        return Skipped(path, reason, refused=True)
+    return entries or Skipped(path, "it holds no instinct, rule or note")
 
 
 def _not_for_import(path: Path, named: bool) -> str:
@@ -138,7 +132,8 @@ def _entries(path: Path, source: str, named: bool) -> Iterator[Entry]:
             yield from _record(path, loose.load(part.head), part.body)
     elif _is_note(path, text):
         records = _by_heading(text)
-        name = {"name": _stem(path)} if len(records) == 1 and "**id" not in text.lower() else {}
+        stem = path.parent.name if path.stem.lower() == "skill" else path.stem
+        name = {"name": stem} if len(records) == 1 and "**id" not in text.lower() else {}
         yield from (record.read(name, each, _kind(path, {})) for each in records)
     elif suffix != ".md":
         data = loose.load(_FENCES.sub("", text))
@@ -194,10 +189,6 @@ def _kind(path: Path, head: dict[str, Any]) -> str:
     if typed or (folders[:1] == ["memory"] and "name" in head):
         return "memory note"
     return "learned note" if "learned" in folders or "name" in head else "instinct"
-
-
-def _stem(path: Path) -> str:
-    return path.parent.name if path.stem.lower() == "skill" else path.stem
 
 
 def _by_heading(text: str) -> list[str]:

@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
 from plasticity.domain.ids import sha256
 from plasticity.domain.session import Project
@@ -24,75 +23,83 @@ _ADDRESS = re.compile(r"(\w[\w-]*\.[^/]+/)?(\w[^/]*/.+)")  # Without a host, Git
 _HEX_ID = re.compile(r"[0-9a-f]{12}(?:[0-9a-f]{4})?")
 
 
-class Placed(NamedTuple):
-    project: Project
-    note: str = ""
-    """What had to be assumed."""
-
-
-class Registry:
+class ProjectFinder:
     def __init__(self, paths: Paths, known: Iterable[Project], here: Project) -> None:
         self._paths, self._here = paths, here
         self._known = [each for each in (*known, here) if each.id != GLOBAL]
         self._by_id = {name: each for each in self._known for name in foreign_ids(each)}
+        self.notes: dict[str, None] = {}
+        """What had to be assumed, in order and without repeats."""
         self._listed = cache(listed_in)
         self._at = cache(self._project_at)
         self._repository = cache(self._repository_of)
 
-    def place(self, path: Path, found: Foreign) -> Placed:
-        """A project's rule is never widened to all projects for want of finding its project."""
+    def place(self, path: Path, found: Foreign) -> Project:
+        """The record's project. One that cannot be found here is kept, and never made global."""
         if found.scope in (GLOBAL, "user", "universal"):
-            return Placed(NO_PROJECT)
+            return NO_PROJECT
         if found.project_folder:
-            return Placed(self._at(found.project_folder))
+            return self._at(found.project_folder)
         filed = next((p.name for p in path.parents[:4] if p.parent.name == "projects"), "")
         name = found.project_id or (filed if _HEX_ID.fullmatch(filed) else "")
         if name and name != GLOBAL:
             return self._by_foreign_id(path, name, found)
         if filed and found.format in ("memory note", "claude-reflect"):
-            return Placed(self._at(folder_named(filed) or filed))
+            return self._at(folder_named(filed) or filed)
         holder = self._repository(path.parent)
         if holder and (found.format == bullets.FORMAT or ".claude" in path.parts):
-            return Placed(holder)
+            return holder
         if address := _ADDRESS.fullmatch(normalize_origin(found.repository)):
             return self._by_origin(f"{address[1] or 'github.com/'}{address[2]}")
         if found.scope != "project" and not found.project_name:
-            return Placed(NO_PROJECT)
+            return NO_PROJECT
         named = self._named(found.project_name) or holder
         if named or found.project_name:
-            return Placed(named) if named else _unknown(found.project_name, found.project_name)
+            return named or self._unknown(found.project_name, found.project_name)
         if self._here.id == GLOBAL:
-            return _unknown(str(path.parent), path.parent.name)
-        return Placed(self._here, "Records for an unnamed project were given to the current one.")
+            return self._unknown(str(path.parent), path.parent.name)
+        self.notes["Records for an unnamed project were given to the current one."] = None
+        return self._here
 
-    def _by_foreign_id(self, path: Path, name: str, found: Foreign) -> Placed:
+    def _by_foreign_id(self, path: Path, name: str, found: Foreign) -> Project:
         for folder in path.parents[:6]:
             if listed := self._listed(folder).get(name):
-                return Placed(listed)
+                return listed
         holder = self._repository(path.parent)
         known = self._by_id.get(name) or (holder if ".claude" in path.parts else None)
-        if known := known or self._named(found.project_name):
-            return Placed(known)
-        return _unknown(name, found.project_name or name)
+        return (
+            known
+            or self._named(found.project_name)
+            or self._unknown(name, found.project_name or name)
+        )
 
-    def _by_origin(self, origin: str) -> Placed:
+    def _by_origin(self, origin: str) -> Project:
         if known := self._by_id.get(digest(origin)):
-            return Placed(known)
+            return known
         name = origin.rpartition("/")[2]
         note = (
             f"Records that describe the repository {name} apply only in a clone of it. To use "
             "them elsewhere, import them again with --scope."
         )
-        return Placed(Project(id=digest(origin), name=name, origin=origin), note)
+        self.notes[note] = None
+        return Project(id=digest(origin), name=name, origin=origin)
+
+    def _unknown(self, identity: str, name: str) -> Project:
+        note = (
+            f"The project {name} was not found on this machine, so its items may never be "
+            "delivered. To choose their project, import them again with --scope."
+        )
+        self.notes[note] = None
+        return Project(
+            id=identity[:12] if _HEX_ID.fullmatch(identity) else digest(identity), name=name
+        )
 
     def _named(self, name: str) -> Project | None:
         same = {each.id: each for each in self._known if each.name.casefold() == name.casefold()}
         return same.popitem()[1] if len(same) == 1 else None
 
     def _project_at(self, folder: str) -> Project:
-        project = project_of(folder)
-        known = (each for each in self._known if each.folder == folder)
-        return next(known, project)
+        return next((p for p in self._known if p.folder == folder), None) or project_of(folder)
 
     def _repository_of(self, folder: Path) -> Project | None:
         """A home or Claude folder under git holds dotfiles, and is no project."""
@@ -136,12 +143,3 @@ def _registered(get: Fields) -> Project | None:
         return None
     name = get("name") or origin.rpartition("/")[2] or os.path.basename(root)
     return Project(id=digest(origin or root), name=name, folder=root, origin=origin)
-
-
-def _unknown(identity: str, name: str) -> Placed:
-    scope = identity[:12] if _HEX_ID.fullmatch(identity) else digest(identity)
-    return Placed(
-        Project(id=scope, name=name),
-        f"The project {name} was not found on this machine, so its items may never be delivered. "
-        "To choose their project, import them again with --scope.",
-    )

@@ -35,11 +35,14 @@ class ImportData(ProposalData, frozen=True):
 
 
 @dataclass(frozen=True)
-class _Card:
+class _Theme:
     verdict: str
     items: list[Proposal]
     word: str = ""
     """What all of its items are about, if they were split off for that."""
+
+    def __len__(self) -> int:
+        return len(self.items)
 
 
 def themes(proposals: Sequence[Proposal], other_cards: int) -> dict[str, str]:
@@ -49,7 +52,7 @@ def themes(proposals: Sequence[Proposal], other_cards: int) -> dict[str, str]:
     for each in proposals:
         kept = _verdict(each) == "KEEP"
         groups[_verdict(each), *((_place(each), _domain(each)) if kept else ())].append(each)
-    cards = [_Card(key[0], items) for key, items in groups.items()]
+    cards = [_Theme(key[0], items) for key, items in groups.items()]
     while len(cards) > limit or _is_lopsided(cards, limit):
         cards = _join_smallest(cards)
     while len(cards) < limit and (parted := _split_largest(cards)):
@@ -78,72 +81,68 @@ def _domain(proposal: Proposal) -> str:
     return proposal.learning.domain if proposal.learning else ""
 
 
-def _by_size(cards: list[_Card]) -> list[_Card]:
-    return sorted(cards, key=lambda card: len(card.items))
-
-
-def _smallest_pair(cards: list[_Card]) -> tuple[_Card, _Card] | None:
-    """Of the cards to keep. By choice within one project, and last across global and project."""
-    kept = [card for card in _by_size(cards) if card.verdict == "KEEP"][:30]
+def _smallest_pair(cards: list[_Theme]) -> tuple[_Theme, _Theme] | None:
+    """The two KEEP cards to join: best in one project, and worst one global and one not."""
+    kept = [card for card in sorted(cards, key=len) if card.verdict == "KEEP"][:30]
     pairs = [(one, two) for n, one in enumerate(kept) for two in kept[n + 1 :]]
 
-    def cost(pair: tuple[_Card, _Card]) -> int:
+    def cost(pair: tuple[_Theme, _Theme]) -> int:
         places = {_place(card.items[0]) for card in pair}
         penalty = 2 if len(places) == 1 else 8 if "" in places else 3
-        return (len(pair[0].items) + len(pair[1].items)) * penalty
+        return (len(pair[0]) + len(pair[1])) * penalty
 
     return min(pairs, key=cost, default=None)
 
 
-def _is_lopsided(cards: list[_Card], limit: int) -> bool:
-    """Whether splitting a heap would be a better use of a card than parting two handfuls."""
+def _is_lopsided(cards: list[_Theme], limit: int) -> bool:
+    """Whether two small cards should be joined, to free a card for splitting a large one."""
     pair = _smallest_pair(cards)
-    needed = sum(-(-len(card.items) // _COMFORTABLE) for card in cards)
+    needed = sum(-(-len(card) // _COMFORTABLE) for card in cards)
     if pair is None or needed <= limit:
         return False
-    joined = len(pair[0].items) + len(pair[1].items)
-    return joined <= min(_COMFORTABLE, max(len(card.items) for card in cards) // 2)
+    joined = len(pair[0]) + len(pair[1])
+    return joined <= min(_COMFORTABLE, max(len(card) for card in cards) // 2)
 
 
-def _join_smallest(cards: list[_Card]) -> list[_Card]:
+def _join_smallest(cards: list[_Theme]) -> list[_Theme]:
     pair = _smallest_pair(cards)
     assert pair, "The other verdicts have one card each, and are fewer than the limit."
     rest = [card for card in cards if card is not pair[0] and card is not pair[1]]
-    return [*rest, _Card("KEEP", pair[0].items + pair[1].items)]
+    return [*rest, _Theme("KEEP", pair[0].items + pair[1].items)]
 
 
-def _split_largest(cards: list[_Card]) -> list[_Card] | None:
-    for card in _by_size(cards)[::-1]:
-        if len(card.items) <= _COMFORTABLE:
+def _split_largest(cards: list[_Theme]) -> list[_Theme] | None:
+    for card in sorted(cards, key=len)[::-1]:
+        if len(card) <= _COMFORTABLE:
             break
         if halves := _split_by(card, _place) or _split_by(card, _domain) or _split_by_word(card):
             return [*(each for each in cards if each is not card), *halves]
     return None
 
 
-def _split_by(card: _Card, trait: Callable[[Proposal], str]) -> list[_Card]:
+def _split_by(card: _Theme, trait: Callable[[Proposal], str]) -> list[_Theme]:
     commonest, number = Counter(map(trait, card.items)).most_common(1)[0]
-    if not len(card.items) / 5 <= number <= len(card.items) * 4 / 5:
+    if not len(card) / 5 <= number <= len(card) * 4 / 5:
         return []
     return _parted(card, lambda each: trait(each) == commonest, card.word)
 
 
-def _split_by_word(card: _Card) -> list[_Card]:
+def _split_by_word(card: _Theme) -> list[_Theme]:
     subjects = {each.key: _subject(each) for each in card.items}
     counts = Counter(term for subject in subjects.values() for term in subject)
-    half = len(card.items) / 2
+    half = len(card) / 2
     term = min(counts, key=lambda each: (abs(counts[each] - half), each), default="")
-    if not 3 <= counts[term] <= len(card.items) - 3:
+    if not 3 <= counts[term] <= len(card) - 3:
         return []
     word = next(subject[term] for subject in subjects.values() if term in subject)
     word = f"{card.word} and {word}" if card.word else word
     return _parted(card, lambda each: term in subjects[each.key], word)
 
 
-def _parted(card: _Card, belongs: Callable[[Proposal], bool], word: str) -> list[_Card]:
+def _parted(card: _Theme, belongs: Callable[[Proposal], bool], word: str) -> list[_Theme]:
     return [
-        _Card(card.verdict, [each for each in card.items if belongs(each)], word),
-        _Card(card.verdict, [each for each in card.items if not belongs(each)], card.word),
+        _Theme(card.verdict, [each for each in card.items if belongs(each)], word),
+        _Theme(card.verdict, [each for each in card.items if not belongs(each)], card.word),
     ]
 
 
@@ -155,7 +154,7 @@ def _subject(proposal: Proposal) -> dict[str, str]:
     return {stem(w): w for w in words if len(w) > 2 and not set(terms(w)) <= plain}
 
 
-def _title(card: _Card) -> str:
+def _title(card: _Theme) -> str:
     places = [name for name, _ in Counter(map(_place, card.items)).most_common()]
     domains = [name for name, _ in Counter(map(_domain, card.items)).most_common() if name]
     where = f" in {_some([name or 'every project' for name in places])}"
@@ -165,7 +164,7 @@ def _title(card: _Card) -> str:
     return f"{_TITLES[card.verdict]}{where}: {_some(domains) or 'general'}{about}"
 
 
-def _commonest(card: _Card) -> str:
+def _commonest(card: _Theme) -> str:
     subjects = [_subject(each) for each in card.items]
     words = {term: word for subject in subjects for term, word in subject.items()}
     counts = Counter(term for subject in subjects for term in subject).most_common(3)

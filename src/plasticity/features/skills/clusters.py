@@ -9,10 +9,11 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from plasticity.domain import confidence
+from plasticity.domain.errors import PlasticityError
 from plasticity.domain.learning import Approved, Learning, Only
 from plasticity.learn import clusters
 from plasticity.learn.clusters import Vector, Weights
-from plasticity.store.database import Table
+from plasticity.safety.grown import unsafe_lines
 from plasticity.store.store import Store
 from plasticity.text import topics
 from plasticity.text.likeness import Meaning, concepts
@@ -22,7 +23,7 @@ _RELATED = 0.17  # The mean cosine between members.
 _RELATED_IF_FEW = 0.1
 _FEW = 12
 _NARROW_TOPICS = ("security", "git", "testing", "deployment", "documentation", "communication")
-_FITS_IDEA = 0.2
+_FITS_IDEA, _IDEA_LIMIT = 0.2, 500
 # Each line is a field's names as a domain, and then the words that show a text to be about it.
 _FIELDS = """
 database sql postgres mysql: query index transaction table column row schema migration select join
@@ -38,17 +39,18 @@ _FIELD_OF = {
 }
 
 
-class Idea(NamedTuple):
-    text: str
-    scope: str
+def add_idea(store: Store, idea: str, scope: str) -> None:
+    text = " ".join(idea.split())
+    if not 0 < len(text) <= _IDEA_LIMIT:
+        raise PlasticityError(f"Say what to grow in 1 to {_IDEA_LIMIT} characters.")
+    if found := unsafe_lines(text):
+        raise PlasticityError(f"{found[0]}. Say the idea without it.")
+    store.db.execute("INSERT OR IGNORE INTO ideas VALUES (?, ?)", (text, scope))
 
 
-class Ideas(Table):
-    def add(self, idea: Idea) -> None:
-        self.db.execute("INSERT OR IGNORE INTO ideas VALUES (?, ?)", idea)
-
-    def all(self) -> list[Idea]:
-        return [Idea(*row) for row in self.db.execute("SELECT * FROM ideas ORDER BY rowid")]
+def ideas(store: Store) -> list[tuple[str, str]]:
+    """The text and scope of each idea, oldest first."""
+    return store.db.execute("SELECT * FROM ideas ORDER BY rowid").fetchall()
 
 
 class Member(NamedTuple):
@@ -88,7 +90,7 @@ class Cluster:
 
 
 class Pool:
-    """All that could be grown."""
+    """The learnings and workflows that could go into a skill, command, agent or rule."""
 
     def __init__(self, store: Store) -> None:
         self._members = list(_members(store))
@@ -100,16 +102,16 @@ class Pool:
         """The mean cosine between `text` and the cluster's members."""
         return clusters.cosine(cluster.centre, self._weights.vector(Counter(concepts(text))))
 
-    def around(self, idea: Idea, taken: Set[str]) -> Cluster:
-        vector = self._weights.vector(Counter(concepts(idea.text)))
+    def around(self, idea: str, scope: str, taken: Set[str]) -> Cluster:
+        vector = self._weights.vector(Counter(concepts(idea)))
         scores = {
             number: clusters.cosine(vector, self._vectors[number])
             for number, (learning, *_) in enumerate(self._members)
-            if learning.id not in taken and idea.scope == learning.scope
+            if learning.id not in taken and scope == learning.scope
         }
         best = sorted((n for n in scores if scores[n] >= _FITS_IDEA), key=lambda n: -scores[n])
         members = [self._members[number] for number in self._agreeing(best[:LARGEST])]
-        return Cluster(members, idea.scope, vector, idea.text)
+        return Cluster(members, scope, vector, idea)
 
     def clusters(self, least: int, taken: Set[str]) -> Iterator[Cluster]:
         groups: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
@@ -156,7 +158,7 @@ class Pool:
         return Cluster([self._members[n] for n in self._agreeing(numbers)], scope, centre)
 
     def _agreeing(self, numbers: Sequence[int]) -> list[int]:
-        """A file must not contradict itself, so the weaker side of a quarrel stays out."""
+        """A file must not contradict itself, so of two that disagree the weaker is left out."""
         kept: dict[int, Meaning] = {}
         for number in sorted(numbers):
             meaning = Meaning(self._members[number].learning.text)
@@ -169,8 +171,8 @@ def _members(store: Store) -> Iterator[Member]:
     """Best first. A file reaches every agent and machine, so nothing with `only` is grown."""
     for each in store.in_force():
         learning = each.learning
-        settled = learning.absorbed_by or learning.passive
-        if learning.level != "draft" and learning.only == Only() and not settled:
+        is_grown = learning.absorbed_by or learning.passive
+        if learning.level != "draft" and learning.only == Only() and not is_grown:
             yield Member(learning, each.confidence, each)
     # Overlapping steps of one routine share a proposal, so go back to its candidates.
     waiting = {key for each in store.proposals.open() if not each.locked for key in each.candidates}

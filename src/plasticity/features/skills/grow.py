@@ -1,6 +1,6 @@
 """The Grow stage: proposes a skill, command, agent or rule for each cluster of learnings."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import get_args
@@ -13,7 +13,7 @@ from plasticity.domain.learning import TEXT_LIMIT, Learning
 from plasticity.domain.proposal import Change, ChoiceTexts, FileChange, Proposal
 from plasticity.domain.settings.growing import Grow
 from plasticity.features.skills import prose
-from plasticity.features.skills.clusters import Cluster, Ideas, Pool
+from plasticity.features.skills.clusters import Cluster, Pool, ideas
 from plasticity.features.skills.prose import Prose
 from plasticity.learn import vetting
 from plasticity.learn.queueing import archiving, requeue
@@ -51,7 +51,7 @@ class GrowData(ChoiceTexts, frozen=True):
 
 
 @dataclass(frozen=True)
-class Wishes:
+class GrowOptions:
     form: str = ""
     """The form that a plain approval takes."""
     into: str = ""
@@ -60,8 +60,10 @@ class Wishes:
     """Write a project's files in the user's folder."""
 
 
-def grow(store: Store, model: Model | None = None, wishes: Wishes | None = None) -> list[Proposal]:
-    grower = _Grower(store, model, wishes or Wishes())
+def grow(
+    store: Store, model: Model | None = None, options: GrowOptions | None = None
+) -> list[Proposal]:
+    grower = _Grower(store, model, options or GrowOptions())
     return requeue(store, SOURCE, [grower.propose(each) for each in grower.clusters()])
 
 
@@ -71,8 +73,8 @@ def _key(cluster: Cluster) -> str:
 
 
 class _Grower:
-    def __init__(self, store: Store, model: Model | None, wishes: Wishes) -> None:
-        self._store, self._model, self._wishes = store, model, wishes
+    def __init__(self, store: Store, model: Model | None, options: GrowOptions) -> None:
+        self._store, self._model, self._options = store, model, options
         self._pool, self._extensions = Pool(store), Extensions(store)
         self._known = {each.key: each for each in store.proposals.of_source(SOURCE)}
         self._projects = store.sessions.project_names()
@@ -84,8 +86,8 @@ class _Grower:
         settings = self._store.config[Grow]
         decided = {k: p for k, p in self._known.items() if p.status in ("applied", "rejected")}
         taken: set[str] = set()
-        for idea in Ideas(self._store.db).all():
-            if _key(cluster := self._pool.around(idea, taken)) not in decided:
+        for idea, scope in ideas(self._store):
+            if _key(cluster := self._pool.around(idea, scope, taken)) not in decided:
                 taken.update(each.learning.id for each in cluster.members)
                 yield cluster
         skipped = {
@@ -105,7 +107,7 @@ class _Grower:
     def propose(self, cluster: Cluster) -> Proposal:
         user = self._store.paths.claude
         own = self._extensions.root(cluster.scope)
-        root = own if own and not self._wishes.user_scope else user
+        root = own if own and not self._options.user_scope else user
         words, by_model = self._prose(cluster)
         kept = words if by_model else None
         members = [member.learning.id for member in cluster.members]
@@ -125,9 +127,9 @@ class _Grower:
         if skill and likeness >= _SHOULD_ENRICH and skill.path not in self._enriched:
             form = "enrich"
             self._enriched.add(skill.path)
-        form = self._wishes.form if self._wishes.form in choices else form
+        form = self._options.form if self._options.form in choices else form
         texts = {each: _text(each, cluster, words, skill) for each in choices}
-        homeless = (
+        no_folder = (
             f"Project {project} has no known folder here, so its file would go in your user "
             "folder. To put it in the project, run `plasticity evolve` there."
         )
@@ -143,13 +145,13 @@ class _Grower:
             theme=THEME,
             reason=_reason(cluster),
             confidence=round(cluster.confidence, 2),
-            warnings=() if own else (homeless,),
+            warnings=() if own else (no_folder,),
             data=GrowData(form, members, kept, texts=texts).stored(),
         )
         return vetting.vetted(proposal)
 
     def _prose(self, cluster: Cluster) -> tuple[Prose, bool]:
-        """The model is paid once for the same words."""
+        """The cluster's text, and whether the model wrote it. Its earlier text is reused."""
         plain, known = prose.plain(cluster), self._known.get(_key(cluster))
         befores = {getattr(each, "before", None) for each in known.changes} if known else set()
         current = all(sha256(each.source) in befores for each in cluster.approved)
@@ -170,7 +172,7 @@ class _Grower:
 
     def _closest_skill(self, cluster: Cluster) -> tuple[float, Extension | None]:
         skills = [e for e in self._extensions.seen_from(cluster.scope) if e.form == "skill"]
-        if into := self._wishes.into.lower():
+        if into := self._options.into.lower():
             return 1.0, next((each for each in skills if each.name.lower() == into), None)
         scored = (
             (self._pool.likeness(cluster, f"{each.name} {each.description}"), each)
@@ -260,5 +262,5 @@ def promoted(cluster: Cluster) -> tuple[Change, ...]:
     return tuple(amend.setting(each, scope=GLOBAL) for each in cluster.approved)
 
 
-def _absorbing(cluster: Cluster, label: str) -> Sequence[Change]:
+def _absorbing(cluster: Cluster, label: str) -> list[Change]:
     return [amend.setting(each, absorbed_by=label) for each in cluster.approved]

@@ -1,4 +1,4 @@
-"""Words a cluster: a name, a description that says when to use it, and its points."""
+"""Writes the text for a cluster: a name, a description that says when to use it, and its points."""
 
 import re
 from collections import Counter
@@ -10,6 +10,7 @@ from plasticity.domain.ids import sha256, slug
 from plasticity.domain.learning import Learning
 from plasticity.features.skills.clusters import Cluster
 from plasticity.learn.queueing import brief
+from plasticity.learn.rewording import Point
 from plasticity.llm.model import Model, ModelError, Request, instructions
 from plasticity.runtime.words import split
 from plasticity.text.extension import valid_name
@@ -20,11 +21,6 @@ _OCCASION = re.compile(r"\W*((?:when|whenever|before|after)\b.{8,160}?)(?:[:,]\s
 _OCCASIONS_SHOWN = 3
 
 
-class Point(msgspec.Struct):
-    id: str
-    text: str
-
-
 class Prose(msgspec.Struct):
     name: str
     title: str
@@ -33,7 +29,7 @@ class Prose(msgspec.Struct):
 
 
 def plain(cluster: Cluster) -> Prose:
-    """From the members' own words."""
+    """The text without a model, from the members' own words."""
     words = _topic_words(cluster)
     points = [Point(each.learning.id, _point(each.learning)) for each in cluster.members]
     if cluster.idea:
@@ -58,7 +54,7 @@ def plain(cluster: Cluster) -> Prose:
 
 
 def written(cluster: Cluster, model: Model, fallback: Prose) -> Prose | None:
-    """By the model. A point that it leaves out keeps its own words, so none is lost."""
+    """The text by the model. A point that it leaves out keeps its own words, so none is lost."""
     material = {"domain": cluster.domain, "purpose": cluster.idea, "points": fallback.points}
     text = msgspec.json.encode(material).decode()
     try:

@@ -30,13 +30,15 @@ from plasticity.text.likeness import Meaning
 RECURS = 2  # Sessions.
 _SAME = 0.6
 SOURCE = "refine"
-_NOTES_AT_ONCE = 5
+_NOTES_AT_ONCE, _NOTES_SENT = 5, 20
 _FILE_SENT = 8000
 _SAID = 0.8
 
 
 @dataclass
 class Note:
+    """Something that a skill, command or agent should have said."""
+
     key: str
     text: str
     stands_alone: bool = False
@@ -53,10 +55,14 @@ class Note:
     def sessions(self) -> int:
         return len({each.session for each in self.evidence})
 
+    @property
+    def is_clear(self) -> bool:
+        return self.stands_alone or self.sessions >= RECURS
+
 
 def gather(store: Store, extensions: Extensions) -> dict[Extension, list[Note]]:
     notes: defaultdict[Extension, list[Note]] = defaultdict(list)
-    for extension, note in _Sightings(store, extensions):
+    for extension, note in _NoteFinder(store, extensions):
         same = (each for each in notes[extension] if each.key == note.key or _alike(note, each))
         if known := next(same, None):
             known.evidence += [each for each in note.evidence if each not in known.evidence]
@@ -69,7 +75,7 @@ def _alike(one: Note, other: Note) -> bool:
     return one.meaning.overlap(other.meaning) >= _SAME and not one.meaning.opposes(other.meaning)
 
 
-class _Sightings:
+class _NoteFinder:
     def __init__(self, store: Store, extensions: Extensions) -> None:
         self._extensions, self._covered = extensions, Covered(store)
         self._incidents = Uses(store.db).incidents()
@@ -118,17 +124,16 @@ class _Sightings:
         return Note(sha256(text)[:12], safe.text, evidence=[evidence]) if safe else None
 
     def _broken_after_absorbing(self) -> Iterator[tuple[Extension, Note]]:
-        """The file is now the learning's only voice, whether or not it was in use."""
+        """Only its file delivers an absorbed learning, so that failed even if it was unused."""
         if not any(each.learning.absorbed_by for each in self._approved.values()):
             return
         for candidate in self._candidates:
             for evidence in candidate.evidence:
                 learning = self._broken(candidate, evidence)
-                if learning and (file := self._absorber(learning)):
+                if learning and (
+                    file := self._extensions.labelled(learning.absorbed_by, learning.scope)
+                ):
                     yield file, _repeating(learning, evidence)
-
-    def _absorber(self, learning: Learning) -> Extension | None:
-        return self._extensions.labelled(learning.absorbed_by, learning.scope)
 
     def _broken(self, candidate: Candidate, evidence: Evidence) -> Learning | None:
         """The learning that already said this when it went wrong again."""
@@ -188,8 +193,10 @@ def _edit(
         # What the file already says comes up again only if it keeps being missed.
         and (note.sessions >= RECURS or not (note.learning or _says(lines, note)))
     ]
-    worded = _worded(extension, notes[: 4 * _NOTES_AT_ONCE], cached, model)
-    texts = {note.key: worded.get(note.key, note.text if _is_clear(note) else "") for note in notes}
+    new = [{"id": n.key, "text": n.text} for n in notes[:_NOTES_SENT] if n.key not in cached]
+    # The model's line for a note is empty where it saw nothing lasting.
+    worded = cached | reworded(model, "tune", "tune", new, extension.source[:_FILE_SENT])
+    texts = {note.key: worded.get(note.key, note.text if note.is_clear else "") for note in notes}
     notes = [note for note in notes if texts[note.key]][:_NOTES_AT_ONCE]
     if not notes:
         return None
@@ -221,28 +228,9 @@ def _edit(
     )
 
 
-def _is_clear(note: Note) -> bool:
-    return note.stands_alone or note.sessions >= RECURS
-
-
 def _says(lines: list[Meaning], note: Note) -> bool:
     meaning = note.meaning
     return any(meaning.within(line) >= _SAID and not meaning.opposes(line) for line in lines)
-
-
-def _worded(
-    extension: Extension, notes: list[Note], cached: dict[str, str], model: Model | None
-) -> dict[str, str]:
-    """The model's line for each note, which is empty where it saw nothing lasting."""
-    new = [note for note in notes if note.key not in cached]
-    if not (model and new):
-        return cached
-    material = {
-        "file": extension.source[:_FILE_SENT],
-        "notes": [{"id": note.key, "text": note.text} for note in new],
-    }
-    answer = reworded(model, "tune", "tune", material)
-    return cached if answer is None else cached | {n.key: answer.get(n.key, "") for n in new}
 
 
 def _archives(store: Store) -> Iterator[Proposal]:

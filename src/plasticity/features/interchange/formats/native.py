@@ -18,7 +18,7 @@ _MARK = "plasticity_export"
 _Count = Annotated[int, msgspec.Meta(ge=0, le=2**32)]
 
 
-class _Exported(Record, frozen=True):
+class _ExportedLearning(Record, frozen=True):
     id: str
     file: str
     """The learning's file, as it was approved."""
@@ -31,7 +31,7 @@ class _Exported(Record, frozen=True):
 def render(learnings: Iterable[Approved], project_names: Mapping[str, str]) -> str:
     named = {scope: name for scope, name in project_names.items() if name != scope}
     entries = [
-        _Exported(
+        _ExportedLearning(
             id=each.learning.id,
             file=each.source,
             confidence=each.confidence,
@@ -56,16 +56,16 @@ def read_export(data: dict[str, Any]) -> Iterator[Entry]:
         raise PlasticityError("this export has no list of `learnings`")
     for item in data["learnings"]:
         try:
-            yield _entry(msgspec.convert(item, _Exported))
+            yield _entry(msgspec.convert(item, _ExportedLearning))
         except (msgspec.ValidationError, UnicodeError) as error:
             yield Unusable("", str(error), refused=True)
 
 
 def read_file(name: str, source: str) -> Entry:
-    return _entry(_Exported(id=name, file=source, confidence=OWNER_WROTE))
+    return _entry(_ExportedLearning(id=name, file=source, confidence=OWNER_WROTE))
 
 
-def _entry(exported: _Exported) -> Entry:
+def _entry(exported: _ExportedLearning) -> Entry:
     known = msgspec.structs.asdict(exported)
     name, source = known.pop("id"), known.pop("file").encode(errors="replace").decode()
     try:

@@ -36,13 +36,8 @@ _WORDS = {
 }
 _NUMBER = re.compile(r"(\d{1,3}(?:[.,]\d+)?|[.,]\d+) ?(%|/ ?10{1,2})?(?: .*)?")
 _DATE_SPELLINGS = (
-    "%Y/%m/%d",
-    "%Y.%m.%d",
-    "%d.%m.%Y",
-    "%d %B %Y",
-    "%d %b %Y",
-    "%B %d %Y",
-    "%b %d %Y",
+    *("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d.%m.%Y"),
+    *("%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y"),
 )
 
 
@@ -86,16 +81,16 @@ def read(head: dict[str, Any], text: str = "", kind: str = "instinct") -> Entry:
 
 
 def switched_off(get: Fields) -> str:
-    if is_true(get("downvoted")):
+    if get("downvoted").lower() in ("true", "yes", "on", "1"):
         return "it was downvoted"
-    if is_false(get("enabled", "active")):
+    if get("enabled", "active").lower() in ("false", "no", "off", "0"):
         return "it is switched off"
     states = (get("level").lower(), get("status").lower())
     return next((f"it is {state}" for state in states if state in _SWITCHED_OFF), "")
 
 
 def described(get: Fields, found: Foreign) -> Foreign:
-    """With all that the record says about itself."""
+    """`found`, with the record's confidence, project, dates and evidence added."""
     written, evidence = get("confidence"), get("evidence")
     trust = parse_confidence(written)
     meta = {key: get(key).replace("\n", ", ") for key in _KEPT if get(key)}
@@ -230,16 +225,8 @@ def parse_date(written: str) -> int:
         return int(written[:10])
     found = re.match(r"\d{4}-\d{1,2}-\d{1,2}", written)
     day = found[0] if found else written.replace(",", "")
-    for spelling in ("%Y-%m-%d", *_DATE_SPELLINGS):
+    for spelling in _DATE_SPELLINGS:
         with suppress(ValueError):
             noon = datetime.strptime(day, spelling).replace(hour=12, tzinfo=UTC)
             return max(int(noon.timestamp()), 0)
     return 0
-
-
-def is_true(value: object) -> bool:
-    return as_text(value).lower() in ("true", "yes", "on", "1")
-
-
-def is_false(value: object) -> bool:
-    return as_text(value).lower() in ("false", "no", "off", "0")
