@@ -48,6 +48,8 @@ class Call(Event, gc=False):
     is_error: bool = False
     rejected: bool = False
     """The owner said no, so it did not run."""
+    stopped: bool = False
+    """One of our guards denied it. `output` is the reason, which may quote the very error."""
     millis: int = 0
 
     def actions(self, folder: str = "") -> list[Action]:

@@ -7,7 +7,6 @@ from plasticity.domain.events import Call
 from plasticity.runtime.context import MARK
 
 _ID = re.compile(r" \[(\w[\w .+-]{0,99})\]$", re.M)
-_HOOK_DENIAL = re.compile(r"(?:Error: )?(?:<\w+>)?(?:PreToolUse:\S+ hook[\w ]*: )?")
 
 
 def learnings_in(text: str) -> Iterator[tuple[str, int]]:
@@ -21,5 +20,4 @@ def learnings_in(text: str) -> Iterator[tuple[str, int]]:
 
 def is_stopped(call: Call) -> bool:
     """Whether a guard's reason is the call's result, which then may quote the very error."""
-    lead = _HOOK_DENIAL.match(call.output) if call.is_error else None
-    return bool(lead and call.output.startswith(MARK, lead.end()))
+    return call.stopped

@@ -12,6 +12,7 @@ from plasticity.hosts.host import Host
 from plasticity.runtime.rules import GLOBAL
 from plasticity.store.store import Store
 from plasticity.store.uses import Used
+from plasticity.text import front_matter
 from plasticity.text.extension import Form
 
 SIZE_LIMIT = 256 * 1024
@@ -127,6 +128,6 @@ def _read(root: Path, scope: str) -> Iterator[Extension]:
 
 def _field(source: str, key: str) -> str:
     """Read by line, because the client accepts front matter that is not valid YAML."""
-    block = re.match(r"\ufeff?\s*---(.*?)^---", source, re.S | re.M)
-    found = re.search(rf"^{key}:(.*(?:\n[ \t].*)*)", block[1], re.M) if block else None
+    block = front_matter.find(source)
+    found = re.search(rf"^{key}:(.*(?:\n[ \t].*)*)", block.text, re.M) if block else None
     return " ".join(found[1].split()).strip("\"'>|- ") if found else ""

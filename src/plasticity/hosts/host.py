@@ -25,6 +25,8 @@ class Host(Protocol):
     """As in settings and options, and the name of its program."""
     title: str
     cannot: frozenset[Ability]
+    start_event: str
+    """The hook event at which the launcher says so if it is broken."""
     local_folder: str
     """The name of its folder in a project."""
     instruction_names: tuple[str, ...]

@@ -115,12 +115,13 @@ def _scripts(paths: Paths) -> dict[Path, str]:
             cli_script(paths),
         )
     )
+    starts = "|".join(f"*'\"{host.start_event}\"'*" for host in hosts.HOSTS.values())
     stamp = sum(os.stat(source).st_mtime_ns for source in _sources())
     hook = f"""# Plasticity's launcher. Any `plasticity` command repairs it. Code stamp: {stamp}
 python={python}
 state={state}
 stop() {{
-  case $(cat) in *'"SessionStart"'*) printf '{{"systemMessage": "Plasticity: %s"}}' "$1" ;; esac
+  case $(cat) in {starts}) printf '{{"systemMessage": "Plasticity: %s"}}' "$1" ;; esac
   exit 0
 }}
 [ -r {runtime}/plasticity/runtime/hook/main.py ] || stop '{_NO_STATE}'

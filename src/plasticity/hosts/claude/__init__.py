@@ -22,6 +22,7 @@ class ClaudeCode:
     name = "claude"
     title = "Claude Code"
     cannot: frozenset[Ability] = frozenset()
+    start_event = "SessionStart"
     local_folder = ".claude"
     instruction_names: tuple[str, ...] = (
         "CLAUDE.md",

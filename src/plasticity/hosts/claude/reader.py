@@ -1,6 +1,7 @@
 """Streams one transcript as events, from any client version since 1.0."""
 
 import hashlib
+import re
 from collections import deque
 from collections.abc import Iterator
 from datetime import datetime
@@ -24,11 +25,15 @@ from plasticity.hosts.claude import layout, owner, records
 from plasticity.hosts.claude.records import Block, RawRecord, text_of
 from plasticity.hosts.transcripts import open_bytes
 from plasticity.runtime.action import CALL, COMMAND, TASK
+from plasticity.runtime.context import MARK
 from plasticity.runtime.wire.claude import TOOLS, actions
 
 _OUTPUT_LIMIT = 16_000
 _CONTEXT_EVENTS = 16
 _KINDS = {tool: kind for kind, tools in TOOLS.items() for tool in tools}
+_OUR_DENIAL = re.compile(
+    r"(?:Error: )?(?:<\w+>)?(?:PreToolUse:\S+ hook[\w ]*: )?" + re.escape(MARK)
+)
 _LAST_TIME = 32_503_680_000  # The year 3000.
 
 _Head = tuple[str, float, int, str, str, bool]  # The fields of `Event`.
@@ -188,6 +193,7 @@ class Reader:
             call.output = f"{output[:half]}\n{output[-half:]}" if long else output
             call.answered, call.is_error = True, bool(block.is_error)
             call.rejected = call.is_error and output.startswith(owner.REJECTION)
+            call.stopped = call.is_error and _OUR_DENIAL.match(output) is not None
             call.millis = max(int((head[1] - call.at) * 1000), 0) if call.at else 0
             self._events.append(call)
         return call

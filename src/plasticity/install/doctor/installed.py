@@ -4,6 +4,7 @@ import os
 
 from plasticity.domain.describe import listed
 from plasticity.domain.health import FIX, Diagnosis, Installation
+from plasticity.hosts import DEFAULT
 from plasticity.store import backups
 from plasticity.store.meta import INSTALLED
 from plasticity.store.runs import SESSION_START, Runs
@@ -16,7 +17,8 @@ def hooks(store: Store, installed: Installation) -> Diagnosis:
     if not store.db.get(INSTALLED):
         return Diagnosis("fail", "Plasticity is not installed on this machine.", "plasticity init")
     if differences := installed.hook_differences():
-        return Diagnosis("fail", f"In settings.json, {listed(differences)}", FIX)
+        file = DEFAULT.settings_file(store.paths)
+        return Diagnosis("fail", f"In {file.name}, {listed(differences)}", FIX)
     events = {hook.event for hook in installed.handlers() if hook.ours}
     return Diagnosis("pass", f"Registered for {len(events)} events.")
 
