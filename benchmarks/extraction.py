@@ -16,7 +16,7 @@ from pathlib import Path
 
 from benchmarks.harness import report
 from plasticity.domain.events import Turn
-from plasticity.domain.settings.model import Model as Settings
+from plasticity.domain.settings import ModelSettings
 from plasticity.hosts.claude.reader import Reader
 from plasticity.jobs.model_sweep import model_sweep
 from plasticity.jobs.preview import preview
@@ -47,7 +47,7 @@ def measure_previews(store: Store, projects: Path, durable: dict[str, str], fold
 
 def score(store: Store, projects: Path, labels: dict[str, str]) -> None:
     sweep(store, projects)
-    Spend(store.db).agree(store.config[Settings])
+    Spend(store.db).agree(store.config[ModelSettings])
     done = model_sweep(store, budgeted_model(store), projects)
     found = [each for each in store.candidates.listed() if each.source == "model"]
     cited = [{e.uuid for e in each.evidence} & labels.keys() for each in found]

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import pytest
 
 from plasticity.domain.errors import PlasticityError
-from plasticity.domain.settings.upkeep import Schedule
+from plasticity.domain.settings import ScheduleSettings
 from plasticity.install import launcher, schedule
 from plasticity.install.repair import repair
 from plasticity.install.schedulers.cron import Cron
@@ -46,7 +46,7 @@ def test_a_job_that_the_scheduler_has_lost_is_a_difference(machine, store, progr
 def test_systemd_accepts_the_units_and_reads_the_times(machine, need):
     analyze = need("systemd-analyze")
     paths = machine.paths._replace(user=machine.home / AWKWARD)
-    units = Systemd(paths, Schedule()).files()
+    units = Systemd(paths, ScheduleSettings()).files()
     for path, content in units.items():
         (machine.home / path.name).write_bytes(content)
     names = [machine.home / path.name for path in units]
@@ -108,7 +108,7 @@ def test_cron_keeps_the_owners_lines_and_quotes_the_path(machine):
     script.parent.mkdir(parents=True)
     script.write_text('#!/bin/sh\necho "$@" >"$HOME/ran"\n')
     script.chmod(0o700)
-    cron = Cron(paths, Schedule())
+    cron = Cron(paths, ScheduleSettings())
     cron.install()
     ours = [line.split(" ", 5) for line in table.read_bytes()[len(theirs) :].decode().splitlines()]
     assert [" ".join(line[:5]) for line in ours] == ["*/30 * * * *", "15 4 * * *", "0 17 * * 0"]

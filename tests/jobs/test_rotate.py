@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from plasticity.domain.settings.model import Model
+from plasticity.domain.settings import ModelSettings
 from plasticity.hosts.claude.reader import Reader
 from plasticity.jobs import rotate as rotation
 from plasticity.jobs.archive import archive
@@ -89,7 +89,7 @@ def test_an_unprocessed_copy_is_never_touched(machine, store):
 
 
 def test_a_session_that_the_model_has_yet_to_read_is_unprocessed(store, main):
-    Spend(store.db).agree(store.config[Model])
+    Spend(store.db).agree(store.config[ModelSettings])
     rotate(after(store, 61))
     assert suffixes(store) == [".jsonl"] * 2
 

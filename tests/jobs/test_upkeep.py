@@ -6,7 +6,7 @@ from datetime import datetime
 import pytest
 
 from plasticity.domain.health import Check
-from plasticity.domain.settings.upkeep import Schedule
+from plasticity.domain.settings import ScheduleSettings
 from plasticity.domain.timetable import next_time
 from plasticity.hosts.claude.backend import find_claude
 from plasticity.install import schedule
@@ -64,7 +64,7 @@ def test_local_times_follow_a_clock_change(monkeypatch):
         patch.setenv("TZ", "EST5EDT,M3.2.0,M11.1.0")
         time.tzset()
         saturday = int(datetime(2026, 3, 7, 4, 15).timestamp())
-        hours = (next_time("rotate", saturday, Schedule()) - saturday) / 3600
+        hours = (next_time("rotate", saturday, ScheduleSettings()) - saturday) / 3600
     time.tzset()
     assert hours == 23
 

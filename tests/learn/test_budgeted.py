@@ -5,7 +5,7 @@ from contextlib import closing, suppress
 import pytest
 
 from plasticity.learn.budgeted import Budgeted, NotAllowed, budgeted_model
-from plasticity.learn.questions import Findings
+from plasticity.learn.extraction import Findings
 from plasticity.llm.model import Request
 from plasticity.store.spend import Spend
 from plasticity.store.store import DAY, Store

@@ -10,7 +10,7 @@ import msgspec
 import pytest
 from filelock import FileLock, Timeout
 
-from plasticity.domain.settings.model import Model as Settings
+from plasticity.domain.settings import ModelSettings
 from plasticity.learn.budgeted import NotAllowed, budgeted_model
 from plasticity.llm.model import ModelError, Request
 from plasticity.runtime.context import MARK
@@ -52,7 +52,7 @@ def connect(request, machine, server):
             f'[model]\nbackend = "{request.param}"\nbase_url = "{url}"\n'
             f"input_price = 1\noutput_price = 5\n{more}"
         )
-        Spend(store.db).agree(store.config[Settings])
+        Spend(store.db).agree(store.config[ModelSettings])
         return budgeted_model(store)
 
     return make

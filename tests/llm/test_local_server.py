@@ -13,9 +13,9 @@ from typing import Literal
 import msgspec
 import pytest
 
-from plasticity.domain.settings.model import Model as Settings
+from plasticity.domain.settings import ModelSettings
 from plasticity.learn.budgeted import budgeted_model
-from plasticity.learn.questions import Findings
+from plasticity.learn.extraction import Findings
 from plasticity.llm.model import ModelError, Request
 from plasticity.store.spend import Spend
 
@@ -57,7 +57,7 @@ def test_a_real_server_keeps_to_a_schema_and_reports_truncation(machine, url):
     store = machine.configure(
         f'[model]\nbackend = "openai"\nname = "local"\nbase_url = "{url}"\ntimeout = 600'
     )
-    Spend(store.db).agree(store.config[Settings])
+    Spend(store.db).agree(store.config[ModelSettings])
     model = budgeted_model(store)
 
     answer = model.ask(Request("test", "Name its colour, as JSON.", "the sky", Colour, 100))

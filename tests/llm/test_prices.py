@@ -1,6 +1,6 @@
 import pytest
 
-from plasticity.domain.settings.model import Model as Settings
+from plasticity.domain.settings import ModelSettings
 from plasticity.llm.prices import price_of
 
 
@@ -16,4 +16,4 @@ from plasticity.llm.prices import price_of
     ],
 )
 def test_estimates_and_calls_share_one_price(settings, price):
-    assert price_of(Settings(**settings)) == price
+    assert price_of(ModelSettings(**settings)) == price

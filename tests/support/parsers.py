@@ -9,7 +9,7 @@ from plasticity.features.interchange.importing import import_paths
 from plasticity.hosts.claude.layout import Found
 from plasticity.hosts.claude.script import Script
 from plasticity.jobs.sweep import listeners
-from plasticity.learn import batches as stretches
+from plasticity.learn import reading
 from plasticity.learn.intake import Intake
 from plasticity.learn.projects import NO_PROJECT
 from plasticity.runtime.commands import CommandLine, spec_of
@@ -42,7 +42,7 @@ def transcript(machine, data):
     with store.db.rehearsal():
         first, second = Intake(store, listeners()), Intake(store, listeners())
         for intake in (first, second):
-            assert intake.read(stretches.read([stretches.Unread(found, None)]))
+            assert intake.read(reading.read([reading.ChangedTranscript(found, None)]))
     assert first.counts.tool_calls >= 1
     assert (second.counts.tool_calls, second.counts.owner_turns) == (0, 0)
 

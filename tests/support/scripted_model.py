@@ -2,7 +2,7 @@
 
 import json
 
-from plasticity.domain.settings.model import Model as Settings
+from plasticity.domain.settings import ModelSettings
 from plasticity.learn.budgeted import Budgeted
 from plasticity.store.spend import Spend
 
@@ -27,7 +27,7 @@ class ScriptedModel:
 
     def agreed(self, store):
         """A new run, with the owner's consent."""
-        Spend(store.db).agree(store.config[Settings])
+        Spend(store.db).agree(store.config[ModelSettings])
         return Budgeted(store, self)
 
 

@@ -2,7 +2,7 @@
 
 from plasticity.cli.output import notice
 from plasticity.domain.errors import PlasticityError
-from plasticity.domain.settings.model import Match
+from plasticity.domain.settings import MatchSettings
 from plasticity.review.publish import publish
 from plasticity.store import vector_index
 from plasticity.store.store import Store
@@ -17,7 +17,7 @@ def prepare(store: Store) -> None:
 def prepare_if_due(store: Store) -> None:
     """Installing the extra is the request for its model. Without it, words are still matched."""
     if vector_index.is_due(store):
-        notice(f"Fetching the embedding model {store.config[Match].embedder}, once.")
+        notice(f"Fetching the embedding model {store.config[MatchSettings].embedder}, once.")
         try:
             prepare(store)
         except PlasticityError as error:

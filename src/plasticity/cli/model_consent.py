@@ -6,7 +6,7 @@ from plasticity.cli import consent
 from plasticity.cli.output import say
 from plasticity.cli.progress import progress_bar
 from plasticity.domain.describe import count
-from plasticity.domain.settings.model import Model as Settings
+from plasticity.domain.settings import ModelSettings
 from plasticity.jobs.preview import Estimate, preview
 from plasticity.llm import prices
 from plasticity.store.spend import Spend
@@ -17,7 +17,7 @@ _TYPICAL_TOKENS = (2500, 400)
 
 def offer(store: Store, err: bool = False) -> bool:
     """For `init`: whether a model is on afterwards. Without a terminal it asks nothing."""
-    settings, spend = store.config[Settings], Spend(store.db)
+    settings, spend = store.config[ModelSettings], Spend(store.db)
     if spend.consent(settings) or settings.backend.lower() == "none":
         return bool(spend.consent(settings))
     if consent.owner_present():
@@ -34,7 +34,7 @@ def estimate(store: Store) -> Estimate:
         return preview(store, progress=progress)[1]
 
 
-def terms(settings: Settings, history: Estimate) -> str:
+def terms(settings: ModelSettings, history: Estimate) -> str:
     typical = prices.price_of(settings).of(*_TYPICAL_TOKENS)
     return f"""
 Model    {settings.name}, {destination(settings)}
@@ -55,7 +55,7 @@ def cost_of(history: Estimate) -> str:
     return f"Now waiting: {count(history.sessions, 'session')}, about ${history.dollars:.2f}."
 
 
-def destination(settings: Settings) -> str:
+def destination(settings: ModelSettings) -> str:
     backend = settings.backend.lower()
     if backend == "claude":
         return "through the `claude` CLI and its login. Text leaves this machine."

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from plasticity.domain.settings.model import Model as Settings
+from plasticity.domain.settings import ModelSettings
 from plasticity.store.extractions import ATTEMPTS, Extractions
 from plasticity.store.meta import MODEL_PROBLEM
 from plasticity.store.spend import Spend
@@ -42,7 +42,7 @@ class Status(msgspec.Struct):
 
 
 def status(store: Store) -> Status:
-    settings, spend = store.config[Settings], Spend(store.db)
+    settings, spend = store.config[ModelSettings], Spend(store.db)
     consent, week = spend.consent(settings), spend.week(store.now())
     caps = consent or settings
     return Status(

@@ -9,7 +9,7 @@ from plasticity.cli import cards
 from plasticity.cli.editor import edit_until_valid
 from plasticity.cli.output import notice, say
 from plasticity.domain.proposal import Decision, Proposal, Verdict
-from plasticity.learn import vetting
+from plasticity.learn import unsafe_content
 from plasticity.review import decisions
 from plasticity.review.digest import Card, Item, present
 from plasticity.store.store import Store
@@ -90,7 +90,7 @@ def _item(store: Store, item: Item) -> Iterator[Decision]:
             cards.show_item(present(store, [picked])[0])
         other = ", another [f]orm" if proposal.choices else ""
         answer = _ask(f"[a]pprove, [r]eject, [d]efer, [e]dit{other}", "ardef" if other else "arde")
-        if answer == "a" and (refusal := vetting.refusal(picked)):
+        if answer == "a" and (refusal := unsafe_content.refusal(picked)):
             notice(f"{refusal}. It cannot be approved until you edit that.")
             answer = ""
     if answer in _VERDICTS:

@@ -3,13 +3,13 @@
 from datetime import datetime, timedelta
 from typing import Literal
 
-from plasticity.domain.settings.upkeep import Schedule
+from plasticity.domain.settings import ScheduleSettings
 
 Job = Literal["sweep", "rotate", "weekly"]
 JOBS: tuple[Job, ...] = ("sweep", "rotate", "weekly")
 
 
-def next_time(job: Job, after: int, schedule: Schedule) -> int:
+def next_time(job: Job, after: int, schedule: ScheduleSettings) -> int:
     """The job's first time later than `after`."""
     if job == "sweep":
         period = schedule.sweep_minutes * 60

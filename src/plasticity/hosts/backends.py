@@ -1,11 +1,11 @@
 """Chooses the backend that the settings name."""
 
-from plasticity.domain.settings.model import Model as Settings
+from plasticity.domain.settings import ModelSettings
 from plasticity.hosts import DEFAULT, HOSTS
 from plasticity.llm.model import Model, ModelError
 
 
-def connect(settings: Settings) -> Model:
+def connect(settings: ModelSettings) -> Model:
     """Nothing is sent until the model is asked. Raises `ModelError` if its extra is missing."""
     backend = settings.backend.lower()
     try:

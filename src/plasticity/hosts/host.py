@@ -8,7 +8,7 @@ from typing import Any, Literal, Protocol
 from plasticity.domain.events import Event
 from plasticity.domain.health import Diagnosis, Handler
 from plasticity.domain.session import Cursor
-from plasticity.domain.settings.model import Model as Settings
+from plasticity.domain.settings import ModelSettings
 from plasticity.llm.model import Model
 from plasticity.store.paths import Paths
 from plasticity.store.store import Store
@@ -64,7 +64,7 @@ class Host(Protocol):
     def main_checkout(self, folder: str) -> str:
         """The checkout that `folder` is a temporary worktree of, or else `folder`."""
 
-    def model(self, settings: Settings) -> Model:
+    def model(self, settings: ModelSettings) -> Model:
         """Its program as a model backend, on the owner's login."""
 
     def checks(self, store: Store, project: Path | None) -> dict[str, Callable[[], Diagnosis]]:

@@ -13,7 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from plasticity import hosts
-from plasticity.domain.settings.upkeep import Schedule
+from plasticity.domain.settings import ScheduleSettings
 from plasticity.store import files
 from plasticity.store.paths import HOOK_COMMAND, LAUNCHER_FOLDER, Paths
 from plasticity.store.store import Store
@@ -66,7 +66,7 @@ def interpreter(paths: Paths) -> str:
 
 def schedule_stamp(store: Store) -> str:
     """Changes with the times and the interpreter, which an installed schedule must follow."""
-    return f"{store.config[Schedule]!r} {sys.executable!a}"
+    return f"{store.config[ScheduleSettings]!r} {sys.executable!a}"
 
 
 def install(paths: Paths) -> None:

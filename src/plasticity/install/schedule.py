@@ -3,7 +3,7 @@
 import os
 
 from plasticity.domain.errors import PlasticityError
-from plasticity.domain.settings.upkeep import Schedule
+from plasticity.domain.settings import ScheduleSettings
 from plasticity.install.launcher import schedule_stamp
 from plasticity.install.schedulers.base import Scheduler
 from plasticity.install.schedulers.cron import Cron
@@ -68,7 +68,7 @@ def differences(store: Store) -> list[str]:
 
 def _schedulers(store: Store) -> list[Scheduler]:
     kinds = (Launchd, TaskScheduler, Systemd, Cron)
-    return [kind(store.paths, store.config[Schedule]) for kind in kinds]
+    return [kind(store.paths, store.config[ScheduleSettings]) for kind in kinds]
 
 
 def _current(store: Store) -> Scheduler | None:

@@ -9,11 +9,10 @@ from pathlib import Path
 from typing import BinaryIO
 
 from plasticity.domain.session import Project
-from plasticity.domain.settings.core import Learn
-from plasticity.domain.settings.upkeep import Archive
+from plasticity.domain.settings import ArchiveSettings, LearnSettings
 from plasticity.hosts.claude import layout
 from plasticity.hosts.claude.reader import Reader
-from plasticity.learn import batches as stretches
+from plasticity.learn import reading
 from plasticity.learn.intake import Intake
 from plasticity.learn.projects import is_excluded, project_of
 from plasticity.store import files
@@ -28,11 +27,11 @@ _EXCLUSIONS = MetaKey("archive-exclusions", "")
 def archive(store: Store, sessions: Collection[str] | None = None) -> int:
     """Copy what is new or has grown, of these sessions or of all. Returns the number of files."""
     # It is `init` that tells the owner about the archive, so nothing is copied before it.
-    if not store.config[Archive].enabled or not store.db.get(INSTALLED):
+    if not store.config[ArchiveSettings].enabled or not store.db.get(INSTALLED):
         return 0
     copies, copied, identify = Copies(store), 0, cache(_identify)
     with store.lock("jobs"):
-        if store.db.get(_EXCLUSIONS) != (rules := repr(store.config[Learn].exclude)):
+        if store.db.get(_EXCLUSIONS) != (rules := repr(store.config[LearnSettings].exclude)):
             copies.reconsider_refused()
             store.db.set(_EXCLUSIONS, rules)
         versions = copies.versions()
@@ -83,7 +82,7 @@ def read_orphans(store: Store, intake: Intake) -> None:
     cursors = store.sessions.cursors() if orphans else {}
     for found, live in orphans:
         with store.db.transaction():
-            if intake.read(stretches.read([stretches.Unread(found, cursors.get(live))])):
+            if intake.read(reading.read([reading.ChangedTranscript(found, cursors.get(live))])):
                 copies.credit_to_live(found.path)
 
 
@@ -155,7 +154,7 @@ def _identify(path: Path) -> tuple[str, str]:
 
 
 def _is_unwanted(store: Store, session: str, folder: str) -> bool:
-    patterns = store.config[Learn].exclude
+    patterns = store.config[LearnSettings].exclude
     if store.sessions.is_forgotten(session):
         return True
     if not patterns:

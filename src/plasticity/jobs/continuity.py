@@ -10,8 +10,7 @@ from pathlib import Path
 
 from plasticity.domain.events import EDIT_TOOLS, Call
 from plasticity.domain.session import Project
-from plasticity.domain.settings.core import Learn
-from plasticity.domain.settings.in_session import Session
+from plasticity.domain.settings import LearnSettings, SessionSettings
 from plasticity.hosts.claude import layout
 from plasticity.hosts.claude.reader import Reader
 from plasticity.learn import errors
@@ -65,7 +64,7 @@ def forget(store: Store, sessions: Collection[str]) -> None:
 
 def _write(store: Store, transcripts: Sequence[Path]) -> None:
     """The first of `transcripts` is the session's own."""
-    if not store.config[Session].continuity:
+    if not store.config[SessionSettings].continuity:
         return
     readers = [Reader(path) for path in transcripts if path.is_file()]
     touched, gotchas, calls = dict[str, float](), set[str](), 0
@@ -79,7 +78,7 @@ def _write(store: Store, transcripts: Sequence[Path]) -> None:
         return
     main = readers[0]
     project = project_of(main.folder)
-    excluded = is_excluded(project, main.folder, store.config[Learn].exclude)
+    excluded = is_excluded(project, main.folder, store.config[LearnSettings].exclude)
     if project.id == GLOBAL or excluded or store.sessions.is_forgotten(main.session):
         return
     path, ended = context_path(store, project.id), int(main.ended)

@@ -5,15 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from plasticity.domain.describe import count
-from plasticity.domain.settings.core import Learn
-from plasticity.domain.settings.model import Lessons as LessonSettings
-from plasticity.domain.settings.model import Model as Settings
+from plasticity.domain.settings import LearnSettings, LessonsSettings, ModelSettings
 from plasticity.features import installed
-from plasticity.learn import findings
-from plasticity.learn.backlog import Backlog, Unread
+from plasticity.learn import extraction
+from plasticity.learn.backlog import Backlog, UnreadSession
 from plasticity.learn.budgeted import NotAllowed
 from plasticity.learn.drafts import Place
-from plasticity.learn.questions import Question
+from plasticity.learn.extraction import Question
 from plasticity.llm.model import Model, ModelError
 from plasticity.store.extractions import Extractions
 from plasticity.store.lean_log import LeanLog
@@ -66,14 +64,14 @@ def model_sweep(
 
 def awaiting_model(store: Store) -> set[str]:
     """The sessions that a model, to which the owner has agreed, has yet to read."""
-    if not Spend(store.db).consent(store.config[Settings]):
+    if not Spend(store.db).consent(store.config[ModelSettings]):
         return set()
     return {each.session.id for each in Backlog(store).unread()}
 
 
 def list_ready(store: Store) -> int:
     """List the candidates that now have enough evidence, and return how many."""
-    enough = LeanLog(store.db).has_calls(store.config[Learn].min_observations_to_analyze)
+    enough = LeanLog(store.db).has_calls(store.config[LearnSettings].min_observations_to_analyze)
     return store.candidates.list_ready(patterns=enough)
 
 
@@ -114,7 +112,7 @@ def _work_through(
 
 
 def _read(
-    store: Store, model: Model, unread: Unread, questions: list[Question], result: Extracted
+    store: Store, model: Model, unread: UnreadSession, questions: list[Question], result: Extracted
 ) -> None:
     session, extractions = unread.session, Extractions(store.db)
     place = Place(session.id, session.project, session.machine)
@@ -122,7 +120,7 @@ def _read(
         if not store.sessions.find(session.id):  # It was forgotten during this run.
             return
         answer = model.ask(question.request)
-        checked = findings.check(answer.value, question.passages, place)
+        checked = extraction.check(answer.value, question.passages, place)
         result.calls += 1
         result.dollars += answer.cost
         result.dropped += checked.dropped
@@ -139,8 +137,8 @@ def _read(
     result.skipped += not questions
 
 
-def _keep(store: Store, checked: findings.Checked, result: Extracted) -> None:
+def _keep(store: Store, checked: extraction.Checked, result: Extracted) -> None:
     store.candidates.add(checked.candidates, store.now())
     result.candidates += list_ready(store)
-    if store.config[LessonSettings].enabled:
+    if store.config[LessonsSettings].enabled:
         result.lessons += Lessons(store.db).add(checked.lessons, store.now())

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from plasticity.domain.errors import PlasticityError
-from plasticity.domain.settings.model import Model as Settings
+from plasticity.domain.settings import ModelSettings
 from plasticity.jobs.archive import read_orphans
 from plasticity.jobs.model_sweep import list_ready
 from plasticity.jobs.sweep import read_new
@@ -65,7 +65,7 @@ def preview(
     estimate.waiting = len(unread) - len(due)
     # An estimate of a long history need not cut every extract.
     sample = due if folder else due[:: len(due) // _SAMPLE + 1]
-    price = price_of(store.config[Settings])
+    price = price_of(store.config[ModelSettings])
     for done, each in enumerate(sample):
         progress(done, len(sample))
         requests = [as_sent(question.request) for question in backlog.questions(each)]

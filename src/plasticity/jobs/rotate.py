@@ -12,8 +12,7 @@ from typing import Literal
 
 from plasticity.domain.describe import count
 from plasticity.domain.errors import PlasticityError
-from plasticity.domain.settings.core import Log
-from plasticity.domain.settings.upkeep import Archive, Keep
+from plasticity.domain.settings import ArchiveSettings, KeepSettings, LogSettings
 from plasticity.hosts.claude import layout
 from plasticity.jobs import archive
 from plasticity.jobs.model_sweep import awaiting_model
@@ -54,7 +53,7 @@ def rotate(store: Store, dry_run: bool = False) -> Rotation:
             except (PlasticityError, OSError) as error:
                 done.problems.append(str(error))
         done.archive_bytes = Copies(store).size()
-        done.alert = oversize(done.archive_bytes, store.config[Archive])
+        done.alert = oversize(done.archive_bytes, store.config[ArchiveSettings])
         if not dry_run:
             if done.alert:
                 store.notify("archive", f"{done.alert} See: plasticity archive")
@@ -89,7 +88,7 @@ def _version(path: str) -> tuple[int, int] | None:
 
 
 def _transcripts(store: Store, done: Rotation) -> None:
-    copies, settings = Copies(store), store.config[Archive]
+    copies, settings = Copies(store), store.config[ArchiveSettings]
     for copy, at in list(processed(store)):
         if at is None:
             done.steps.append(Step("keep", copy, "not processed yet"))
@@ -131,14 +130,14 @@ def _compress(copy: Path) -> None:
 
 def _lean_log(store: Store, done: Rotation) -> None:
     with store.db.rehearsal() if done.dry_run else nullcontext():
-        rows = LeanLog(store.db).expire(store.config[Log].days, store.now())
+        rows = LeanLog(store.db).expire(store.config[LogSettings].days, store.now())
     if rows:
         reason = f"{count(rows, 'row')} of the lean log"
         done.steps.append(Step("expire", store.paths.database, reason))
 
 
 def _hook_state(store: Store, done: Rotation) -> None:
-    before = store.now() - store.config[Keep].days * DAY
+    before = store.now() - store.config[KeepSettings].days * DAY
     old = _older(sorted(store.paths.state.glob("sessions/*")), before)
     if not done.dry_run:
         store.firings.expire(before)  # It counts each ledger before deleting it.
@@ -146,7 +145,7 @@ def _hook_state(store: Store, done: Rotation) -> None:
 
 
 def _logs(store: Store, done: Rotation) -> None:
-    before = store.now() - store.config[Keep].days * DAY
+    before = store.now() - store.config[KeepSettings].days * DAY
     for path in sorted(store.paths.logs.iterdir()):
         if not logs.entries(path):  # Its lines have no times, so it goes as a whole.
             _delete(done, _older([path], before), "an old log")
@@ -163,7 +162,7 @@ def _temporaries(store: Store, done: Rotation) -> None:
 
 
 def _backups(store: Store, done: Rotation) -> None:
-    kept, keep = backups.Backups(store.paths), store.config[Keep]
+    kept, keep = backups.Backups(store.paths), store.config[KeepSettings]
     today = kept.daily(store.now())
     if not done.dry_run:
         kept.take(store.db, store.now())

@@ -7,14 +7,13 @@ from contextlib import closing
 from pathlib import Path
 
 from plasticity.domain.errors import PlasticityError
-from plasticity.domain.settings.core import Learn, Log
+from plasticity.domain.settings import LearnSettings, LogSettings
 from plasticity.features import installed
 from plasticity.hosts.claude import layout
 from plasticity.jobs import continuity
 from plasticity.jobs.archive import archive, read_orphans
-from plasticity.learn.batches import Unread
 from plasticity.learn.intake import Counts, Intake, Listener
-from plasticity.learn.read_ahead import read_ahead
+from plasticity.learn.reading import ChangedTranscript, read_in_parallel
 from plasticity.store.lean_log import LeanLog
 from plasticity.store.meta import SWEPT_AT, MetaKey
 from plasticity.store.store import DAY, Store
@@ -44,10 +43,10 @@ def sweep(
             read_orphans(store, intake)
         log = LeanLog(store.db)
         with store.db.transaction():
-            enough = log.has_calls(store.config[Learn].min_observations_to_analyze)
+            enough = log.has_calls(store.config[LearnSettings].min_observations_to_analyze)
             intake.counts.candidates = store.candidates.list_ready(patterns=enough)
             if store.now() // DAY != store.db.get(SWEPT_AT) // DAY:
-                log.expire(store.config[Log].days, store.now())
+                log.expire(store.config[LogSettings].days, store.now())
                 store.candidates.expire_unlisted(store.now() - _UNLISTED_DAYS * DAY)
             store.db.set(SWEPT_AT, store.now())
         continuity.after_sweep(store, intake.sessions)
@@ -61,26 +60,28 @@ def listeners() -> Sequence[Listener]:
 
 
 def read_new(store: Store, root: Path, days: int | None, progress: Progress) -> Intake:
-    exclusions = repr(store.config[Learn].exclude)
+    exclusions = repr(store.config[LearnSettings].exclude)
     if store.db.get(_EXCLUSIONS) != exclusions:
         store.sessions.reconsider_excluded()
         store.db.set(_EXCLUSIONS, exclusions)
     cursors, intake = store.sessions.cursors(), Intake(store, listeners())
     oldest = 0 if days is None else (store.now() - days * DAY) * 10**9
     pending = [
-        Unread(found, cursors.get(found.path))
+        ChangedTranscript(found, cursors.get(found.path))
         for found in layout.find(root.resolve())
         if found.modified >= oldest and cursors.get(found.path, ())[:2] != found[1:]
     ]
     store.db.expect_many_writes()
     sizes = deque(each.found.size for each in pending)
     done, total = 0, sum(sizes)
-    with closing(read_ahead(pending, store.machine, store.config[Learn].headless)) as stretches:
+    with closing(
+        read_in_parallel(pending, store.machine, store.config[LearnSettings].headless)
+    ) as chunks:
         while sizes:
             deadline = time.monotonic() + _COMMIT_SECONDS
             with store.db.transaction():
                 while sizes and time.monotonic() < deadline:
-                    intake.read(stretches)
+                    intake.read(chunks)
                     done += sizes.popleft()
             progress(done, total)
     return intake

@@ -11,7 +11,7 @@ from plasticity.domain.describe import count
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.health import Check
 from plasticity.domain.proposal import Proposal
-from plasticity.domain.settings.model import Model as Settings
+from plasticity.domain.settings import ModelSettings
 from plasticity.features import WeeklyStage, installed
 from plasticity.jobs.model_sweep import model_sweep
 from plasticity.jobs.sweep import sweep
@@ -77,7 +77,7 @@ def run_weekly(store: Store, doctor: Doctor) -> Week:
                 stage.problem = explain(error)
         Runs(store).record("weekly", week.problem)
     spend = Spend(store.db)
-    consent = spend.consent(store.config[Settings])
+    consent = spend.consent(store.config[ModelSettings])
     week.spent, week.cap = spend.week(store.now()).dollars, consent.week_cap if consent else None
     return week
 

@@ -6,14 +6,13 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
+from plasticity import hosts
 from plasticity.domain.session import Project
-from plasticity.domain.settings.core import Learn
-from plasticity.domain.settings.model import Model as Settings
-from plasticity.hosts.claude import layout
-from plasticity.hosts.claude.reader import Reader
+from plasticity.domain.settings import LearnSettings, ModelSettings
+from plasticity.hosts.transcripts import UNREADABLE, read
+from plasticity.learn.extraction import Question, questions
 from plasticity.learn.passages import Passage, passages
 from plasticity.learn.projects import is_excluded
-from plasticity.learn.questions import Question, questions
 from plasticity.store.archive import Copies
 from plasticity.store.extractions import ATTEMPTS, Extraction, Extractions
 from plasticity.store.sessions import Session, Swept
@@ -21,7 +20,7 @@ from plasticity.store.store import DAY, Store
 
 
 @dataclass(frozen=True)
-class Unread:
+class UnreadSession:
     session: Session
     transcripts: list[Swept]
     waits: bool
@@ -37,27 +36,27 @@ class Backlog:
 
     def __init__(self, store: Store, root: Path | None = None, days: int | None = None) -> None:
         self._store = store
-        self._root = (root or store.paths.transcripts).resolve()
+        own = hosts.DEFAULT.transcript_folder(store.paths).resolve()
+        self._root = root.resolve() if root else own
+        self._live = self._root == own  # Another folder is a copy, where no session is running.
         self._since = 0 if days is None else (store.now() - days * DAY) * 10**9
         self._extractions = Extractions(store.db)
         self._planned: set[int] = set()
 
-    def unread(self) -> list[Unread]:
+    def unread(self) -> list[UnreadSession]:
         """Newest first, so that a cap cuts off what matters least."""
         store, states = self._store, self._extractions.all()
         grouped: defaultdict[Session, list[Swept]] = defaultdict(list)
         for swept in store.sessions.transcripts():
             grouped[swept.session].append(swept)
-        learn, projects = store.config[Learn], store.sessions.projects()
+        learn, projects = store.config[LearnSettings], store.sessions.projects()
         excluded = {p.id for p in projects if self._excludes(p)}
-        # Another folder is a copy, in which nothing is still going on.
-        live = self._root == store.paths.transcripts.resolve()
-        idle = store.now() - 60 * store.config[Settings].idle_minutes
+        idle = store.now() - 60 * store.config[ModelSettings].idle_minutes
         cursors, found = store.sessions.cursors() if self._since else {}, []
         for session, transcripts in grouped.items():
             state = states.get(session.number, Extraction())
-            waits = state.retry_at > store.now() or (live and session.ended > idle)
-            unread = Unread(session, transcripts, waits)
+            waits = state.retry_at > store.now() or (self._live and session.ended > idle)
+            unread = UnreadSession(session, transcripts, waits)
             if (
                 session.has_main
                 and (session.attended or learn.headless)
@@ -79,7 +78,7 @@ class Backlog:
         here = (each for each in swept if each.path.is_relative_to(self._root))
         return next((each.session.started for each in here if copies.readable(each.path)), 0)
 
-    def questions(self, unread: Unread) -> list[Question]:
+    def questions(self, unread: UnreadSession) -> list[Question]:
         """About all that has not been answered, nor planned for another fork in this run."""
         fresh = []
         for passage in chain.from_iterable(map(self._passages, unread.transcripts)):
@@ -88,16 +87,16 @@ class Backlog:
                 self._planned.update(keys)
                 fresh.append(passage)
         fresh.sort(key=lambda each: each.event.at)
-        return list(questions(fresh, self._store.config[Settings].request_characters))
+        return list(questions(fresh, self._store.config[ModelSettings].request_characters))
 
     def _passages(self, swept: Swept) -> Iterator[Passage]:
-        headless = self._store.config[Learn].headless
+        headless = self._store.config[LearnSettings].headless
         if path := Copies(self._store).readable(swept.path):
             try:
-                yield from passages(e for e in Reader(path) if e.attended or headless)
-            except layout.UNREADABLE:
+                yield from passages(e for e in read(path) if e.attended or headless)
+            except UNREADABLE:
                 return  # The sweep counts it, and it is read again if it changes.
 
     def _excludes(self, project: Project) -> bool:
         """The owner may have excluded it since it was swept."""
-        return is_excluded(project, project.folder, self._store.config[Learn].exclude)
+        return is_excluded(project, project.folder, self._store.config[LearnSettings].exclude)

@@ -5,7 +5,7 @@ import os
 from functools import cached_property
 from typing import Any
 
-from plasticity.domain.settings.model import Model as Settings
+from plasticity.domain.settings import ModelSettings
 from plasticity.hosts.backends import connect
 from plasticity.llm.model import Answer, Model, ModelError, Request, Shape
 from plasticity.safety.redact import redact
@@ -33,7 +33,7 @@ class Budgeted:
     @cached_property
     def _backend(self) -> Model:
         """An SDK is slow to import, and most sweeps have nothing to ask."""
-        return self._given or connect(self._store.config[Settings])
+        return self._given or connect(self._store.config[ModelSettings])
 
     def ceiling(self, request: Request[Any]) -> float:
         return self._backend.ceiling(request)
@@ -56,7 +56,7 @@ class Budgeted:
         """One write transaction, so that two runs cannot both take the last dollar."""
         store, spend = self._store, self._spend
         with store.db.transaction():
-            consent = spend.consent(store.config[Settings])
+            consent = spend.consent(store.config[ModelSettings])
             if consent is None:
                 raise NotAllowed("you have not agreed to this model. Run: plasticity model on")
             for name, spent, cap in (
@@ -77,4 +77,4 @@ def as_sent(request: Request[Shape]) -> Request[Shape]:
 
 def budgeted_model(store: Store) -> Model | None:
     """None without consent, or with the backend `none`. Its `ask` raises `ModelError`."""
-    return Budgeted(store) if Spend(store.db).consent(store.config[Settings]) else None
+    return Budgeted(store) if Spend(store.db).consent(store.config[ModelSettings]) else None

@@ -1,16 +1,18 @@
 """Finds the owner's corrections in their own words."""
 
 import re
+from collections.abc import Iterator, Sequence
 
 from plasticity.domain.candidate import Candidate
-from plasticity.domain.events import EDIT_TOOLS, Call, Event, Turn
+from plasticity.domain.events import Call, Event, Reply, Turn
 from plasticity.domain.ids import slug
 from plasticity.domain.learning import Learning, Prevents, Trigger
-from plasticity.learn import speech
+from plasticity.learn import sentences
 from plasticity.learn.cues import Cue, concedes, cue_of
 from plasticity.learn.drafts import Place, draft, key_for, what_agent_did
 from plasticity.learn.observations import program_of
 from plasticity.rules import forbidden, implied
+from plasticity.runtime.action import CHANGE
 from plasticity.runtime.rules import GLOBAL
 from plasticity.runtime.words import terms
 from plasticity.safety import untrusted
@@ -58,8 +60,32 @@ _CARRY_ON = re.compile(
 _SUFFIX = re.compile(r"\.(?!md$|txt$)[a-z]{1,6}$")
 _JUST_A_TOOL = re.compile(r"(?:Use|We use) (`?)([\w.-]+?)`?(?: instead| here)?\.")
 _SENTENCE_LIMIT = 300
+_ANSWER_WITHIN = 3  # Events. A later reply is about the work, and not about what was said.
 # Feedback can stand alone but may be about that one call, so it is proposed once it recurs.
 STRENGTHS = {"remark": 0.3, "feedback": 0.35, "directive": 0.4, "rule": 0.55}
+
+
+def detect_all(
+    events: Sequence[Event], turns: Sequence[Turn], place: Place
+) -> Iterator[tuple[str, Candidate]]:
+    """The corrections in `turns`, each with its turn's uuid. `events` give their context."""
+    wanted = {turn.uuid for turn in turns}
+    previous: Event | None = None
+    edited = ""
+    for after, event in enumerate(events if wanted else (), 1):
+        if isinstance(event, Turn) and event.uuid in wanted:
+            answer = _answer(events[after : after + _ANSWER_WITHIN])
+            if found := detect(event, previous, place, edited, answer):
+                yield event.uuid, found
+        elif not event.agent and isinstance(event, (Call, Reply)):
+            previous = event
+            if isinstance(event, Call) and event.kind == CHANGE:
+                edited = event.path
+
+
+def _answer(following: Sequence[Event]) -> str:
+    spoken = next((each for each in following if isinstance(each, (Reply, Turn))), None)
+    return spoken.text if isinstance(spoken, Reply) and not spoken.agent else ""
 
 
 def detect(
@@ -67,16 +93,16 @@ def detect(
 ) -> Candidate | None:
     """`previous` is what the agent did last, `edited` its last file, and `answer` its reply."""
     about = turn.about or previous
-    objects = about is not None and _objects(turn, about, answer)
-    parts, cues = _cued(turn.text)
-    if not objects and max(cues, default=0) < (Cue.PUSHBACK if about else Cue.PREFERENCE):
+    is_objection = about is not None and _is_objection(turn, about, answer)
+    parts, cues = _sentences_with_cues(turn.text)
+    if not is_objection and max(cues, default=0) < (Cue.PUSHBACK if about else Cue.PREFERENCE):
         return None
     if untrusted.refusal(turn.text[:4000]):
         return None
     # Before it is cut up or reworded, as a secret is often told only by what stands around it.
-    said = speech.spoken(turn.text)
+    said = sentences.without_pastes(turn.text)
     if (safe := redact(said)) != said:
-        parts, cues = _cued(safe)
+        parts, cues = _sentences_with_cues(safe)
     if not parts:
         return None
     rejects = turn.channel == "rejection"
@@ -87,10 +113,10 @@ def detect(
         if form != "directive":
             return None
         form = form if cues[position] == Cue.RULE else "feedback"  # It may only describe the task.
-    text = speech.directive(sentence)
+    text = sentences.as_directive(sentence)
     following = parts[position + 1] if position + 1 < len(parts) else ""
-    if form != "remark" and _completes(following):
-        text = f"{text} {speech.directive(following)}"
+    if form != "remark" and _gives_alternative(following):
+        text = f"{text} {sentences.as_directive(following)}"
     learning = _draft(untrusted.depersonalize(text), form, about, edited, place)
     if learning is None:
         return None
@@ -104,12 +130,12 @@ def detect(
     )
 
 
-def _cued(text: str) -> tuple[list[str], list[Cue]]:
-    parts = [part for part in speech.sentences(text) if len(part) <= _SENTENCE_LIMIT]
+def _sentences_with_cues(text: str) -> tuple[list[str], list[Cue]]:
+    parts = [part for part in sentences.split(text) if len(part) <= _SENTENCE_LIMIT]
     return parts, [cue_of(part) for part in parts]
 
 
-def _objects(turn: Turn, about: Event, answer: str) -> bool:
+def _is_objection(turn: Turn, about: Event, answer: str) -> bool:
     """Whether what happened shows a correction, whatever its words and language."""
     if turn.channel == "rejection" or concedes(answer):
         return True
@@ -123,7 +149,7 @@ def _form(sentence: str, cue: Cue, rejects: bool) -> str:
     """Whether the words can stand as a directive, and whether the owner said that they last."""
     if not cue and not rejects:
         return "remark"
-    text = speech.directive(sentence)
+    text = sentences.as_directive(sentence)
     if text.endswith("?") or not terms(text):
         return "remark"
     order, step = _ORDER.match(text) or _NORM.match(text), _STEP.match(text)
@@ -137,7 +163,7 @@ def _form(sentence: str, cue: Cue, rejects: bool) -> str:
     return "feedback" if instructs and len(terms(text)) > 1 else "remark"
 
 
-def _completes(sentence: str) -> bool:
+def _gives_alternative(sentence: str) -> bool:
     """Whether a sentence says what to do instead, as in `Never print. Use the logger.`"""
     return len(sentence) < 100 and "?" not in sentence and bool(_INSTEAD.search(sentence))
 
@@ -167,7 +193,7 @@ def _trigger(text: str, form: str, call: Call | None, edited: str) -> Trigger:
     if form in ("rule", "remark") or not (keywords := topics.keywords_of(text)):
         return Trigger(always=True)
     domain = topics.domain_of(text)
-    on_edit = call is not None and call.tool in EDIT_TOOLS
+    on_edit = call is not None and call.kind == CHANGE
     suffix = _SUFFIX.search(call.path if call and on_edit else edited)
     if suffix and (on_edit or domain == "code-quality"):
         return Trigger(keywords=keywords, path=(f"**/*{suffix[0]}",))

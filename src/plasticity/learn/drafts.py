@@ -1,4 +1,4 @@
-"""The gate through which every detector's and model's candidate passes."""
+"""Builds a candidate's draft learning and evidence, redacted and screened."""
 
 from typing import Any
 

@@ -15,7 +15,7 @@ _SIGNATURE_LIMIT = 100
 _NOISE = re.compile(
     r"\x1b\[[0-9;]*[A-Za-z]|</?(?:tool_use_error|error)>|^(?:Error: )?Exit code \d+$", re.M
 )
-_TELLING = re.compile(
+_ERROR_WORDS = re.compile(
     r"error|fatal|panic|not found|no such|no matches|denied|cannot|can't|could not|unable|unknown|"
     r"unrecogni[sz]ed|invalid|illegal|refused|missing|not recognized|no module|fail"
 )
@@ -33,7 +33,7 @@ _FROM_CLIENT = re.compile(
     r"Permission for this tool use was denied|Working directory .{1,300} was deleted"
 )
 # RE2, as it reads the whole output, and `re` would try every branch at every character.
-_ORDINARY = re2.compile(
+_CODE_FAULT = re2.compile(
     r"(?m)\b\d+ (?:\w+ )?(?:failed|failing|failures?|fail|problems?|errors?|issues?|offenses?)\b|"
     r"^\W*(?:FAIL|FAILED)\b|Assertion|\berror(?: TS\d+|\[E\d+\])|\.\w{1,5}[:(]\d+[:,]\d+|"
     r"\.\w{1,5}:\d+: error|would (?:be )?reformat|SyntaxError|TypeError|NameError|"
@@ -54,10 +54,10 @@ def error_line(call: Call) -> str:
     lines = [line.strip() for line in _NOISE.sub("", call.output).splitlines() if line.strip()]
     if "Traceback (most recent call last):" in lines:
         return lines[-1]
-    telling = (
-        (line for line in lines if _TELLING.search(line[:300].lower())) if call.command else ()
+    likely = (
+        (line for line in lines if _ERROR_WORDS.search(line[:300].lower())) if call.command else ()
     )
-    return next(iter(telling), lines[0] if lines else "(no output)")
+    return next(iter(likely), lines[0] if lines else "(no output)")
 
 
 def signature(line: str) -> str:
@@ -73,14 +73,14 @@ def literal(signed: str) -> str:
 
 
 def is_trap(call: Call, line: str) -> bool:
-    """False for red tests, lint and compile errors, and the client's own errors."""
+    """Whether advice could prevent the error. Not so for failing tests or the host's errors."""
     if call.rejected or line == "(no output)" or _FROM_CLIENT.search(call.output, 0, 400):
         return False
     if not call.command:
         return call.tool.startswith("mcp__")
-    return bool(_CANNOT_START.search(line)) or not is_ordinary(call)
+    return bool(_CANNOT_START.search(line)) or not is_code_fault(call)
 
 
-def is_ordinary(call: Call) -> bool:
+def is_code_fault(call: Call) -> bool:
     """Whether the program ran, and found fault with the code."""
-    return bool(_ORDINARY.search(call.output.encode(errors="replace")))
+    return bool(_CODE_FAULT.search(call.output.encode(errors="replace")))

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 
 from plasticity.domain.candidate import Candidate
-from plasticity.domain.events import EDIT_TOOLS, Call
+from plasticity.domain.events import Call
 from plasticity.domain.ids import slug
 from plasticity.domain.learning import Learning, Prevents, Trigger
 from plasticity.learn import errors, fixes
 from plasticity.learn.drafts import Place, draft, key_for
 from plasticity.learn.observations import program_of
+from plasticity.runtime.action import CHANGE
 from plasticity.runtime.rules import GLOBAL
 
 _LOOKAHEAD = 8
@@ -62,12 +63,12 @@ def _fix(
     for call, error in later:
         if call.agent != failed.agent:
             continue
-        if call.tool in EDIT_TOOLS:  # Whatever works now may work because of the edit.
+        if call.kind == CHANGE:  # Whatever works now may work because of the edit.
             break
         if call.tool != failed.tool or not call.answered:
             continue
         # Red tests still show that the command itself now runs.
-        runs = not error or (error != line and errors.is_ordinary(call))
+        runs = not error or (error != line and errors.is_code_fault(call))
         if runs and (fix := fixes.find(failed, line, between, call)):
             return fix, call
         if not error:

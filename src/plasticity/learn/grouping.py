@@ -16,9 +16,9 @@ from plasticity.store.groupings import Grouping, Groupings
 from plasticity.store.store import Store
 from plasticity.text.likeness import Meaning
 
-_NEW_A_CALL = 40
-_KNOWN_A_CALL = 60
-_CALLS_A_RUN = 5
+_NEW_PER_CALL = 40
+_KNOWN_PER_CALL = 60
+_CALLS_PER_RUN = 5
 _THEME_LIMIT = 60
 
 
@@ -32,16 +32,18 @@ class Placements(msgspec.Struct):
     items: list[Placed]
 
 
-def place_new(store: Store, model: Model, candidates: Sequence[Candidate]) -> None:
+def group_new(store: Store, model: Model, candidates: Sequence[Candidate]) -> None:
     """Ask about those that the model has not seen, best first. Raises `ModelError`."""
     table = Groupings(store.db)
-    for _ in range(_CALLS_A_RUN if len(candidates) > 1 else 0):
-        placed = table.all()
-        new = [each for each in candidates if each.key not in placed][:_NEW_A_CALL]
+    for _ in range(_CALLS_PER_RUN if len(candidates) > 1 else 0):
+        groupings = table.all()
+        new = [each for each in candidates if each.key not in groupings][:_NEW_PER_CALL]
         if not new:
             return
-        known = _closest([each for each in candidates if each.key in placed], new)
-        request = Request("learn", instructions("group"), _material(known, new, placed), Placements)
+        known = _closest([each for each in candidates if each.key in groupings], new)
+        request = Request(
+            "learn", instructions("group"), _material(known, new, groupings), Placements
+        )
         table.put(_checked(model.ask(request).value, [*known, *new], len(known)))
 
 
@@ -51,16 +53,16 @@ def _text(candidate: Candidate) -> str:
 
 def _closest(known: Sequence[Candidate], new: Sequence[Candidate]) -> list[Candidate]:
     words = Meaning(" ".join(map(_text, new)))
-    return sorted(known, key=lambda each: -Meaning(_text(each)).within(words))[:_KNOWN_A_CALL]
+    return sorted(known, key=lambda each: -Meaning(_text(each)).within(words))[:_KNOWN_PER_CALL]
 
 
 def _material(
-    known: Sequence[Candidate], new: Sequence[Candidate], placed: Mapping[str, Grouping]
+    known: Sequence[Candidate], new: Sequence[Candidate], groupings: Mapping[str, Grouping]
 ) -> str:
     lines = []
     for number, each in enumerate([*known, *new], 1):
         scope = each.draft.scope if each.draft else GLOBAL
-        theme = f" (theme: {placed[each.key].theme})" if each.key in placed else ""
+        theme = f" (theme: {groupings[each.key].theme})" if each.key in groupings else ""
         lines.append(f"{number}. [{scope}] {_text(each)}{theme}")
     return "\n".join(["KNOWN", *lines[: len(known)], "", "NEW", *lines[len(known) :]])
 

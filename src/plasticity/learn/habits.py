@@ -1,13 +1,14 @@
 """Finds requests that the owner makes in session after session."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from plasticity.domain.candidate import Candidate
+from plasticity.domain.confidence import TENTATIVE
 from plasticity.domain.events import Turn
 from plasticity.domain.ids import slug
 from plasticity.domain.learning import Prevents, Trigger
-from plasticity.learn import speech
+from plasticity.learn import sentences
 from plasticity.learn.drafts import Place, draft, key_for
 from plasticity.runtime.rules import GLOBAL
 from plasticity.runtime.words import terms
@@ -30,11 +31,25 @@ _STEERING = frozenset(
 )
 
 
+def with_corrections(
+    turns: Sequence[Turn],
+    corrected: Mapping[str, Candidate],
+    place: Place,
+    seen_before: Callable[[str], bool],
+) -> Iterator[Candidate]:
+    """Each turn's correction and, unless that is a clear one, its habits."""
+    for turn in turns:
+        if found := corrected.get(turn.uuid):
+            yield found
+        if not found or found.strength <= TENTATIVE:
+            yield from detect(turn, place, seen_before)
+
+
 def detect(turn: Turn, place: Place, seen_before: Callable[[str], bool]) -> Iterator[Candidate]:
     if len(turn.text) > _TURN_LIMIT:
         return
-    for sentence in speech.sentences(turn.text):
-        text = speech.directive(sentence)
+    for sentence in sentences.split(turn.text):
+        text = sentences.as_directive(sentence)
         if text.endswith("?") or _NO_REQUEST.match(text):
             continue
         meaning = set(terms(text))

@@ -7,13 +7,12 @@ from functools import lru_cache
 from plasticity.domain.candidate import Candidate
 from plasticity.domain.events import Call, Event, Turn
 from plasticity.domain.session import Project
-from plasticity.domain.settings.core import Learn, Log
-from plasticity.learn import workflows
-from plasticity.learn.batches import Stretch
+from plasticity.domain.settings import LearnSettings, LogSettings
+from plasticity.learn import habits, workflows
 from plasticity.learn.drafts import Place
 from plasticity.learn.observations import key_of, observe
 from plasticity.learn.projects import is_excluded, project_of
-from plasticity.learn.turns import with_habits
+from plasticity.learn.reading import Chunk
 from plasticity.store.lean_log import LeanLog
 from plasticity.store.sessions import Session
 from plasticity.store.store import Store
@@ -35,7 +34,7 @@ class Counts:
 
 @dataclass(frozen=True)
 class Batch:
-    """A stretch of one transcript, for whatever else learns or measures from events."""
+    """A chunk of one transcript, as it is given to each listener."""
 
     session: Session
     """With its number, for tables that refer to it."""
@@ -60,41 +59,41 @@ class Intake:
         self.sessions: set[str] = set()
         """The sessions in which something was new."""
         self._log = LeanLog(store.db)
-        self._learn = store.config[Learn]
+        self._learn = store.config[LearnSettings]
         self._project_of = lru_cache(maxsize=None)(project_of)
 
-    def read(self, stretches: Iterator[Stretch | None]) -> bool:
-        """Take one transcript's stretches, and say whether all of it could be read.
+    def read(self, chunks: Iterator[Chunk | None]) -> bool:
+        """Take one transcript's chunks, and say whether all of it could be read.
 
         Call it inside a transaction, so that the cursor moves with what was kept.
         """
         store = self.store
         number, excluded = None, False
-        while stretch := next(stretches):
-            if stretch.session and (stretch.events or stretch.has_main):
-                known = store.sessions.find(stretch.session)
-                project = self._project_of(stretch.folder)
+        while chunk := next(chunks):
+            if chunk.session and (chunk.events or chunk.has_main):
+                known = store.sessions.find(chunk.session)
+                project = self._project_of(chunk.folder)
                 if known and known.has_main:  # The agent may have changed folder since.
                     project = Project(id=known.project, name="")
-                excluded = excluded or is_excluded(project, stretch.folder, self._learn.exclude)
-                if not excluded and not store.sessions.is_forgotten(stretch.session):
+                excluded = excluded or is_excluded(project, chunk.folder, self._learn.exclude)
+                if not excluded and not store.sessions.is_forgotten(chunk.session):
                     store.sessions.add_project(project)
-                    self.counts.sessions += stretch.has_main and not (known and known.has_main)
-                    number = self._keep(stretch, project.id)
-            if stretch.last:
-                self.counts.skipped_lines += stretch.skipped_lines
-                path = stretch.found.path
-                store.sessions.advance(path, number, stretch.cursor, store.now(), excluded)
+                    self.counts.sessions += chunk.has_main and not (known and known.has_main)
+                    number = self._keep(chunk, project.id)
+            if chunk.last:
+                self.counts.skipped_lines += chunk.skipped_lines
+                path = chunk.found.path
+                store.sessions.advance(path, number, chunk.cursor, store.now(), excluded)
                 return True
         self.counts.skipped_lines += 1
         return False
 
-    def _keep(self, stretch: Stretch, project: str) -> int:
+    def _keep(self, chunk: Chunk, project: str) -> int:
         store, now, headless = self.store, self.store.now(), self._learn.headless
-        place = Place(stretch.session, project, store.machine)
-        calls = {key: call for key, (call, _) in stretch.calls.items()}
-        lines = {key: line for key, (_, line) in stretch.calls.items()}
-        turns = {key_of(turn.uuid): turn for turn in stretch.turns(headless)}
+        place = Place(chunk.session, project, store.machine)
+        calls = {key: call for key, (call, _) in chunk.calls.items()}
+        lines = {key: line for key, (_, line) in chunk.calls.items()}
+        turns = {key_of(turn.uuid): turn for turn in chunk.turns(headless)}
         aliases = {key: key_of(turn.alias) for key, turn in turns.items() if turn.alias}
         # A fork copies records under the same ids, so count by id and not by file.
         seen = self._log.seen([*calls, *turns, *aliases.values()])
@@ -105,20 +104,20 @@ class Intake:
 
         candidates: list[Candidate] = []
         if fresh or new_turns:
-            self.sessions.add(stretch.session)
-            detected, knows = stretch.detected(place, headless), store.candidates.knows
-            candidates += with_habits(new_turns, detected.corrections, place, knows)
+            self.sessions.add(chunk.session)
+            detected, knows = chunk.detected(place, headless), store.candidates.knows
+            candidates += habits.with_corrections(new_turns, detected.corrections, place, knows)
             if fresh:
                 candidates += detected.gotchas
-                candidates += workflows.detect(stretch.learnable(headless), place, knows)
+                candidates += workflows.detect(chunk.learnable(headless), place, knows)
         store.candidates.add(candidates, now)
 
         corrected = sum(each.kind == "correction" for each in candidates)
-        times = stretch.times[0] or now, stretch.times[1] or now
-        traits = project, store.machine, stretch.attended, stretch.has_main
-        session = Session(0, stretch.session, *traits, *times, len(new_turns), corrected, now)
+        times = chunk.times[0] or now, chunk.times[1] or now
+        traits = project, store.machine, chunk.attended, chunk.has_main
+        session = Session(0, chunk.session, *traits, *times, len(new_turns), corrected, now)
         session = session._replace(number=store.sessions.merge(session))
-        details = store.config[Log].details
+        details = store.config[LogSettings].details
         rows = [observe(call, key, lines[key], details) for key, call in fresh.items()]
         self._log.add(session.number, rows, seen, now)
 
@@ -129,5 +128,5 @@ class Intake:
         self.counts.owner_turns += len(new_turns)
         answered = [(call, lines[key]) for key, call in fresh.items() if call.answered]
         for listener in self.listeners:
-            listener(store, Batch(session, place, stretch.events, answered, new_turns, candidates))
+            listener(store, Batch(session, place, chunk.events, answered, new_turns, candidates))
         return session.number

@@ -1,16 +1,23 @@
-"""Proposals for the changes that the owner asks for directly."""
+"""Proposals that are asked for directly: by the owner, or by the agent in a session."""
 
 from msgspec.structs import replace
 
 from plasticity.domain import budget, confidence
-from plasticity.domain.ids import sha256, unique
-from plasticity.domain.learning import Learning, Trigger
+from plasticity.domain.errors import PlasticityError
+from plasticity.domain.ids import sha256, slug, unique
+from plasticity.domain.learning import TEXT_LIMIT, Learning, Prevents, Trigger
 from plasticity.domain.proposal import Kind, LearningChange, Proposal
+from plasticity.learn.projects import project_of
+from plasticity.rules import implied
+from plasticity.runtime.rules import GLOBAL
+from plasticity.safety import untrusted
+from plasticity.safety.redact import redact
 from plasticity.store import changes, files, learning_file
 from plasticity.store.store import Store
 from plasticity.text import topics
 
 SOURCE = "owner"
+SESSION_SOURCE = "session"
 
 
 def default_trigger(store: Store, learning: Learning) -> Trigger:
@@ -57,3 +64,50 @@ def _proposal(kind: Kind, name: str, before: str | None, after: str | None) -> P
         advice="approve",
         confidence=confidence.OWNER_WROTE,
     )
+
+
+def from_words(store: Store, text: str, folder: str, scope: str = "") -> Learning:
+    """A learning from a sentence of the owner's. `scope` is `global`, `project` or unset."""
+    if len(text) > TEXT_LIMIT:
+        raise PlasticityError(f"That is {len(text):,} characters; the limit is {TEXT_LIMIT:,}.")
+    text, project = redact(text), project_of(folder)
+    if scope == "project" and project.id == GLOBAL:
+        raise PlasticityError("This folder is not in a git repository, so it has no project.")
+    everywhere = scope == GLOBAL if scope else topics.holds_everywhere(text)
+    if not everywhere:
+        store.sessions.add_project(project)
+    learning = Learning(
+        id=slug(text),
+        text=text,
+        when=Trigger(),
+        scope=GLOBAL if everywhere else project.id,
+        domain=topics.domain_of(text),
+        prevents=Prevents(correction=text),
+    )
+    return implied.enforced(replace(learning, when=default_trigger(store, learning)))
+
+
+def queue(store: Store, learning: Learning, reason: str) -> Proposal:
+    """Queue a learning drafted in a session. The agent may have written it, so it is screened."""
+    if refusal := untrusted.refusal(learning.text):
+        raise PlasticityError(f"Nothing was proposed: {refusal}.")
+    proposal = add(store, replace(learning, text=redact(learning.text)))
+    assert proposal.learning
+    trigger = repr((learning.when, learning.only, learning.prevents, learning.domain))
+    if redact(trigger) != trigger:
+        raise PlasticityError("Nothing was proposed: its trigger seems to hold a secret.")
+    return store.proposals.offer(
+        [
+            replace(
+                proposal,
+                key=f"{SESSION_SOURCE}:{sha256(repr(learning))[:16]}",
+                source=SESSION_SOURCE,
+                theme="Drafted in your sessions",
+                advice="ask",
+                reason=reason,
+                confidence=confidence.MODERATE,
+                locked=untrusted.harm(learning.text),
+            )
+        ],
+        again=True,
+    )[0]

@@ -5,20 +5,21 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from plasticity.domain.events import EDIT_TOOLS, Call, Event, Reply, Turn
-from plasticity.learn import errors, speech
+from plasticity.domain.events import Call, Event, Reply, Turn
+from plasticity.learn import errors, sentences
 from plasticity.learn.cues import Cue, cue_of
 from plasticity.learn.drafts import what_agent_did
 from plasticity.learn.observations import key_of, program_of
+from plasticity.runtime.action import CHANGE
 from plasticity.runtime.words import split, terms
 from plasticity.safety.redact import excerpt, redact
 from plasticity.safety.untrusted import depersonalize, is_invisible
 
 _TURN_EDGE = 2500  # Past twice this a turn is a paste, with the owner's words at its ends.
-_SAID = 240
-_DID = 110
+_REPLY_LIMIT = 240
+_CALL_LIMIT = 110
 _CALLS_SHOWN = 2
-_OUTPUT = 300
+_OUTPUT_LIMIT = 300
 _LOOKAHEAD = 6
 _PLAIN_REQUEST = 80
 _OUR_TAGS = re.compile(r"<(?=\s*/?\s*(?:owner|agent|error)\b)", re.I)
@@ -38,15 +39,15 @@ _ALWAYS = frozenset(
 
 @dataclass(frozen=True)
 class Passage:
-    """All of its text is redacted."""
+    """One of the owner's turns, or one error with its fix. All of its text is redacted."""
 
     event: Turn | Call
     words: str
     """What a quote must come from: the owner's words, or the tool's result."""
     context: str
     """What the agent did before the turn, or after the error."""
-    telling: bool
-    """Whether it is worth a call on its own."""
+    worth_asking: bool
+    """Whether it is worth a model call on its own."""
 
     @property
     def keys(self) -> list[int]:
@@ -58,7 +59,7 @@ class Passage:
     def render(self, number: int) -> str:
         words, context = (_OUR_TAGS.sub("‹", each) for each in (self.words, self.context))
         if isinstance(self.event, Call):
-            failed = _OUR_TAGS.sub("‹", _did(self.event, 2 * _DID))
+            failed = _OUR_TAGS.sub("‹", _describe(self.event, 2 * _CALL_LIMIT))
             return f"<error id=e{number}>{failed}\noutput: {words}\nthen: {context}</error>"
         before = f"<agent>{context}</agent>\n" if context else ""
         return f"{before}<owner id=t{number}>\n{words}\n</owner>"
@@ -83,7 +84,7 @@ def passages(events: Iterable[Event]) -> Iterator[Passage]:
         elif isinstance(event, Reply) and not event.agent:
             said = event.text
         elif isinstance(event, Call) and event.answered:
-            if not event.agent and (event.command or event.tool in EDIT_TOOLS or not did):
+            if not event.agent and (event.command or event.kind == CHANGE or not did):
                 did = [*did[1 - _CALLS_SHOWN :], event]
             line = errors.error_line(event)
             for failure in _fixed(open_failures[event.agent], event, line):
@@ -116,26 +117,28 @@ def _retries(failed: Call, call: Call) -> bool:
 def _turn(turn: Turn, said: str, did: list[Call]) -> Passage:
     text = turn.text
     # Cut after redacting, so that no secret is halved. The wide margin only bounds the work.
-    text = _legible(text if len(text) < 200_000 else f"{text[:100_000]}\n{text[-100_000:]}")
+    text = _cleaned(text if len(text) < 200_000 else f"{text[:100_000]}\n{text[-100_000:]}")
     if len(text) > 2 * _TURN_EDGE:
         text = (
             f"{text[:_TURN_EDGE]}\n{_rules_in(text[_TURN_EDGE:-_TURN_EDGE])}\n{text[-_TURN_EDGE:]}"
         )
-    steps = [_did(call, _DID) for call in did if call is not turn.about]
+    steps = [_describe(call, _CALL_LIMIT) for call in did if call is not turn.about]
     if said:
-        ending = " ".join(depersonalize(_legible(said[-8000:])).split())
-        steps.append(f"said: {ending if len(ending) <= _SAID else '…' + ending[-_SAID:]}")
+        ending = " ".join(depersonalize(_cleaned(said[-8000:])).split())
+        steps.append(
+            f"said: {ending if len(ending) <= _REPLY_LIMIT else '…' + ending[-_REPLY_LIMIT:]}"
+        )
     if turn.about:
-        steps.append(f"{'REJECTED ' * turn.about.rejected}{_did(turn.about, 2 * _DID)}")
+        steps.append(f"{'REJECTED ' * turn.about.rejected}{_describe(turn.about, 2 * _CALL_LIMIT)}")
     words = set(split(text))
     foreign = bool(words & _ALWAYS) or any(not w.isascii() and w.isalpha() for w in words)
-    weighty = bool(steps) or foreign or len(text) > _PLAIN_REQUEST
-    cued = any(cue_of(each[:300]) for each in speech.sentences(text))
-    telling = cued or (weighty and not words <= _ASSENT)
-    return Passage(turn, text, " | ".join(steps) if telling else "", telling)
+    substantial = bool(steps) or foreign or len(text) > _PLAIN_REQUEST
+    cued = any(cue_of(each[:300]) for each in sentences.split(text))
+    worth_asking = cued or (substantial and not words <= _ASSENT)
+    return Passage(turn, text, " | ".join(steps) if worth_asking else "", worth_asking)
 
 
-def _legible(text: str) -> str:
+def _cleaned(text: str) -> str:
     """Redacted, and without colour codes or characters that could hide words from the owner."""
     text = _COLOURS.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
     hidden = {ord(c): None for c in set(text) - _JOINERS if is_invisible(c)}
@@ -150,15 +153,19 @@ def _rules_in(middle: str) -> str:
 
 
 def _error(failure: _Failure) -> Passage:
-    output = " ".join(depersonalize(_legible(failure.call.output)).split())
-    start = max(output.find(" ".join(failure.line.split())[:40]) - _OUTPUT // 4, 0)
+    output = " ".join(depersonalize(_cleaned(failure.call.output)).split())
+    start = max(output.find(" ".join(failure.line.split())[:40]) - _OUTPUT_LIMIT // 4, 0)
     *between, worked = failure.later
-    steps = [_did(each, _DID) for each in between if each.command or each.tool in EDIT_TOOLS]
-    context = " | ".join([*steps[-_CALLS_SHOWN:], f"SUCCEEDED {_did(worked, 2 * _DID)}"])
-    return Passage(failure.call, output[start : start + _OUTPUT], context, True)
+    steps = [
+        _describe(each, _CALL_LIMIT) for each in between if each.command or each.kind == CHANGE
+    ]
+    context = " | ".join(
+        [*steps[-_CALLS_SHOWN:], f"SUCCEEDED {_describe(worked, 2 * _CALL_LIMIT)}"]
+    )
+    return Passage(failure.call, output[start : start + _OUTPUT_LIMIT], context, True)
 
 
-def _did(call: Call, limit: int) -> str:
+def _describe(call: Call, limit: int) -> str:
     text = what_agent_did(call)
     if call.tool.startswith("mcp__"):
         text = f"{call.tool} {call.input}"

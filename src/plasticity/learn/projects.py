@@ -6,16 +6,17 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
 from plasticity.domain.session import Project
+from plasticity.hosts import HOSTS
 from plasticity.runtime import project
 from plasticity.runtime.rules import GLOBAL
 
 NO_PROJECT = Project(id=GLOBAL, name="(no project)")
-_CLIENT_WORKTREE = re.compile(r"[\\/]\.claude[\\/]worktrees[\\/].*")
 
 
 def project_of(folder: str) -> Project:
     if folder and "\0" not in folder and not os.path.isdir(folder):
-        folder = _CLIENT_WORKTREE.sub("", folder)  # The client removes these when it is done.
+        for host in HOSTS.values():  # A host removes its worktrees when it is done.
+            folder = host.main_checkout(folder)
     if not folder or "\0" in folder:
         return NO_PROJECT
     if not os.path.isdir(folder):

@@ -12,7 +12,7 @@ from plasticity.domain.describe import count
 from plasticity.domain.learning import Learning
 from plasticity.domain.proposal import Advice, Proposal, ProposalData
 from plasticity.learn.corrections import STRENGTHS
-from plasticity.learn.covered import Covered
+from plasticity.learn.existing import ExistingRules
 from plasticity.runtime.rules import GLOBAL
 from plasticity.safety import untrusted
 from plasticity.store import changes
@@ -39,30 +39,32 @@ def learn(store: Store, model: "Model | None" = None) -> list[Proposal]:
 
     What a model says about them is kept, so it still holds when this runs without one.
     """
-    groups = _directives(merge(store.candidates.listed()))
+    groups = _worth_proposing(merge(store.candidates.listed()))
     if model:
-        _consult(store, model, groups)
-    placed = Groupings(store.db).all()
-    covered, names = Covered(store), store.sessions.project_names()
+        _group_by_model(store, model, groups)
+    groupings = Groupings(store.db).all()
+    existing, names = ExistingRules(store), store.sessions.project_names()
     known = {key: each for each in store.proposals.of_source(SOURCE) for key in each.candidates}
     proposals, sightings = [], defaultdict[str, list[Evidence]](list)
-    for group in _joined(groups, placed):
+    for group in _joined(groups, groupings):
         # Of the proposals that its members had, a decided one counts most.
         had = (known[each.key] for each in group if each.key in known)
-        earlier = min(had, key=_settledness, default=None)
+        earlier = min(had, key=_decided_first, default=None)
         proposal = _proposal(group, earlier.key if earlier else group[0].key, names, store.now())
-        if theme := next(filter(None, (placed[c.key].theme for c in group if c.key in placed)), ""):
+        if theme := next(
+            filter(None, (groupings[c.key].theme for c in group if c.key in groupings)), ""
+        ):
             proposal = replace(proposal, theme=theme)
         assert proposal.learning
         applied = earlier and earlier.status == "applied" and earlier.learning
-        source = applied or covered.by(proposal.learning)
+        source = applied or existing.find(proposal.learning)
         if isinstance(source, Learning):
             sightings[source.id] += [each for member in group for each in member.evidence]
         elif source is None:
             proposals.append(proposal)
     with store.db.transaction():
         for name, evidence in sightings.items():
-            _credit(store, name, evidence)
+            _raise_confidence(store, name, evidence)
         store.proposals.withdraw(SOURCE, keep={each.key for each in proposals})
         return store.proposals.offer(proposals)
 
@@ -92,7 +94,7 @@ def merge(candidates: Iterable[Candidate]) -> list[list[Candidate]]:
     return groups
 
 
-def _directives(groups: list[list[Candidate]]) -> list[list[Candidate]]:
+def _worth_proposing(groups: list[list[Candidate]]) -> list[list[Candidate]]:
     """The groups that are worth proposing.
 
     A remark that the owner made once is evidence, but is no directive yet. And where the model
@@ -105,33 +107,35 @@ def _directives(groups: list[list[Candidate]]) -> list[list[Candidate]]:
         better = next((worded[e.uuid] for e in best.evidence if e.uuid in worded), group)
         if best.source != "model" and best.kind != "workflow" and better is not group:
             better += group
-        elif best.kind != "correction" or _lasts(group):
+        elif best.kind != "correction" or _is_lasting(group):
             kept.append(group)
     return kept
 
 
-def _lasts(group: list[Candidate]) -> bool:
+def _is_lasting(group: list[Candidate]) -> bool:
     best, sessions = group[0], {each.session for member in group for each in member.evidence}
     if best.source != "model" and best.strength == STRENGTHS["feedback"]:
         return len(sessions) > 1
     return best.strength > confidence.TENTATIVE
 
 
-def _consult(store: Store, model: "Model", groups: list[list[Candidate]]) -> None:
-    from plasticity.learn.grouping import place_new
+def _group_by_model(store: Store, model: "Model", groups: list[list[Candidate]]) -> None:
+    from plasticity.learn.grouping import group_new
     from plasticity.llm.model import ModelError
 
     try:
-        place_new(store, model, [group[0] for group in groups])
+        group_new(store, model, [group[0] for group in groups])
     except ModelError as error:  # The stage is useful without it, and `status` tells the owner.
         store.db.set(MODEL_PROBLEM, str(error))
 
 
-def _joined(groups: list[list[Candidate]], placed: Mapping[str, Grouping]) -> list[list[Candidate]]:
-    """With the groups that the model found to be the same as one. The better one leads."""
+def _joined(
+    groups: list[list[Candidate]], groupings: Mapping[str, Grouping]
+) -> list[list[Candidate]]:
+    """Join the groups that the model found to be the same. The better one leads."""
     place = {member.key: number for number, group in enumerate(groups) for member in group}
     joined = dict(enumerate(groups))
-    for key, grouping in placed.items():
+    for key, grouping in groupings.items():
         if key in place and grouping.same_as in place and place[key] != place[grouping.same_as]:
             first, second = sorted((place[key], place[grouping.same_as]))
             place |= {member.key: first for member in joined[second]}
@@ -139,7 +143,7 @@ def _joined(groups: list[list[Candidate]], placed: Mapping[str, Grouping]) -> li
     return list(joined.values())
 
 
-def _settledness(proposal: Proposal) -> tuple[bool, bool, bool]:
+def _decided_first(proposal: Proposal) -> tuple[bool, bool, bool]:
     return proposal.status != "applied", proposal.status != "rejected", not proposal.edited
 
 
@@ -214,7 +218,7 @@ def _theme(best: Candidate, learning: Learning, names: Mapping[str, str]) -> str
     return f"{'What you keep asking for' if best.kind == 'habit' else 'Routines'}{where}"
 
 
-def _credit(store: Store, name: str, evidence: list[Evidence]) -> None:
+def _raise_confidence(store: Store, name: str, evidence: list[Evidence]) -> None:
     """More sessions raise an approved learning's confidence. Its bytes stay as they are."""
     current, sessions = store.learnings.find(name), len({each.session for each in evidence})
     if current and sessions > current.sessions:

@@ -1,4 +1,4 @@
-"""What the stages that grow and prune have in common."""
+"""Helpers for the stages that propose changes to existing learnings and skills."""
 
 from collections.abc import Sequence
 

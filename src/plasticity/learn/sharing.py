@@ -1,4 +1,4 @@
-"""What may leave this machine of a learning, and the change that shares one."""
+"""Strips and checks a learning before it leaves this machine, and proposes to share it."""
 
 import re
 from collections.abc import Collection

@@ -5,14 +5,14 @@ from typing import Any
 
 import anthropic
 
-from plasticity.domain.settings.model import Model as Settings
+from plasticity.domain.settings import ModelSettings
 from plasticity.llm.deadline import within
 from plasticity.llm.model import Answer, ModelError, Request, Shape
 from plasticity.llm.prices import model_name, price_of
 
 
 class AnthropicApi:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: ModelSettings) -> None:
         self._settings = settings
         self._price = price_of(settings)
 

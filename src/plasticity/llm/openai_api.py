@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 import openai
 
-from plasticity.domain.settings.model import Model as Settings
+from plasticity.domain.settings import ModelSettings
 from plasticity.llm.deadline import within
 from plasticity.llm.model import Answer, ModelError, Request, Shape
 from plasticity.llm.prices import price_of
@@ -33,7 +33,7 @@ class _Completion(msgspec.Struct):
 
 
 class OpenAiApi:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: ModelSettings) -> None:
         self._settings = settings
         self._price = price_of(settings)
 

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
-from plasticity.domain.settings.model import Model as Settings
+from plasticity.domain.settings import ModelSettings
 from plasticity.llm.model import Request
 
 _FRAMING_TOKENS = 1000  # What a backend adds around the request.
@@ -40,18 +40,18 @@ _UNKNOWN = Price(10, 50)  # High, so that the caps err on the owner's side.
 _ALIASES = {"haiku": "claude-haiku-5-5", "sonnet": "claude-sonnet-5-5", "opus": "claude-opus-5-5"}
 
 
-def model_name(settings: Settings) -> str:
+def model_name(settings: ModelSettings) -> str:
     """As it is sent. The Anthropic API does not know the CLI's aliases."""
     aliases = _ALIASES if settings.backend.lower() == "anthropic" else {}
     return aliases.get(settings.name.lower(), settings.name)
 
 
-def is_local(settings: Settings) -> bool:
+def is_local(settings: ModelSettings) -> bool:
     loopback = urlsplit(settings.base_url).hostname in ("localhost", "127.0.0.1", "::1")
     return settings.backend.lower() == "openai" and loopback
 
 
-def price_of(settings: Settings) -> Price:
+def price_of(settings: ModelSettings) -> Price:
     if settings.input_price or settings.output_price or is_local(settings):
         return Price(settings.input_price, settings.output_price)
     name = model_name(settings).lower()

@@ -8,7 +8,7 @@ from plasticity.domain.errors import PlasticityError
 from plasticity.domain.learning import Learning, Trigger
 from plasticity.domain.overlap import can_meet
 from plasticity.domain.proposal import LearningChange, Proposal
-from plasticity.learn import vetting
+from plasticity.learn import unsafe_content
 from plasticity.rules import patterns
 from plasticity.runtime.call_index import command_problem
 from plasticity.runtime.words import terms
@@ -30,7 +30,7 @@ class Checker:
 
     def check(self, proposal: Proposal) -> None:
         """Raise if the proposal cannot be approved as it is."""
-        if refusal := vetting.refusal(proposal):
+        if refusal := unsafe_content.refusal(proposal):
             raise PlasticityError(f"{refusal}. Edit it: plasticity review {proposal.id}")
         for learning in _learnings(proposal):
             check_trigger(learning.when)

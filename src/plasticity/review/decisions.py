@@ -15,7 +15,7 @@ from plasticity.domain.proposal import (
     Proposal,
     Verdict,
 )
-from plasticity.learn import vetting
+from plasticity.learn import unsafe_content
 from plasticity.review.apply import Outcome, apply, writing
 from plasticity.review.checks import Checker
 from plasticity.safety import untrusted
@@ -62,7 +62,11 @@ def chosen(proposal: Proposal, choice: str) -> Proposal:
         return proposal
     text = ChoiceTexts.of(proposal).texts.get(choice, proposal.text)
     picked = replace(proposal, changes=proposal.choices[choice], choices={}, text=text)
-    return replace(picked, locked=vetting.lock(picked)) if picked.kind in vetting.KINDS else picked
+    return (
+        replace(picked, locked=unsafe_content.lock(picked))
+        if picked.kind in unsafe_content.KINDS
+        else picked
+    )
 
 
 def editable(proposal: Proposal, choice: str = "") -> str | None:
@@ -90,11 +94,11 @@ def edited(store: Store, proposal: Proposal, source: str, choice: str = "") -> P
     result = replace(
         proposal, changes=tuple(changes), choices={}, text=text, locked=locked, edited=True
     )
-    if result.kind in vetting.KINDS:
-        if refusal := vetting.refusal(result):
+    if result.kind in unsafe_content.KINDS:
+        if refusal := unsafe_content.refusal(result):
             raise PlasticityError(f"{refusal}.")
         if isinstance(change, FileChange):
-            result = replace(result, locked=vetting.lock(result))
+            result = replace(result, locked=unsafe_content.lock(result))
         result = replace(result, advice="reject" if result.locked else "ask")
     Checker(store).check(result)
     return result

@@ -7,7 +7,7 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from plasticity.domain.settings.upkeep import Archive
+from plasticity.domain.settings import ArchiveSettings
 from plasticity.store.database import Table
 from plasticity.store.store import Store
 
@@ -78,7 +78,7 @@ class Copies(Table):
         self.db.execute("UPDATE OR REPLACE transcripts SET path = ? WHERE path = ?", row)
 
 
-def oversize(size: int, settings: Archive) -> str:
+def oversize(size: int, settings: ArchiveSettings) -> str:
     """The alert, if the archive is above its size."""
     if size <= settings.alert_gb * 1e9:
         return ""

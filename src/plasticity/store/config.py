@@ -18,7 +18,7 @@ class Config:
         self._sections = self._parse(self._text())
 
     def __getitem__(self, section: type[S]) -> S:
-        found = self._sections.get(section.__name__.lower())
+        found = self._sections.get(section.table())
         return found if isinstance(found, section) else section()
 
     def set(self, name: str, key: str, value: object) -> None:

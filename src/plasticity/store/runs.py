@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from plasticity.domain.health import Check
-from plasticity.domain.settings.upkeep import Schedule
+from plasticity.domain.settings import ScheduleSettings
 from plasticity.domain.timetable import JOBS, Job, next_time
 from plasticity.store import files
 from plasticity.store.database import Table
@@ -55,7 +55,7 @@ class Runs(Table):
             return scheduled
         # A time in the future came from a wrong clock, and must not hold the job up.
         past = [at for at in (since, scheduled) if 0 < at <= self._store.now()]
-        return next_time(job, max(past), self._store.config[Schedule]) if past else 0
+        return next_time(job, max(past), self._store.config[ScheduleSettings]) if past else 0
 
     def tell_hook(self) -> None:
         """The hook starts jobs only while `due` exists, and at session start only past its time."""

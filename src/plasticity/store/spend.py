@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from plasticity.domain.settings.model import Model as Settings
+from plasticity.domain.settings import ModelSettings
 from plasticity.store.database import Table
 from plasticity.store.meta import MetaKey
 
@@ -55,7 +55,7 @@ class Spend(Table):
         row = (outcome, max(dollars, 0), reservation)
         self.db.execute("UPDATE spend SET outcome = ?, dollars = ? WHERE number = ?", row)
 
-    def agree(self, settings: Settings) -> None:
+    def agree(self, settings: ModelSettings) -> None:
         """Only call this when the owner has just seen the terms and said yes."""
         given = Consent(_destination(settings), settings.run_cap, settings.week_cap)
         self.db.set(_CONSENT, given)
@@ -63,7 +63,7 @@ class Spend(Table):
     def withdraw(self) -> None:
         self.db.set(_CONSENT, None)
 
-    def consent(self, settings: Settings) -> Consent | None:
+    def consent(self, settings: ModelSettings) -> Consent | None:
         """The consent for this model, if any. Settings can lower its caps, and not raise them."""
         given = self.db.get(_CONSENT)
         if not given or given.destination != _destination(settings):
@@ -77,5 +77,5 @@ class Spend(Table):
         return Totals(*self.db.execute(query, (value,)).fetchone())
 
 
-def _destination(settings: Settings) -> tuple[str, str, str]:
+def _destination(settings: ModelSettings) -> tuple[str, str, str]:
     return settings.backend.lower(), settings.name, settings.base_url

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.ids import sha256
-from plasticity.domain.settings.model import Match
+from plasticity.domain.settings import MatchSettings
 from plasticity.runtime import snapshot
 from plasticity.runtime.prompts import MODEL_FILES, VECTORS_FILE
 from plasticity.runtime.rarity import FOREIGN
@@ -34,13 +34,15 @@ def is_installed() -> bool:
 
 def mode(store: Store) -> str:
     """`async` or `wait` if matching by meaning can run, and otherwise `off`."""
-    return store.config[Match].semantic.lower() if _folder(store) and is_installed() else "off"
+    return (
+        store.config[MatchSettings].semantic.lower() if _folder(store) and is_installed() else "off"
+    )
 
 
 def is_due(store: Store) -> bool:
     """Whether to fetch the model without being told to. After a failure, that waits a day."""
     tried = store.db.get(_FETCH_TRIED_AT) > store.now() - DAY
-    wanted = store.config[Match].semantic.lower() != "off"
+    wanted = store.config[MatchSettings].semantic.lower() != "off"
     return wanted and not tried and not _folder(store) and is_installed()
 
 
@@ -51,7 +53,7 @@ def fetch_model(store: Store) -> None:
             "Matching by meaning needs an extra. In your clone, run: "
             "uv tool install --force '.[semantic]'"
         )
-    name = store.config[Match].embedder
+    name = store.config[MatchSettings].embedder
     store.db.set(_FETCH_TRIED_AT, store.now())
     folder = Path(name).expanduser().absolute()
     try:
@@ -80,7 +82,7 @@ def publish_vectors(store: Store) -> None:
         path.unlink(missing_ok=True)
         return
     learnings = (each.learning for each in store.learnings.all())
-    any_language = "multilingual" in store.config[Match].embedder.lower()
+    any_language = "multilingual" in store.config[MatchSettings].embedder.lower()
     texts = {
         "learnings": {
             each.id: " ".join([each.text, *each.when.keywords])
@@ -141,7 +143,7 @@ def _earlier(path: Path, folder: str) -> dict[str, bytes]:
 
 def _folder(store: Store) -> str:
     name, _, folder = store.db.get(_EMBEDDER).partition("\n")
-    there = name == store.config[Match].embedder and all(
+    there = name == store.config[MatchSettings].embedder and all(
         Path(folder, each).is_file() for each in MODEL_FILES
     )
     return folder if there else ""

@@ -10,7 +10,7 @@ from pathlib import Path
 import click
 
 from plasticity.domain.errors import PlasticityError
-from plasticity.domain.settings.web import Web
+from plasticity.domain.settings import WebSettings
 from plasticity.install.repair import repair
 from plasticity.store import files
 from plasticity.store.config import Config
@@ -45,7 +45,7 @@ def serve(
     approving: bool, open_browser: bool, lan: bool, port: int, origin: str, as_json: bool
 ) -> None:
     paths = Paths.from_environment()
-    settings = Config(paths.config)[Web]
+    settings = Config(paths.config)[WebSettings]
     server = Server(paths, settings, approving=approving, port=port, lan=lan, tunnel=origin)
     server.start()
     if open_browser:  # In a thread, because some browsers return only when they are closed.

@@ -10,11 +10,11 @@ from contextlib import suppress
 import click
 import segno
 
-from plasticity.domain.settings.web import Web
+from plasticity.domain.settings import WebSettings
 from plasticity.web.server import Server
 
 
-def announce(server: Server, settings: Web, lan: bool, as_json: bool) -> None:
+def announce(server: Server, settings: WebSettings, lan: bool, as_json: bool) -> None:
     if lan:
         click.secho(
             "This is plain HTTP: anyone who can watch this network can read the page and take over "

@@ -8,7 +8,7 @@ import time
 from waitress.server import create_server
 
 from plasticity.domain.errors import PlasticityError
-from plasticity.domain.settings.web import Web
+from plasticity.domain.settings import WebSettings
 from plasticity.store.paths import Paths
 from plasticity.web.access import Access
 from plasticity.web.app import REQUEST_LIMIT, create_app
@@ -20,7 +20,14 @@ _NOWHERE = ("192.0.2.1", 9)  # Reserved for documentation.
 
 class Server:
     def __init__(
-        self, paths: Paths, settings: Web, *, approving: bool, port: int, lan: bool, tunnel: str
+        self,
+        paths: Paths,
+        settings: WebSettings,
+        *,
+        approving: bool,
+        port: int,
+        lan: bool,
+        tunnel: str,
     ) -> None:
         address = (settings.lan_address or _own_address()) if lan else _LOOPBACK
         if address:

@@ -8,7 +8,7 @@ import time
 import pytest
 from msgspec.structs import replace
 
-from plasticity.domain.settings.model import Model
+from plasticity.domain.settings import ModelSettings
 from plasticity.install import launcher, schedule
 from plasticity.install.doctor.data import close_to_others
 from plasticity.install.doctor.run import run_checks
@@ -163,7 +163,7 @@ def sound(machine):
     machine.program("claude", "echo '2.1.358 (Claude Code)'")
     machine.install().learn("voice", "when: {always: true}", "Be brief.")
     schedule.install(machine.store)
-    Spend(machine.store.db).agree(machine.store.config[Model])
+    Spend(machine.store.db).agree(machine.store.config[ModelSettings])
     session(machine)
     sweep(machine.store)
     return machine

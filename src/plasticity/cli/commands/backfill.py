@@ -15,7 +15,7 @@ from plasticity.cli.output import day, emit, json_option, say
 from plasticity.cli.progress import progress_bar
 from plasticity.domain.describe import count
 from plasticity.domain.errors import PlasticityError
-from plasticity.domain.settings.model import Model as Settings
+from plasticity.domain.settings import ModelSettings
 from plasticity.jobs.model_sweep import model_sweep
 from plasticity.jobs.preview import Estimate, preview
 from plasticity.jobs.sweep import sweep
@@ -50,7 +50,7 @@ def command(
     result: dict[str, object] = {"days": days, "estimate": estimate}
     failed = False
     if not only_estimate:
-        settings = store.config[Settings]
+        settings = store.config[ModelSettings]
         wanted = estimate.sessions and "none" not in (backend, settings.backend.lower())
         if wanted:
             _ask(store, estimate, as_json)
@@ -81,7 +81,7 @@ def _reach(store: Store, estimate: Estimate, days: int) -> str:
 
 def _ask(store: Store, estimate: Estimate, err: bool) -> None:
     """Without a terminal, an earlier consent is enough: a sweep would send the same sessions."""
-    settings, spend = store.config[Settings], Spend(store.db)
+    settings, spend = store.config[ModelSettings], Spend(store.db)
     if given := spend.consent(settings):
         say(f"It stops at ${given.run_cap:g} a run, and ${given.week_cap:g} a week.", err=err)
         if consent.owner_present():

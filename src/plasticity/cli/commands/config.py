@@ -13,8 +13,7 @@ from plasticity.cli import consent
 from plasticity.cli.context import open_store
 from plasticity.cli.output import emit, json_option, say
 from plasticity.domain.errors import PlasticityError
-from plasticity.domain.settings import sections
-from plasticity.domain.settings.model import Model
+from plasticity.domain.settings import ModelSettings, sections
 from plasticity.install.repair import repair
 from plasticity.store.spend import Spend
 from plasticity.store.store import Store
@@ -59,7 +58,7 @@ def command(name: str | None, value: str | None, as_json: bool) -> None:
 
 def _renew_consent(store: Store) -> None:
     """Consent pins the caps, so a synced file cannot raise them. The owner's own change may."""
-    spend, model = Spend(store.db), store.config[Model]
+    spend, model = Spend(store.db), store.config[ModelSettings]
     if spend.consent(model):
         spend.agree(model)
 

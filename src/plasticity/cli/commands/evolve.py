@@ -11,7 +11,7 @@ import click
 from plasticity.cli import queued
 from plasticity.cli.context import open_store, resolve_scope
 from plasticity.cli.output import emit, json_option, notice, say
-from plasticity.domain.settings.growing import Grow
+from plasticity.domain.settings import GrowSettings
 from plasticity.features.skills.clusters import add_idea
 from plasticity.features.skills.grow import FORMS, GrowOptions, grow
 from plasticity.runtime.rules import GLOBAL
@@ -53,7 +53,7 @@ def command(
     if other := [each.id for each in proposals if options.form not in ("", *each.choices)]:
         why = f": there is no skill {into!r} in their scope" if into else ""
         notice(f"The form `{options.form}` does not fit {', '.join(other)}{why}.")
-    settings = store.config[Grow]
+    settings = store.config[GrowSettings]
     queued.report(
         proposals,
         as_json,

@@ -12,7 +12,7 @@ from plasticity.cli.commands.sweep import summary
 from plasticity.cli.context import open_store
 from plasticity.cli.output import emit, json_option, notice, say
 from plasticity.cli.progress import progress_bar
-from plasticity.domain.settings.upkeep import DAYS, Archive, Schedule
+from plasticity.domain.settings import DAYS, ArchiveSettings, ScheduleSettings
 from plasticity.install import schedule
 from plasticity.install.init import install
 from plasticity.jobs.sweep import sweep
@@ -52,7 +52,7 @@ def command(no_schedule: bool, no_backfill: bool, as_json: bool) -> None:
 
 
 def _jobs(store: Store) -> str:
-    times, scheduler = store.config[Schedule], Runs(store).scheduler
+    times, scheduler = store.config[ScheduleSettings], Runs(store).scheduler
     if not scheduler:
         return "Nothing runs in the background: `sweep`, `rotate` and `weekly` are yours to run."
     jobs = (
@@ -65,7 +65,7 @@ def _jobs(store: Store) -> str:
 
 
 def _archive(store: Store) -> str:
-    settings = store.config[Archive]
+    settings = store.config[ArchiveSettings]
     if not settings.enabled:
         return "The archive is off, so no transcript is copied."
     return (

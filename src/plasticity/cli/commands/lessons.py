@@ -8,7 +8,7 @@ from plasticity.cli.context import open_store, resolve_scope
 from plasticity.cli.output import day, emit, json_option, notice, say, table
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.lesson import Lesson
-from plasticity.domain.settings.model import Lessons as Settings
+from plasticity.domain.settings import LessonsSettings
 from plasticity.features.lessons.index import publish_lessons, search_lessons
 from plasticity.runtime.rules import GLOBAL
 from plasticity.safety.lessons import admit
@@ -56,7 +56,7 @@ def search(words: tuple[str, ...], scope: str | None, limit: int, as_json: bool)
 def add(text: str, subject: str, scope: str, as_json: bool) -> None:
     """Keep a fact. An instruction is refused."""
     store = open_store()
-    if not store.config[Settings].enabled:
+    if not store.config[LessonsSettings].enabled:
         raise PlasticityError("Lessons are off. Run: plasticity config lessons.enabled true")
     scope = resolve_scope(store, scope)
     lesson = admit(
@@ -100,7 +100,7 @@ def _within(store: Store, lessons: list[Lesson], scope: str | None) -> list[Less
 
 
 def _show(store: Store, lessons: Sequence[Lesson], as_json: bool) -> None:
-    if not store.config[Settings].enabled:
+    if not store.config[LessonsSettings].enabled:
         notice("Lessons are off, so none is kept or recalled.")
     names = store.sessions.project_names() | {GLOBAL: GLOBAL}
     if as_json:

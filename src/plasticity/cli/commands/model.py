@@ -6,7 +6,7 @@ from plasticity.cli import consent, model_consent, model_status
 from plasticity.cli.context import open_store
 from plasticity.cli.output import emit, json_option, say
 from plasticity.domain.errors import PlasticityError
-from plasticity.domain.settings.model import Model as Settings
+from plasticity.domain.settings import ModelSettings
 from plasticity.store.extractions import Extractions
 from plasticity.store.spend import Spend
 
@@ -16,7 +16,7 @@ from plasticity.store.spend import Spend
 @json_option
 def command(switch: str | None, as_json: bool) -> None:
     store = open_store()
-    settings = store.config[Settings]
+    settings = store.config[ModelSettings]
     if switch == "off":
         Spend(store.db).withdraw()
     elif switch == "on":

@@ -8,7 +8,7 @@ import click
 from plasticity.cli import consent, queued
 from plasticity.cli.context import open_store
 from plasticity.cli.output import json_option
-from plasticity.domain.settings.growing import Promote
+from plasticity.domain.settings import PromoteSettings
 from plasticity.features.hygiene.promote import promote, promote_one
 
 
@@ -25,7 +25,7 @@ def command(
         raise click.UsageError("--permanent needs an ID, and --keep-scope needs --permanent.")
     store = open_store()
     if name is None:
-        settings = store.config[Promote]
+        settings = store.config[PromoteSettings]
         nothing = (
             f"Nothing to promote. It takes one learning in {settings.min_projects} projects, "
             f"with a mean confidence of {settings.min_confidence}."

@@ -12,7 +12,7 @@ from plasticity.cli import cards
 from plasticity.cli.context import open_store
 from plasticity.cli.learning_options import learning_from, learning_options
 from plasticity.cli.output import clean, emit, json_option, say
-from plasticity.learn import owner, taught
+from plasticity.learn import owner
 from plasticity.review.checks import Checker
 from plasticity.review.digest import present
 from plasticity.runtime.offers import DRAFT, Offers
@@ -25,7 +25,7 @@ def command(as_json: bool, **given: Any) -> None:
     store = open_store()
     learning = learning_from(store, given)
     Checker(store).check(owner.add(store, learning))
-    proposal = taught.queue(store, learning, "An agent drafted this; is it what you meant?")
+    proposal = owner.queue(store, learning, "An agent drafted this; is it what you meant?")
     (item,) = present(store, [proposal])
     draft = {"proposal": proposal.id, "hash": proposal.hash, "text": clean(proposal.text)}
     offers = Offers(str(store.paths.state), os.environ.get("CLAUDE_CODE_SESSION_ID", ""))

@@ -6,7 +6,7 @@ from plasticity.cli import embedder
 from plasticity.cli.context import open_store
 from plasticity.cli.output import emit, json_option, say
 from plasticity.domain.errors import PlasticityError
-from plasticity.domain.settings.model import Match
+from plasticity.domain.settings import MatchSettings
 from plasticity.store import vector_index
 
 
@@ -14,7 +14,7 @@ from plasticity.store import vector_index
 @json_option
 def command(as_json: bool) -> None:
     store = open_store()
-    settings = store.config[Match]
+    settings = store.config[MatchSettings]
     if settings.semantic.lower() == "off":
         raise PlasticityError("It is switched off. Run: plasticity config match.semantic async")
     embedder.prepare(store)

@@ -9,8 +9,7 @@ from plasticity.cli.output import emit, json_option, notice, say
 from plasticity.cli.progress import progress_bar
 from plasticity.domain.describe import count
 from plasticity.domain.errors import PlasticityError
-from plasticity.domain.settings.model import BACKENDS
-from plasticity.domain.settings.model import Model as Settings
+from plasticity.domain.settings import BACKENDS, ModelSettings
 from plasticity.jobs.model_sweep import Extracted, model_sweep
 from plasticity.jobs.preview import preview
 from plasticity.jobs.sweep import sweep
@@ -62,7 +61,7 @@ def command(
         _preview(store, root, days, folder, as_json)
         return
     model = None if backend == "none" else budgeted_model(store)
-    if backend not in (None, "none", model and store.config[Settings].backend.lower()):
+    if backend not in (None, "none", model and store.config[ModelSettings].backend.lower()):
         raise PlasticityError(
             f"You have not agreed to the `{backend}` backend, so nothing was read. Run "
             f"`plasticity config model.backend {backend}`, then `plasticity model on`."

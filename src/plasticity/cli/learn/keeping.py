@@ -5,7 +5,7 @@ from plasticity.cli.learn import deciding
 from plasticity.cli.learn.request import CHANNEL, Request
 from plasticity.cli.output import say
 from plasticity.domain.errors import PlasticityError
-from plasticity.learn import owner, taught
+from plasticity.learn import owner
 from plasticity.review.apply import apply
 from plasticity.review.checks import Checker
 from plasticity.review.decisions import decision
@@ -15,13 +15,13 @@ from plasticity.store.store import Store
 
 
 def keep_words(store: Store, request: Request, text: str, scope: str = "") -> None:
-    learning = taught.from_words(store, text, request.folder, scope)
+    learning = owner.from_words(store, text, request.folder, scope)
     for each in (approved.learning for approved in store.in_force()):
         if (each.text, each.scope) == (learning.text, learning.scope) and each.level != "draft":
             say(f"That is already kept, as {each.id}.")
             return
     if not request.attended:
-        proposal = taught.queue(store, learning, "It came from /learn in an unattended session.")
+        proposal = owner.queue(store, learning, "It came from /learn in an unattended session.")
         say(f"Staged as {proposal.id}, and not in force. {deciding.UNATTENDED}")
         say(f"The owner confirms it with: /learn approve {proposal.id}")
         return

@@ -12,7 +12,7 @@ from msgspec.structs import asdict, replace
 
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.learning import Record
-from plasticity.domain.settings.core import Learn
+from plasticity.domain.settings import LearnSettings
 from plasticity.learn.projects import is_excluded, project_of
 from plasticity.safety.redact import excerpt
 from plasticity.safety.untrusted import depersonalize
@@ -178,7 +178,7 @@ def cleaned(event: AgentEvent) -> AgentEvent:
 def record(store: Store, events: Sequence[AgentEvent], folder: str, session: str = "") -> int:
     """Store the events and return how many were kept. Those without a session share one a day."""
     project, now, kept = project_of(folder), store.now(), 0
-    if is_excluded(project, folder, store.config[Learn].exclude):
+    if is_excluded(project, folder, store.config[LearnSettings].exclude):
         return 0
     with store.db.transaction():
         store.sessions.add_project(project)

@@ -15,7 +15,7 @@ import msgspec
 from msgspec import Meta, to_builtins
 
 from plasticity.domain.errors import PlasticityError
-from plasticity.domain.settings.growing import Feedback
+from plasticity.domain.settings import FeedbackSettings
 from plasticity.store.store import Store
 from plasticity.text.likeness import concepts
 
@@ -147,7 +147,7 @@ def available(store: Store, needed: Iterable[str] = (), advice: str = "") -> dic
 def choose(store: Store, use: Sequence[str], drop: Sequence[str]) -> list[dict[str, Any]]:
     """Start and stop using packs, and describe every pack."""
     found = [(name, path, read(path)) for name, path in available(store, use).items()]
-    wanted = dict.fromkeys(name.lower() for name in (*use, *store.config[Feedback].packs))
+    wanted = dict.fromkeys(name.lower() for name in (*use, *store.config[FeedbackSettings].packs))
     names = [name for name in wanted if name not in map(str.lower, drop)]
     if use or drop:
         store.config.set("feedback", "packs", names)
@@ -158,7 +158,7 @@ def choose(store: Store, use: Sequence[str], drop: Sequence[str]) -> list[dict[s
 
 
 def in_use(store: Store) -> Pack:
-    names = [name.strip().lower() for name in store.config[Feedback].packs]
+    names = [name.strip().lower() for name in store.config[FeedbackSettings].packs]
     paths = available(store, names, f" Mend `packs` under [feedback] in {store.paths.config}.")
     return stacked([*(read(paths[name]) for name in names if name != DEFAULT), default()])
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.events import AGENT_TOOLS, Event, Reply
 from plasticity.domain.ids import sha256
-from plasticity.domain.settings.core import Learn
+from plasticity.domain.settings import LearnSettings
 from plasticity.features.feedback.events import AgentEvent, AgentEvents, cleaned
 from plasticity.features.feedback.packs import default, in_use
 from plasticity.learn.intake import Batch
@@ -88,7 +88,7 @@ def _is_reviewer(store: Store, agent: str) -> bool:
 
 
 def _keep(store: Store, batch: Batch, source: Event, agent: str, report: str) -> None:
-    if not (source.attended or store.config[Learn].headless):
+    if not (source.attended or store.config[LearnSettings].headless):
         return
     for found in read(report):
         event = cleaned(replace(found, agent=agent, at=int(source.at), from_report=True))

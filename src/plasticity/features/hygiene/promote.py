@@ -10,7 +10,7 @@ from plasticity.domain.errors import PlasticityError
 from plasticity.domain.ids import sha256
 from plasticity.domain.learning import Approved
 from plasticity.domain.proposal import LearningChange, Proposal
-from plasticity.domain.settings.growing import Promote
+from plasticity.domain.settings import PromoteSettings
 from plasticity.features.hygiene.duplicates import Similarity, can_merge, merged_wordings
 from plasticity.features.hygiene.finding import HygieneData
 from plasticity.learn import owner
@@ -25,7 +25,7 @@ THEME = "Learnings that could hold in every project"
 
 
 def promote(store: Store, model: Model | None = None) -> list[Proposal]:
-    settings, names = store.config[Promote], store.sessions.project_names()
+    settings, names = store.config[PromoteSettings], store.sessions.project_names()
     local = [
         each
         for each in store.in_force()

@@ -12,7 +12,7 @@ from pathlib import Path
 from plasticity.domain import confidence
 from plasticity.domain.learning import Approved, Learning
 from plasticity.domain.proposal import Proposal
-from plasticity.domain.settings.growing import Dream
+from plasticity.domain.settings import DreamSettings
 from plasticity.features.hygiene.finding import finding
 from plasticity.learn.queueing import archiving, brief
 from plasticity.runtime.rules import GLOBAL
@@ -77,7 +77,7 @@ def staleness(
         last = max(each.approved_at, each.evidence_at, fired.get(learning.id, Fired()).last)
         if gone := references.gone(learning):
             why = f"it names {gone}, which is gone"
-        elif (idle := (store.now() - last) // DAY) >= store.config[Dream].stale_days:
+        elif (idle := (store.now() - last) // DAY) >= store.config[DreamSettings].stale_days:
             why = f"it has had no firing and no new evidence for {idle} days"
         else:
             continue

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from plasticity.domain.learning import Approved, Learning, Only, Trigger
 from plasticity.domain.proposal import Proposal
-from plasticity.domain.settings.growing import Dream
+from plasticity.domain.settings import DreamSettings
 from plasticity.features.hygiene.finding import finding
 from plasticity.learn.queueing import archiving, brief
 from plasticity.rules import patterns
@@ -26,7 +26,7 @@ _EVERY_PATH = ("*", "**", "**/*", "*.*", "**/*.*")
 def triggers(
     store: Store, learnings: Sequence[Approved], fired: Mapping[str, Fired]
 ) -> Iterator[Proposal]:
-    settings, starts = store.config[Dream], defaultdict[str, list[int]](list)
+    settings, starts = store.config[DreamSettings], defaultdict[str, list[int]](list)
     for session in store.sessions.all():
         for scope in {session.project, GLOBAL}:
             starts[scope].append(session.started)

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from plasticity.domain import confidence
 from plasticity.domain.learning import Learning
 from plasticity.features.interchange.convert import ImportItem
-from plasticity.learn.covered import Covered
+from plasticity.learn.existing import ExistingRules
 from plasticity.runtime.rules import GLOBAL
 from plasticity.store.store import DAY, Store
 from plasticity.text.likeness import Meaning, Neighbours
@@ -34,7 +34,7 @@ def presort(
     store: Store, items: Sequence[ImportItem], waiting: Sequence[Learning], local: bool
 ) -> list[Assessment]:
     """`waiting` are earlier imports that were kept. `local` items were learned on this machine."""
-    covered, kept = Covered(store), Neighbours[Learning]()
+    covered, kept = ExistingRules(store), Neighbours[Learning]()
     for learning in waiting:
         kept.add(Meaning(learning.text), learning)
     found: dict[int, Assessment] = {}
@@ -57,8 +57,8 @@ def _rank(each: ImportItem) -> tuple[bool, bool, float, str]:
     return each.unreviewed, each.learning.scope != GLOBAL, -each.confidence, each.learning.id
 
 
-def _encoded(each: ImportItem, covered: Covered) -> Assessment | None:
-    source = covered.by(each.learning)
+def _encoded(each: ImportItem, covered: ExistingRules) -> Assessment | None:
+    source = covered.find(each.learning)
     if isinstance(source, Path):
         # Words in a file cannot stop a call, and a file does not cover its own bullets.
         if each.learning.action != "remind" or source.resolve() == each.file.resolve():

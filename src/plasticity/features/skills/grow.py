@@ -11,11 +11,11 @@ from plasticity.domain.describe import count
 from plasticity.domain.ids import sha256, unique
 from plasticity.domain.learning import TEXT_LIMIT, Learning
 from plasticity.domain.proposal import Change, ChoiceTexts, FileChange, Proposal
-from plasticity.domain.settings.growing import Grow
+from plasticity.domain.settings import GrowSettings
 from plasticity.features.skills import prose
 from plasticity.features.skills.clusters import Cluster, Pool, ideas
 from plasticity.features.skills.prose import Prose
-from plasticity.learn import vetting
+from plasticity.learn import unsafe_content
 from plasticity.learn.queueing import archiving, requeue
 from plasticity.llm.model import Model
 from plasticity.runtime.rules import GLOBAL
@@ -83,7 +83,7 @@ class _Grower:
 
     def clusters(self) -> Iterator[Cluster]:
         """The owner's ideas, then the best clusters that have not been decided."""
-        settings = self._store.config[Grow]
+        settings = self._store.config[GrowSettings]
         decided = {k: p for k, p in self._known.items() if p.status in ("applied", "rejected")}
         taken: set[str] = set()
         for idea, scope in ideas(self._store):
@@ -148,7 +148,7 @@ class _Grower:
             warnings=() if own else (no_folder,),
             data=GrowData(form, members, kept, texts=texts).stored(),
         )
-        return vetting.vetted(proposal)
+        return unsafe_content.locked_if_unsafe(proposal)
 
     def _prose(self, cluster: Cluster) -> tuple[Prose, bool]:
         """The cluster's text, and whether the model wrote it. Its earlier text is reused."""

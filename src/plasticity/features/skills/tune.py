@@ -13,10 +13,10 @@ from plasticity.domain.describe import count
 from plasticity.domain.ids import sha256, unique
 from plasticity.domain.learning import Learning, Trigger
 from plasticity.domain.proposal import FileChange, Move, Proposal, ProposalData
-from plasticity.domain.settings.growing import Grow
-from plasticity.learn import errors, vetting
-from plasticity.learn.covered import Covered
+from plasticity.domain.settings import GrowSettings
+from plasticity.learn import errors, unsafe_content
 from plasticity.learn.drafts import draft
+from plasticity.learn.existing import ExistingRules
 from plasticity.learn.queueing import brief, requeue
 from plasticity.learn.rewording import reworded
 from plasticity.llm.model import Model
@@ -77,7 +77,7 @@ def _alike(one: Note, other: Note) -> bool:
 
 class _NoteFinder:
     def __init__(self, store: Store, extensions: Extensions) -> None:
-        self._extensions, self._covered = extensions, Covered(store)
+        self._extensions, self._existing = extensions, ExistingRules(store)
         self._incidents = Uses(store.db).incidents()
         self._approved = {each.learning.id: each for each in store.in_force()}
         self._preventing = [
@@ -138,7 +138,7 @@ class _NoteFinder:
     def _broken(self, candidate: Candidate, evidence: Evidence) -> Learning | None:
         """The learning that already said this when it went wrong again."""
         assert candidate.draft
-        found = self._covered.by(candidate.draft)
+        found = self._existing.find(candidate.draft)
         current = self._approved.get(found.id) if isinstance(found, Learning) else None
         return current.learning if current and evidence.at >= current.approved_at else None
 
@@ -161,7 +161,7 @@ def tune(store: Store, model: Model | None = None) -> list[Proposal]:
     for extension, notes in gather(store, extensions).items():
         earlier = [each for each in known if TuneData.of(each).path == str(extension.path)]
         if proposal := _edit(extension, notes, earlier, model):
-            proposals.append(vetting.vetted(proposal))
+            proposals.append(unsafe_content.locked_if_unsafe(proposal))
     edited = {TuneData.of(each).path for each in proposals}
     proposals += [each for each in _archives(store) if TuneData.of(each).path not in edited]
     return requeue(store, SOURCE, proposals)
@@ -234,7 +234,7 @@ def _says(lines: list[Meaning], note: Note) -> bool:
 
 
 def _archives(store: Store) -> Iterator[Proposal]:
-    idle, days = unused(store), store.config[Grow].unused_days
+    idle, days = unused(store), store.config[GrowSettings].unused_days
     latest = max((each.ended for each in store.sessions.all()), default=0) if idle else 0
     for extension, at in idle.items():
         # Without a session since, it has had no chance.

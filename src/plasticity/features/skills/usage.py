@@ -1,7 +1,7 @@
 """Notes which skills, commands and agents were in use, and what went wrong meanwhile."""
 
 from plasticity.domain.events import AGENT_TOOLS, Call, Invocation, Turn
-from plasticity.domain.settings.core import Learn
+from plasticity.domain.settings import LearnSettings
 from plasticity.learn import errors
 from plasticity.learn.intake import Batch
 from plasticity.learn.observations import program_of
@@ -53,7 +53,9 @@ def _corrects(turn: Turn, batch: Batch) -> bool:
 
 
 def _note_failure(store: Store, session: int, call: Call, line: str, running: set[Used]) -> None:
-    if not (call.attended or store.config[Learn].headless) or not errors.is_trap(call, line):
+    if not (call.attended or store.config[LearnSettings].headless) or not errors.is_trap(
+        call, line
+    ):
         return
     skills = [each for each in running if not each.is_agent]
     during = [Used(True, call.agent_type.lower()[:100])] if call.agent else skills

@@ -15,7 +15,7 @@ from plasticity.domain.ids import check_id, sha256, unique
 from plasticity.domain.learning import Learning
 from plasticity.domain.lesson import Lesson
 from plasticity.domain.session import Project
-from plasticity.domain.settings.core import Learn
+from plasticity.domain.settings import LearnSettings
 from plasticity.features.sync.folder import Key, Refused, SharedFolder, Waiting, unseal
 from plasticity.features.sync.records import (
     Acknowledgment,
@@ -64,7 +64,7 @@ class Ingest:
                     self._read_outbox(machine)
         if store.db.get(_HAS_UNLISTED):
             with store.db.transaction():
-                calls = store.config[Learn].min_observations_to_analyze
+                calls = store.config[LearnSettings].min_observations_to_analyze
                 store.candidates.list_ready(patterns=LeanLog(store.db).has_calls(calls))
                 store.db.set(_HAS_UNLISTED, False)
 
@@ -147,7 +147,7 @@ class Ingest:
         store, now, excluded = self._store, self._store.now(), set()
         for name, title in batch.projects.items():
             project = Project(id=name, name=title)
-            if is_excluded(project, "", store.config[Learn].exclude):
+            if is_excluded(project, "", store.config[LearnSettings].exclude):
                 excluded.add(name)
             else:
                 store.sessions.add_project(project)

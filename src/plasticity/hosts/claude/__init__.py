@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from plasticity.domain.health import Diagnosis
-    from plasticity.domain.settings.model import Model as Settings
+    from plasticity.domain.settings import ModelSettings
     from plasticity.hosts.host import Ability, Connection, TranscriptFormat
     from plasticity.llm.model import Model
     from plasticity.store.paths import Paths
@@ -75,7 +75,7 @@ class ClaudeCode:
     def main_checkout(self, folder: str) -> str:
         return re.sub(r"[\\/]\.claude[\\/]worktrees[\\/].*", "", folder)
 
-    def model(self, settings: Settings) -> Model:
+    def model(self, settings: ModelSettings) -> Model:
         from plasticity.hosts.claude.backend import ClaudeCli
 
         return ClaudeCli(settings)

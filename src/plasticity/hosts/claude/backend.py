@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from plasticity.domain.settings.model import Model as Settings
+from plasticity.domain.settings import ModelSettings
 from plasticity.llm import supervisor
 from plasticity.llm.model import Answer, ModelError, Request, Shape
 from plasticity.llm.prices import price_of
@@ -39,7 +39,7 @@ def find_claude() -> str | None:
 
 
 class ClaudeCli:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: ModelSettings) -> None:
         self._settings = settings
         self._price = price_of(settings)
 

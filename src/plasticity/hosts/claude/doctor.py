@@ -11,7 +11,7 @@ import re2
 
 from plasticity.domain.describe import listed
 from plasticity.domain.health import Diagnosis, Handler
-from plasticity.domain.settings.core import Deliver
+from plasticity.domain.settings import DeliverSettings
 from plasticity.hosts.claude import connection
 from plasticity.runtime.wire.claude import AGENT_TOOLS
 from plasticity.store.store import Store
@@ -61,7 +61,7 @@ def hooks_enabled(store: Store, project: Path | None) -> Diagnosis:
 
 
 def agent_rewrite(store: Store, project: Path | None) -> Diagnosis:
-    if not store.config[Deliver].match_tasks:
+    if not store.config[DeliverSettings].match_tasks:
         return Diagnosis("skip", "Learnings are not added to subagents' tasks.")
     rivals = [
         f"`{hook.command}` in {hook.file}"

@@ -8,7 +8,7 @@ from plasticity.domain.describe import count
 from plasticity.domain.events import UNKNOWN_AGENT, Injection, Reply
 from plasticity.domain.health import FIX, Diagnosis
 from plasticity.domain.learning import Only
-from plasticity.domain.settings.core import Deliver
+from plasticity.domain.settings import DeliverSettings
 from plasticity.hosts import DEFAULT, transcripts
 from plasticity.hosts.host import Transcript
 from plasticity.runtime import context, ledger
@@ -26,7 +26,7 @@ def in_sessions(store: Store) -> Diagnosis:
 
 
 def in_subagents(store: Store) -> Diagnosis:
-    if not store.config[Deliver].agent_types:
+    if not store.config[DeliverSettings].agent_types:
         return Diagnosis("skip", "Delivery to subagents is off.")
     return _judge(store, True, "subagent")
 
@@ -73,7 +73,7 @@ def _outcomes(store: Store, subagents: bool) -> Iterator[tuple[bool, bool]]:
 
 def _expectation(store: Store) -> Callable[[Transcript, Reply], bool]:
     """A delivery is due if the hook says that it made one, or a learning is for every reader."""
-    served = [name.lower() for name in store.config[Deliver].agent_types]
+    served = [name.lower() for name in store.config[DeliverSettings].agent_types]
     for_all = [
         max(approval.approved_at, store.db.get(INSTALLED_AT))
         for approval in store.in_force()

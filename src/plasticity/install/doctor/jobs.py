@@ -4,8 +4,7 @@ import time
 
 from plasticity.domain.describe import count
 from plasticity.domain.health import FIX, Diagnosis
-from plasticity.domain.settings.model import Model
-from plasticity.domain.settings.upkeep import Archive
+from plasticity.domain.settings import ArchiveSettings, ModelSettings
 from plasticity.domain.timetable import Job
 from plasticity.hosts import DEFAULT, transcripts
 from plasticity.store import logs
@@ -58,7 +57,7 @@ def backlog(store: Store) -> Diagnosis:
 
 
 def archive(store: Store) -> Diagnosis:
-    settings, size = store.config[Archive], Copies(store).size()
+    settings, size = store.config[ArchiveSettings], Copies(store).size()
     if alert := oversize(size, settings):
         return Diagnosis("warn", alert, "plasticity archive purge")
     if not settings.enabled:
@@ -67,7 +66,7 @@ def archive(store: Store) -> Diagnosis:
 
 
 def spend(store: Store) -> Diagnosis:
-    consent = Spend(store.db).consent(store.config[Model])
+    consent = Spend(store.db).consent(store.config[ModelSettings])
     if consent is None:
         return Diagnosis("skip", "No model is in use.")
     spent = Spend(store.db).week(store.now()).dollars
@@ -78,7 +77,7 @@ def spend(store: Store) -> Diagnosis:
 
 
 def model(store: Store) -> Diagnosis:
-    if Spend(store.db).consent(store.config[Model]) is None:
+    if Spend(store.db).consent(store.config[ModelSettings]) is None:
         return Diagnosis("skip", "No model is in use.")
     if problem := store.db.get(MODEL_PROBLEM):
         return Diagnosis("warn", f"Its last run stopped early. {problem}", "plasticity sweep")

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from plasticity.domain.errors import PlasticityError
-from plasticity.domain.settings.upkeep import Schedule
+from plasticity.domain.settings import ScheduleSettings
 from plasticity.store import files
 from plasticity.store.paths import Paths
 
@@ -19,7 +19,7 @@ class Scheduler(ABC):
     name: ClassVar[str]
     program: ClassVar[str]
 
-    def __init__(self, paths: Paths, schedule: Schedule) -> None:
+    def __init__(self, paths: Paths, schedule: ScheduleSettings) -> None:
         self.paths = paths
         self.schedule = schedule
 

@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from plasticity.domain.settings.upkeep import DAYS
+from plasticity.domain.settings import DAYS
 from plasticity.install.launcher import cli_script
 from plasticity.install.schedulers.base import DESCRIPTION, Scheduler
 

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from xml.sax.saxutils import escape
 
-from plasticity.domain.settings.upkeep import DAYS
+from plasticity.domain.settings import DAYS
 from plasticity.install.schedulers.base import DESCRIPTION, Scheduler
 
 _TASK = "Plasticity upkeep"

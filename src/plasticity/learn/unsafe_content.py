@@ -1,4 +1,4 @@
-"""Holds a proposal that writes a skill, command, agent or rule to the unsafe-content filter."""
+"""Checks the text of a proposed skill, command, agent or rule for unsafe content."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -31,7 +31,7 @@ def lock(proposal: Proposal) -> str:
     return refusal(proposal) or next(filter(None, harms), "")
 
 
-def vetted(proposal: Proposal) -> Proposal:
+def locked_if_unsafe(proposal: Proposal) -> Proposal:
     locked = lock(proposal)
     return replace(proposal, locked=locked, advice="reject") if locked else proposal
 

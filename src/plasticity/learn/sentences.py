@@ -1,4 +1,4 @@
-"""The owner's sentences, and how to restate one as a directive."""
+"""Splits the owner's turns into sentences, and restates one as a directive."""
 
 import re
 
@@ -31,16 +31,16 @@ _REWORDED = (
 _EDGE = 700
 
 
-def spoken(text: str) -> str:
+def without_pastes(text: str) -> str:
     """What the owner wrote, without what they pasted."""
     if len(text) > 20 * _EDGE:
         text = f"{text[: 10 * _EDGE]}\n{text[-10 * _EDGE :]}"
     return _QUOTED_LINE.sub("\n", "\n" + _FENCED.sub("\n", text)).replace("’", "'").strip()
 
 
-def sentences(text: str) -> list[str]:
-    """Of a long turn, only those at its start and end."""
-    text = spoken(text)
+def split(text: str) -> list[str]:
+    """The sentences of a turn. Of a long one, only those at its start and end."""
+    text = without_pastes(text)
     if len(text) > 2 * _EDGE:
         parts = _SENTENCE_END.split(text[:_EDGE])[:-1] + _SENTENCE_END.split(text[-_EDGE:])[1:]
     else:
@@ -48,7 +48,7 @@ def sentences(text: str) -> list[str]:
     return [part.strip() for part in parts if part.strip()]
 
 
-def directive(sentence: str) -> str:
+def as_directive(sentence: str) -> str:
     """`ok, can you use a switch here?` as `Use a switch here.`"""
     text, asked = sentence, False
     while (found := _FILLER.match(text)) and found.end() < len(text):

@@ -1,31 +1,101 @@
-"""Checks a model's answer against the session, and keeps only what holds."""
+"""Asks a model what a session teaches, and keeps what the session's text bears out."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Literal
 
-from plasticity.domain.candidate import Candidate
+import msgspec
+
+from plasticity.domain.candidate import Candidate, Kind
 from plasticity.domain.events import Call
 from plasticity.domain.learning import Only, Prevents, Trigger
 from plasticity.domain.lesson import Lesson
 from plasticity.learn import drafts, errors
 from plasticity.learn.drafts import Place
 from plasticity.learn.passages import Passage
-from plasticity.learn.questions import Citation, Findings, FoundCandidate, FoundLesson
+from plasticity.llm.model import Request, instructions
 from plasticity.runtime.rules import GLOBAL
 from plasticity.runtime.words import split
-from plasticity.safety import lessons as facts
-from plasticity.safety import untrusted
+from plasticity.safety import lessons, untrusted
 from plasticity.text import topics
 
+PURPOSE = "extract"
+Scope = Literal["project", "global"]
+Domain = Literal[
+    "code-quality",
+    "communication",
+    "deployment",
+    "documentation",
+    "git",
+    "security",
+    "testing",
+    "tooling",
+    "workflow",
+]
 SOURCE = "model"
 _FROM_OWNER, _FROM_ERROR = 0.5, 0.46  # Both above a detector's guess at the same thing.
 _ITEM_LIMIT = 20
 _VALUE_LIMIT = 8
 _SHORTEST_QUOTE = 8
 _SHORTEST_ERROR = 8
-
 _Cited = list[tuple[Passage, str]]
+
+
+class Citation(msgspec.Struct):
+    id: str
+    quote: str
+
+
+# Evidence comes first, so that the model writes each item from its quote.
+class FoundCandidate(msgspec.Struct):
+    evidence: list[Citation]
+    kind: Kind
+    directive: str
+    trigger: Literal["always", "keywords", "command", "path", "error"]
+    values: list[str]
+    scope: Scope
+    domain: Domain
+    os: Literal["any", "macos", "linux", "windows"]
+
+
+class FoundLesson(msgspec.Struct):
+    evidence: list[Citation]
+    subject: str
+    fact: str
+    scope: Scope
+
+
+class Findings(msgspec.Struct):
+    candidates: list[FoundCandidate]
+    lessons: list[FoundLesson]
+
+
+@dataclass(frozen=True)
+class Question:
+    request: Request[Findings]
+    passages: Sequence[Passage]
+    """The first is number 1 in the request."""
+
+
+def questions(passages: Sequence[Passage], limit: int) -> Iterator[Question]:
+    """As few requests as hold `passages`, each with up to `limit` characters of them."""
+    part: list[Passage] = []
+    size = 0
+    for passage in passages:
+        length = len(passage.render(len(part) + 1)) + 1
+        if part and size + length > limit:
+            yield from _question(part)
+            part, size = [], 0
+        part.append(passage)
+        size += length
+    yield from _question(part)
+
+
+def _question(part: Sequence[Passage]) -> Iterator[Question]:
+    if any(each.worth_asking for each in part):
+        material = "\n".join(each.render(number) for number, each in enumerate(part, 1))
+        yield Question(Request(PURPOSE, instructions("extract"), material, Findings), part)
 
 
 @dataclass
@@ -50,7 +120,7 @@ def check(findings: Findings, passages: Sequence[Passage], place: Place) -> Chec
     return checked
 
 
-def _plain(text: str) -> str:
+def _normalized(text: str) -> str:
     """Models change the spacing, the case and the style of quotation marks as they copy."""
     marks = str.maketrans("‘’“”‹", "''\"\"<")
     return " ".join(text.translate(marks).casefold().split()).strip(" .…\"'")
@@ -63,7 +133,7 @@ def _cited(citations: Sequence[Citation], passages: Sequence[Passage]) -> _Cited
         named = re.fullmatch(r"[te]?([0-9]{1,6})", citation.id.strip().lower())
         if named and 1 <= int(named[1]) <= len(passages):
             passage = passages[int(named[1]) - 1]
-            quote, words = _plain(citation.quote), _plain(passage.words)
+            quote, words = _normalized(citation.quote), _normalized(passage.words)
             enough = len(quote.encode()) >= _SHORTEST_QUOTE or quote == words
             if quote and enough and quote in words and not untrusted.refusal(passage.words):
                 cited.append((passage, citation.quote))
@@ -111,8 +181,8 @@ def _trigger(found: FoundCandidate, text: str, passages: Sequence[Passage]) -> T
     if found.trigger == "always":
         return Trigger(always=True)
     if found.trigger == "error":
-        seen = [_plain(each.words) for each in passages]
-        real = (v for v in values if any(_plain(v) in words for words in seen))
+        seen = [_normalized(each.words) for each in passages]
+        real = (v for v in values if any(_normalized(v) in words for words in seen))
         values = tuple(value for value in real if len(value) >= _SHORTEST_ERROR)
         return Trigger(error=values) if values else None
     if values and found.trigger == "command":
@@ -134,4 +204,4 @@ def _lesson(found: FoundLesson, cited: _Cited, place: Place) -> Lesson | None:
         session=place.session,
         machine=place.machine,
     )
-    return None if facts.refusal(lesson) else facts.admit(lesson)
+    return None if lessons.refusal(lesson) else lessons.admit(lesson)

@@ -5,18 +5,19 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from plasticity.domain.learning import Learning
+from plasticity.hosts import HOSTS
+from plasticity.hosts.extensions import Extensions
 from plasticity.runtime.rules import GLOBAL
-from plasticity.store.extensions import Extensions
 from plasticity.store.store import Store
 from plasticity.text.likeness import Meaning, Neighbours
 
-_SAID = 0.8  # The share of a directive's terms that one passage must hold.
+_SHARED_TERMS = 0.8  # The share of a directive's terms that one passage must hold.
 _FILE_LIMIT = 256 * 1024
 _PASSAGE_END = re.compile(r"\n\s*\n|\n(?=\s*(?:[-*+#|]|\d+\.))")
 _REASON = re.compile(r"(?:, which|[;:] [\w ,]{0,20}\bit) fails with .*")
 
 
-class Covered:
+class ExistingRules:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._folders = {project.id: project.folder for project in store.sessions.projects()}
@@ -25,7 +26,7 @@ class Covered:
         self._answers: dict[str, dict[str, Learning | Path | None]] = {}
         self._grown = Extensions(store).grown()
 
-    def by(self, learning: Learning) -> Learning | Path | None:
+    def find(self, learning: Learning) -> Learning | Path | None:
         """The learning or file that already says this, where `learning` would apply."""
         if learning.text not in self._answers.setdefault(learning.scope, {}):
             self._answers[learning.scope][learning.text] = self._search(learning)
@@ -35,7 +36,7 @@ class Covered:
         meaning = Meaning(_REASON.sub("", learning.text))
         for scope in dict.fromkeys((learning.scope, GLOBAL)):
             for other, source in self._index(scope).near(meaning):
-                if meaning.within(other) >= _SAID and not meaning.opposes(other):
+                if meaning.within(other) >= _SHARED_TERMS and not meaning.opposes(other):
                     return source
         return None
 
@@ -56,11 +57,9 @@ class Covered:
         return self._indexes[scope]
 
     def _instruction_files(self, scope: str) -> Iterable[Path]:
-        if scope == GLOBAL:
-            claude = self._store.paths.claude
-            return [claude / "CLAUDE.md", *claude.glob("rules/**/*.md")]
-        if not self._folders.get(scope):
+        folder = self._folders.get(scope)
+        if scope != GLOBAL and not folder:
             return []
-        root = Path(self._folders[scope])
-        names = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".claude/CLAUDE.md")
-        return [*(root / name for name in names), *root.glob(".claude/rules/**/*.md")]
+        root = Path(folder) if folder and scope != GLOBAL else None
+        paths = self._store.paths
+        return [path for host in HOSTS.values() for path in host.instruction_files(paths, root)]

@@ -4,33 +4,32 @@ from collections import Counter
 
 import pytest
 
-from plasticity.hosts.claude import layout
+from plasticity.hosts.transcripts import Found, find
 from plasticity.jobs.sweep import read_new
-from plasticity.learn import batches as stretches
-from plasticity.learn import read_ahead as ahead
+from plasticity.learn import reading
 
 TABLES = ("sessions", "observations", "rollups")
-# Sends some stretches whole, then half of one.
+# Sends some chunks whole, then half of one.
 DYING = """import os, pickle
-from plasticity.extract import ahead
+from plasticity.learn import reading
 left = {}
-def dump(stretch, file):
+def dump(chunk, file):
     global left
-    data, left = pickle.dumps(stretch), left - 1
+    data, left = pickle.dumps(chunk), left - 1
     file.write(data if left >= 0 else data[: len(data) // 2])
     file.flush()
     if left < 0:
         os._exit(1)
 pickle.dump = dump
-ahead._serve()
+reading._serve()
 """
 
 
 @pytest.fixture
 def store(machine):
-    """Over a history with a transcript of two stretches, a subagent and an excluded project."""
+    """Over a history with a transcript of two chunks, a subagent and an excluded project."""
     long = machine.session(session="a").prompt("Never commit to main")
-    for number in range(stretches._LENGTH + 50):
+    for number in range(reading._LENGTH + 50):
         long.bash(f"ls {number}")
     long.reject("no, use pnpm instead of npm", command="npm install").save()
     long.subagent("Explore").prompt("task").bash("pwd").save()
@@ -51,13 +50,13 @@ def store(machine):
 @pytest.fixture
 def read_here(monkeypatch):
     """The transcripts that the sweep's own process had to read."""
-    transcripts = []
+    transcripts, real_read = [], reading.read
 
     def read(rest):
         transcripts.extend(rest)
-        return stretches.read(rest)
+        return real_read(rest)
 
-    monkeypatch.setattr(ahead, "read", read)
+    monkeypatch.setattr(reading, "read", read)
     monkeypatch.setattr("os.cpu_count", lambda: 2)
     return transcripts
 
@@ -65,7 +64,7 @@ def read_here(monkeypatch):
 def swept(store):
     with store.db.rehearsal():
         counts = read_new(store, store.paths.transcripts, None, lambda *_: None).counts
-        rows = {  # Without the session's number, which skips one for each stretch.
+        rows = {  # Without the session's number, which skips one for each chunk.
             table: Counter(row[1:] for row in store.db.execute(f"SELECT * FROM {table}"))
             for table in TABLES
         }
@@ -75,7 +74,7 @@ def swept(store):
 
 
 def unread(store):
-    return [stretches.Unread(found, None) for found in layout.find(store.paths.transcripts)]
+    return [reading.ChangedTranscript(found, None) for found in find(store.paths.transcripts)]
 
 
 @pytest.mark.slow
@@ -83,7 +82,7 @@ def test_a_second_process_changes_nothing_that_is_kept(store, read_here, monkeyp
     alone = swept(store)
     assert (alone["counts"].sessions, len(read_here)) == (2, 4)
     read_here.clear()
-    monkeypatch.setattr(ahead, "_WORTH_A_PROCESS", 0)
+    monkeypatch.setattr(reading, "_PARALLEL_FROM", 0)
     assert swept(store) == alone
     assert not read_here
 
@@ -93,17 +92,17 @@ def test_a_second_process_changes_nothing_that_is_kept(store, read_here, monkeyp
 def test_nothing_is_lost_or_doubled_when_it_dies(store, read_here, monkeypatch, sent):
     alone = swept(store)
     read_here.clear()
-    monkeypatch.setattr(ahead, "_WORTH_A_PROCESS", 0)
-    monkeypatch.setattr(ahead, "_COMMAND", (sys.executable, "-c", DYING.format(sent)))
+    monkeypatch.setattr(reading, "_PARALLEL_FROM", 0)
+    monkeypatch.setattr(reading, "_COMMAND", (sys.executable, "-c", DYING.format(sent)))
     assert swept(store) == alone
     assert 4 - sent <= len(read_here) <= 5 - sent
 
 
 def test_a_transcript_that_vanished_stops_no_other(store, read_here, monkeypatch):
-    monkeypatch.setattr(ahead, "_WORTH_A_PROCESS", 0)
+    monkeypatch.setattr(reading, "_PARALLEL_FROM", 0)
     transcripts = unread(store)
-    gone = stretches.Unread(layout.Found(str(store.paths.transcripts / "gone.jsonl"), 1, 0), None)
-    first, *rest = ahead.read_ahead([gone, *transcripts], "laptop", False)
+    gone = reading.ChangedTranscript(Found(str(store.paths.transcripts / "gone.jsonl"), 1, 0), None)
+    first, *rest = reading.read_in_parallel([gone, *transcripts], "laptop", False)
     assert first is None and not read_here
     assert [each.found for each in rest if each.last] == [each.found for each in transcripts]
 
@@ -116,10 +115,10 @@ def test_the_process_ends_with_an_interrupted_sweep(store, read_here, monkeypatc
         children.append(start(*args, **options))
         return children[-1]
 
-    monkeypatch.setattr(ahead, "_WORTH_A_PROCESS", 0)
+    monkeypatch.setattr(reading, "_PARALLEL_FROM", 0)
     monkeypatch.setattr(subprocess, "Popen", popen)
-    reading = ahead.read_ahead(unread(store) * 100, "laptop", False)
-    next(reading)
+    chunks = reading.read_in_parallel(unread(store) * 100, "laptop", False)
+    next(chunks)
     assert children[0].poll() is None
-    reading.close()
+    chunks.close()
     assert children[0].returncode is not None
