@@ -1,4 +1,4 @@
-"""Copies transcripts into the archive, as Claude Code deletes its own after 30 days."""
+"""Copies transcripts into the archive, as a host may delete its own after a while."""
 
 import os
 import shutil
@@ -10,8 +10,7 @@ from typing import BinaryIO
 
 from plasticity.domain.session import Project
 from plasticity.domain.settings import ArchiveSettings, LearnSettings
-from plasticity.hosts.claude import layout
-from plasticity.hosts.claude.reader import Reader
+from plasticity.hosts import transcripts
 from plasticity.learn import reading
 from plasticity.learn.intake import Intake
 from plasticity.learn.projects import is_excluded, project_of
@@ -35,17 +34,17 @@ def archive(store: Store, sessions: Collection[str] | None = None) -> int:
             copies.reconsider_refused()
             store.db.set(_EXCLUSIONS, rules)
         versions = copies.versions()
-        for found in layout.find(copies.source):
+        for found in transcripts.find(copies.source):
             if versions.get(found.path) == found[1:] or found.path.endswith(COMPRESSED):
                 continue
             live = Path(found.path)
             try:
-                session = layout.session_of(live) or identify(live)[0]
+                session = transcripts.session_of(live) or identify(live)[0]
                 if sessions is not None and session not in sessions:
                     continue
                 # A subagent may work in another folder than its session, and goes with it.
-                project = copies.source / live.relative_to(copies.source).parts[0]
-                related = filter(None, {live, copies.readable(project / f"{session}.jsonl")})
+                main = transcripts.host_of(live).transcripts.main_file(copies.source, live, session)
+                related = filter(None, {live, copies.readable(main)})
                 refused = any(_is_unwanted(store, *identify(path)) for path in related)
                 if not refused:
                     _copy(copies, live)
@@ -70,12 +69,12 @@ def archive_ended(store: Store) -> int:
 
 
 def read_orphans(store: Store, intake: Intake) -> None:
-    """Read the copies whose transcripts Claude Code deleted before a sweep had read them."""
+    """Read the copies whose transcripts their host deleted before a sweep had read them."""
     copies = Copies(store)
     readings = copies.readings()
     orphans = [
         (found, live)
-        for found in layout.find(copies.folder)
+        for found in transcripts.find(copies.folder)
         if not is_read(found, readings.get(live := copies.live_path(found.path)))
         and not os.path.exists(live)
     ]
@@ -86,7 +85,7 @@ def read_orphans(store: Store, intake: Intake) -> None:
                 copies.credit_to_live(found.path)
 
 
-def is_read(copy: layout.Found, reading: Reading | None) -> bool:
+def is_read(copy: transcripts.Found, reading: Reading | None) -> bool:
     """A copy keeps its transcript's time, and is compressed only after all of it was read."""
     if reading is None or reading.modified < copy.modified:
         return False
@@ -95,22 +94,26 @@ def is_read(copy: layout.Found, reading: Reading | None) -> bool:
 
 def copies_of(store: Store, sessions: Collection[str]) -> list[Path]:
     """The archived files of these sessions, a session's own before its subagents'."""
-    paths = (Path(found.path) for found in layout.find(Copies(store).folder))
-    return [path for path in paths if (layout.session_of(path) or _identify(path)[0]) in sessions]
+    paths = (Path(found.path) for found in transcripts.find(Copies(store).folder))
+    return [
+        path for path in paths if (transcripts.session_of(path) or _identify(path)[0]) in sessions
+    ]
 
 
 def unswept(store: Store) -> dict[str, Project]:
     """The sessions that only the archive knows so far, each with its project."""
     copies = Copies(store)
     read = copies.readings()
-    paths = [f.path for f in layout.find(copies.folder) if copies.live_path(f.path) not in read]
+    paths = [
+        f.path for f in transcripts.find(copies.folder) if copies.live_path(f.path) not in read
+    ]
     return {session: project_of(folder) for session, folder in map(_identify, map(Path, paths))}
 
 
 def remove(copies: Copies, copy: Path) -> None:
-    """Delete a copy, its meta file, and the folders that this leaves empty."""
-    copy.unlink(missing_ok=True)
-    layout.meta_file(copy).unlink(missing_ok=True)
+    """Delete a copy, the files beside it, and the folders that this leaves empty."""
+    for path in (*transcripts.host_of(copy).transcripts.side_files(copy), copy):
+        path.unlink(missing_ok=True)
     with suppress(OSError):
         for folder in copy.relative_to(copies.folder).parents[:-1]:
             (copies.folder / folder).rmdir()
@@ -137,8 +140,8 @@ def _copy(copies: Copies, live: Path) -> None:
     plain, compressed = copies.places(live)
     for folder in reversed(plain.relative_to(copies.folder).parents):
         (copies.folder / folder).mkdir(mode=0o700, exist_ok=True)
-    meta = layout.meta_file(live)
-    for source in [meta, live] if meta.is_file() else [live]:
+    beside = transcripts.host_of(live).transcripts.side_files(live)
+    for source in [*filter(Path.is_file, beside), live]:
         target = plain.with_name(source.name)
         with source.open("rb") as file, writing(target, source.stat().st_mtime_ns) as copy:
             shutil.copyfileobj(file, copy)
@@ -147,8 +150,8 @@ def _copy(copies: Copies, live: Path) -> None:
 
 def _identify(path: Path) -> tuple[str, str]:
     """The session and folder of a transcript, from its first records."""
-    reader = Reader(path)
-    with suppress(*layout.UNREADABLE):
+    reader = transcripts.read(path)
+    with suppress(*transcripts.UNREADABLE):
         any(reader.folder and reader.session for _ in reader)
     return reader.session, reader.folder
 

@@ -8,13 +8,13 @@ import time
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from plasticity.domain.events import EDIT_TOOLS, Call
+from plasticity.domain.events import Call
 from plasticity.domain.session import Project
 from plasticity.domain.settings import LearnSettings, SessionSettings
-from plasticity.hosts.claude import layout
-from plasticity.hosts.claude.reader import Reader
+from plasticity.hosts import transcripts
 from plasticity.learn import errors
 from plasticity.learn.projects import is_excluded, project_of
+from plasticity.runtime.action import CHANGE
 from plasticity.runtime.ledger import safe_name
 from plasticity.runtime.rules import GLOBAL
 from plasticity.safety import untrusted
@@ -33,8 +33,8 @@ def context_path(store: Store, project: str) -> Path:
 
 
 def after_session(store: Store, transcript: Path) -> None:
-    subagents = layout.find(transcript.with_suffix("") / "subagents")
-    _write(store, [transcript, *(Path(each.path) for each in subagents)])
+    subagents = transcripts.host_of(transcript).transcripts.subagents_of(transcript)
+    _write(store, [transcript, *subagents])
 
 
 def after_sweep(store: Store, sessions: Collection[str]) -> None:
@@ -44,12 +44,12 @@ def after_sweep(store: Store, sessions: Collection[str]) -> None:
             path.unlink(missing_ok=True)
     if not sessions:
         return
-    present = {each.id for each in store.sessions.projects() if os.path.isdir(each.folder)}
-    by_end = sorted(store.sessions.all(), key=lambda each: each.ended)
-    latest = {each.project: each for each in by_end if each.id in sessions}
+    present = {project.id for project in store.sessions.projects() if os.path.isdir(project.folder)}
+    by_end = sorted(store.sessions.all(), key=lambda session: session.ended)
+    latest = {session.project: session for session in by_end if session.id in sessions}
     for project in latest.keys() & present:
-        paths = [each.path for each in store.sessions.transcripts(latest[project].id)]
-        _write(store, sorted(paths, key=layout.is_subagent))
+        paths = [transcript.path for transcript in store.sessions.transcripts(latest[project].id)]
+        _write(store, sorted(paths, key=transcripts.is_subagent))
 
 
 def forget(store: Store, sessions: Collection[str]) -> None:
@@ -62,15 +62,15 @@ def forget(store: Store, sessions: Collection[str]) -> None:
             path.unlink(missing_ok=True)
 
 
-def _write(store: Store, transcripts: Sequence[Path]) -> None:
-    """The first of `transcripts` is the session's own."""
+def _write(store: Store, paths: Sequence[Path]) -> None:
+    """The first of `paths` is the session's own."""
     if not store.config[SessionSettings].continuity:
         return
-    readers = [Reader(path) for path in transcripts if path.is_file()]
+    readers = [transcripts.read(path) for path in paths if path.is_file()]
     touched, gotchas, calls = dict[str, float](), set[str](), 0
     for call in (event for reader in readers for event in reader if isinstance(event, Call)):
         calls += 1
-        if call.tool in EDIT_TOOLS and call.path and call.answered and not call.is_error:
+        if call.kind == CHANGE and call.path and call.answered and not call.is_error:
             touched[call.path] = call.at
         elif (line := errors.error_line(call)) and errors.is_trap(call, line):
             gotchas.add(errors.signature(line))

@@ -6,8 +6,8 @@ from plasticity.domain.errors import PlasticityError
 from plasticity.jobs import archive, continuity
 from plasticity.learn.projects import project_of
 from plasticity.store.archive import Copies
+from plasticity.store.erase import erase
 from plasticity.store.store import Store
-from plasticity.store.traces import erase
 
 
 @dataclass(frozen=True)
@@ -27,12 +27,12 @@ def resolve(store: Store, name: str) -> Target:
     ]
     found = found or [p for p in projects if p.folder and p.id == project_of(name).id]
     if len(found) > 1:
-        choices = ", ".join(f"{each.id} ({each.folder})" for each in found)
+        choices = ", ".join(f"{match.id} ({match.folder})" for match in found)
         raise PlasticityError(f"Several projects are called {name!r}. Give an id: {choices}")
     if not found:
         raise PlasticityError(f"There is no session or project {name!r}. See: plasticity projects")
     project = found[0].id
-    archived = [session for session, each in unswept.items() if each.id == project]
+    archived = [session for session, its_project in unswept.items() if its_project.id == project]
     return Target(sorted({*store.sessions.of_project(project), *archived}), project)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from plasticity.domain.describe import count
-from plasticity.domain.settings import LearnSettings, LessonsSettings, ModelSettings
+from plasticity.domain.settings import LessonsSettings, ModelSettings
 from plasticity.features import installed
 from plasticity.learn import extraction
 from plasticity.learn.backlog import Backlog, UnreadSession
@@ -14,7 +14,7 @@ from plasticity.learn.drafts import Place
 from plasticity.learn.extraction import Question
 from plasticity.llm.model import Model, ModelError
 from plasticity.store.extractions import Extractions
-from plasticity.store.lean_log import LeanLog
+from plasticity.store.lean_log import list_ready
 from plasticity.store.lessons import Lessons
 from plasticity.store.meta import MODEL_PROBLEM
 from plasticity.store.spend import Spend
@@ -66,13 +66,7 @@ def awaiting_model(store: Store) -> set[str]:
     """The sessions that a model, to which the owner has agreed, has yet to read."""
     if not Spend(store.db).consent(store.config[ModelSettings]):
         return set()
-    return {each.session.id for each in Backlog(store).unread()}
-
-
-def list_ready(store: Store) -> int:
-    """List the candidates that now have enough evidence, and return how many."""
-    enough = LeanLog(store.db).has_calls(store.config[LearnSettings].min_observations_to_analyze)
-    return store.candidates.list_ready(patterns=enough)
+    return {waiting.session.id for waiting in Backlog(store).unread()}
 
 
 def _work_through(
@@ -83,11 +77,11 @@ def _work_through(
     progress: Callable[[int, int], None],
 ) -> None:
     unread = backlog.unread()
-    due, in_a_row = [each for each in unread if not each.waits], 0
-    for done, each in enumerate(due):
+    due, in_a_row = [waiting for waiting in unread if not waiting.waits], 0
+    for done, pending in enumerate(due):
         progress(done, len(due))
         try:
-            _read(store, model, each, backlog.questions(each), result)
+            _read(store, model, pending, backlog.questions(pending), result)
             in_a_row = 0
         except NotAllowed as error:
             result.problem = str(error)
@@ -97,8 +91,10 @@ def _work_through(
             result.calls += 1
             result.dollars += error.cost or 0
             with store.db.transaction():
-                if store.sessions.find(each.session.id):
-                    Extractions(store.db).failed(each.session.number, error.cost or 0, store.now())
+                if store.sessions.find(pending.session.id):
+                    Extractions(store.db).failed(
+                        pending.session.number, error.cost or 0, store.now()
+                    )
             # An outage would use up every session's attempts.
             if error.kind == "unavailable" or in_a_row == _FAILURES_IN_A_ROW:
                 break

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.settings import ModelSettings
+from plasticity.hosts import DEFAULT
 from plasticity.jobs.archive import read_orphans
-from plasticity.jobs.model_sweep import list_ready
 from plasticity.jobs.sweep import read_new
 from plasticity.learn.backlog import Backlog
 from plasticity.learn.budgeted import as_sent
@@ -15,6 +15,7 @@ from plasticity.learn.intake import Counts
 from plasticity.llm.prices import price_of
 from plasticity.runtime.ledger import safe_name
 from plasticity.store import files
+from plasticity.store.lean_log import list_ready
 from plasticity.store.store import Store
 
 _SUFFIX = ".request.txt"
@@ -51,7 +52,7 @@ def preview(
         raise PlasticityError(f"{root} is not a folder. Give one that is laid out like projects/.")
     backlog, estimate = Backlog(store, root, days), Estimate()
     with store.lock("jobs"), store.db.transaction():
-        intake = read_new(store, root or store.paths.transcripts, days, progress)
+        intake = read_new(store, root or DEFAULT.transcript_folder(store.paths), days, progress)
         if root is None:
             read_orphans(store, intake)
         counts = intake.counts
@@ -61,21 +62,21 @@ def preview(
     if folder:
         for earlier in files.private_folder(folder).glob(f"*{_SUFFIX}"):
             earlier.unlink()
-    due = [each for each in unread if not each.waits]
+    due = [waiting for waiting in unread if not waiting.waits]
     estimate.waiting = len(unread) - len(due)
     # An estimate of a long history need not cut every extract.
     sample = due if folder else due[:: len(due) // _SAMPLE + 1]
     price = price_of(store.config[ModelSettings])
-    for done, each in enumerate(sample):
+    for done, pending in enumerate(sample):
         progress(done, len(sample))
-        requests = [as_sent(question.request) for question in backlog.questions(each)]
+        requests = [as_sent(question.request) for question in backlog.questions(pending)]
         estimate.sessions += bool(requests)
         estimate.requests += len(requests)
         estimate.characters += sum(len(request.text) for request in requests)
         estimate.dollars += sum(map(price.likely, requests))
         if folder:
             for part, request in enumerate(requests, 1):
-                name = f"{safe_name(each.session.id)}-{part}{_SUFFIX}"
+                name = f"{safe_name(pending.session.id)}-{part}{_SUFFIX}"
                 files.replace(folder / name, request.text)
     if len(sample) < len(due):
         estimate.scale(len(due) / len(sample))

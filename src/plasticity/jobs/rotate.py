@@ -13,7 +13,7 @@ from typing import Literal
 from plasticity.domain.describe import count
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.settings import ArchiveSettings, KeepSettings, LogSettings
-from plasticity.hosts.claude import layout
+from plasticity.hosts import DEFAULT, transcripts
 from plasticity.jobs import archive
 from plasticity.jobs.model_sweep import awaiting_model
 from plasticity.store import backups, files, logs
@@ -22,14 +22,14 @@ from plasticity.store.lean_log import LeanLog
 from plasticity.store.runs import Runs
 from plasticity.store.store import DAY, Store
 
-Action = Literal["compress", "delete", "keep", "expire", "back up"]
+RotationAction = Literal["compress", "delete", "keep", "expire", "back up"]
 
 _SETTINGS_BACKUPS = 10
 
 
 @dataclass(frozen=True)
-class Step:
-    action: Action
+class RotationStep:
+    action: RotationAction
     path: Path
     reason: str
 
@@ -37,7 +37,7 @@ class Step:
 @dataclass
 class Rotation:
     dry_run: bool
-    steps: list[Step] = field(default_factory=list)
+    steps: list[RotationStep] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     archive_bytes: int = 0
     alert: str = ""
@@ -66,10 +66,10 @@ def processed(store: Store) -> Iterator[tuple[Path, int | None]]:
     copies = Copies(store)
     readings, waiting = copies.readings(), awaiting_model(store)
     sessions: defaultdict[str, dict[Path, int | None]] = defaultdict(dict)
-    for found in layout.find(copies.folder):
+    for found in transcripts.find(copies.folder):
         live, copy = copies.live_path(found.path), Path(found.path)
         reading = readings.get(live)
-        session = layout.session_of(copy) or (reading and reading.session) or live
+        session = transcripts.session_of(copy) or (reading and reading.session) or live
         sessions[session][copy] = None
         if reading and archive.is_read(found, reading) and session not in waiting:
             resumed = _version(live) not in (None, (reading.size, reading.modified))
@@ -91,7 +91,7 @@ def _transcripts(store: Store, done: Rotation) -> None:
     copies, settings = Copies(store), store.config[ArchiveSettings]
     for copy, at in list(processed(store)):
         if at is None:
-            done.steps.append(Step("keep", copy, "not processed yet"))
+            done.steps.append(RotationStep("keep", copy, "not processed yet"))
             continue
         days = (store.now() - at) // DAY
         reason = f"processed {count(days, 'day')} ago"
@@ -99,12 +99,12 @@ def _transcripts(store: Store, done: Rotation) -> None:
             if days >= settings.delete_days:
                 if not done.dry_run:
                     archive.remove(copies, copy)
-                done.steps.append(Step("delete", copy, reason))
+                done.steps.append(RotationStep("delete", copy, reason))
             elif days >= settings.compress_days and copy.suffix != COMPRESSED:
                 if not done.dry_run:
                     _compress(copy)
-                done.steps.append(Step("compress", copy, reason))
-        except layout.UNREADABLE as error:
+                done.steps.append(RotationStep("compress", copy, reason))
+        except transcripts.UNREADABLE as error:
             done.problems.append(f"{copy} was left as it is: {error}.")
     if not done.dry_run:
         with store.db.transaction():
@@ -115,14 +115,14 @@ def _transcripts(store: Store, done: Rotation) -> None:
 
 def _compress(copy: Path) -> None:
     target = copy.with_name(copy.name + COMPRESSED)
-    checksum: dict[int, int] = {layout.zstd.CompressionParameter.checksum_flag: 1}
+    checksum: dict[int, int] = {transcripts.zstd.CompressionParameter.checksum_flag: 1}
     with copy.open("rb") as plain, archive.writing(target, copy.stat().st_mtime_ns) as file:
-        with layout.zstd.ZstdFile(file, "w", options=checksum) as packed:
+        with transcripts.zstd.ZstdFile(file, "w", options=checksum) as packed:
             packed.write(b"")  # Or an empty transcript would get no frame, and not read back.
             shutil.copyfileobj(plain, packed)
         file.seek(0)
         plain.seek(0)
-        with layout.zstd.ZstdFile(file) as unpacked:
+        with transcripts.zstd.ZstdFile(file) as unpacked:
             if len({hashlib.file_digest(f, "sha256").digest() for f in (plain, unpacked)}) > 1:
                 raise OSError("its compressed copy did not read back the same")
     copy.unlink()
@@ -133,7 +133,7 @@ def _lean_log(store: Store, done: Rotation) -> None:
         rows = LeanLog(store.db).expire(store.config[LogSettings].days, store.now())
     if rows:
         reason = f"{count(rows, 'row')} of the lean log"
-        done.steps.append(Step("expire", store.paths.database, reason))
+        done.steps.append(RotationStep("expire", store.paths.database, reason))
 
 
 def _hook_state(store: Store, done: Rotation) -> None:
@@ -150,14 +150,14 @@ def _logs(store: Store, done: Rotation) -> None:
         if not logs.entries(path):  # Its lines have no times, so it goes as a whole.
             _delete(done, _older([path], before), "an old log")
         elif lines := logs.expire(path, before, done.dry_run):
-            done.steps.append(Step("expire", path, count(lines, "old line")))
+            done.steps.append(RotationStep("expire", path, count(lines, "old line")))
 
 
 def _temporaries(store: Store, done: Rotation) -> None:
-    paths = store.paths
+    paths, settings = store.paths, DEFAULT.settings_file(store.paths)
     folders = (paths.state, paths.state / "notices", paths.home, paths.learnings)
     found = [path for folder in folders for path in folder.glob(files.TEMPORARY)]
-    found += paths.claude.glob(f".settings{files.TEMPORARY}")
+    found += settings.parent.glob(f".{settings.stem}{files.TEMPORARY}")
     _delete(done, _older(found, store.now() - DAY), "left by an interrupted write")
 
 
@@ -166,7 +166,7 @@ def _backups(store: Store, done: Rotation) -> None:
     today = kept.daily(store.now())
     if not done.dry_run:
         kept.take(store.db, store.now())
-    done.steps.append(Step("back up", today, "the database"))
+    done.steps.append(RotationStep("back up", today, "the database"))
     earlier = [path for path in kept.matching(backups.DAILY) if path != today]
     surplus = [
         *earlier[keep.backups - 1 :],
@@ -185,4 +185,4 @@ def _delete(done: Rotation, paths: list[Path], reason: str) -> None:
     for path in paths:
         if not done.dry_run:
             path.unlink(missing_ok=True)
-        done.steps.append(Step("delete", path, reason))
+        done.steps.append(RotationStep("delete", path, reason))

@@ -9,12 +9,12 @@ from pathlib import Path
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.settings import LearnSettings, LogSettings
 from plasticity.features import installed
-from plasticity.hosts.claude import layout
+from plasticity.hosts import DEFAULT, transcripts
 from plasticity.jobs import continuity
 from plasticity.jobs.archive import archive, read_orphans
 from plasticity.learn.intake import Counts, Intake, Listener
 from plasticity.learn.reading import ChangedTranscript, read_in_parallel
-from plasticity.store.lean_log import LeanLog
+from plasticity.store.lean_log import LeanLog, list_ready
 from plasticity.store.meta import SWEPT_AT, MetaKey
 from plasticity.store.store import DAY, Store
 
@@ -38,15 +38,13 @@ def sweep(
     with store.lock("jobs"):
         if root is None:
             archive(store)
-        intake = read_new(store, root or store.paths.transcripts, days, progress)
+        intake = read_new(store, root or DEFAULT.transcript_folder(store.paths), days, progress)
         if root is None:
             read_orphans(store, intake)
-        log = LeanLog(store.db)
         with store.db.transaction():
-            enough = log.has_calls(store.config[LearnSettings].min_observations_to_analyze)
-            intake.counts.candidates = store.candidates.list_ready(patterns=enough)
+            intake.counts.candidates = list_ready(store)
             if store.now() // DAY != store.db.get(SWEPT_AT) // DAY:
-                log.expire(store.config[LogSettings].days, store.now())
+                LeanLog(store.db).expire(store.config[LogSettings].days, store.now())
                 store.candidates.expire_unlisted(store.now() - _UNLISTED_DAYS * DAY)
             store.db.set(SWEPT_AT, store.now())
         continuity.after_sweep(store, intake.sessions)
@@ -68,11 +66,11 @@ def read_new(store: Store, root: Path, days: int | None, progress: Progress) -> 
     oldest = 0 if days is None else (store.now() - days * DAY) * 10**9
     pending = [
         ChangedTranscript(found, cursors.get(found.path))
-        for found in layout.find(root.resolve())
+        for found in transcripts.find(root.resolve())
         if found.modified >= oldest and cursors.get(found.path, ())[:2] != found[1:]
     ]
     store.db.expect_many_writes()
-    sizes = deque(each.found.size for each in pending)
+    sizes = deque(unread.found.size for unread in pending)
     done, total = 0, sum(sizes)
     with closing(
         read_in_parallel(pending, store.machine, store.config[LearnSettings].headless)

@@ -87,4 +87,4 @@ def _sweep(store: Store) -> str:
 
 
 def _failing(runs: Runs) -> set[str]:
-    return {each.id for each in runs.last_checks() if each.status == "fail"}
+    return {check.id for check in runs.last_checks() if check.status == "fail"}

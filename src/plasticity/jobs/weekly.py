@@ -104,9 +104,9 @@ def _run(store: Store, model: Model | None, plan: WeeklyStage, stage: Stage) -> 
 def _health(store: Store, doctor: Doctor, week: Week, stage: Stage) -> None:
     Runs(store).record("weekly", week.problem)  # Or the doctor would find this very run overdue.
     stage.lines = [
-        f"{each.status} {each.id}: {each.message} Fix: {each.fix}"
-        for each in doctor(store)
-        if each.status in ("warn", "fail")
+        f"{check.status} {check.id}: {check.message} Fix: {check.fix}"
+        for check in doctor(store)
+        if check.status in ("warn", "fail")
     ] or ["No check warns or fails."]
 
 

@@ -20,6 +20,9 @@ from plasticity.store.journal import Entry, Journal, Step
 from plasticity.store.meta import SNAPSHOT
 from plasticity.store.store import Store
 
+FROM_HUB = "sync"
+"""The channel of an approval that was given on the hub."""
+
 
 @dataclass
 class Outcome:
@@ -33,7 +36,7 @@ class Outcome:
     def summary(self) -> dict[str, object]:
         lists = ("applied", "rejected", "deferred", "undone")
         return {
-            **{name: [each.id for each in getattr(self, name)] for name in lists},
+            **{name: [proposal.id for proposal in getattr(self, name)] for name in lists},
             "failed": [{"id": name, "reason": reason} for name, reason in self.failed],
         }
 
@@ -57,7 +60,9 @@ def apply(store: Store, proposals: Sequence[Proposal], channel: str) -> Outcome:
             try:
                 proposal = replace(proposal, changes=tuple(map(_reparsed, proposal.changes)))
                 checker.check(proposal)
-                steps = tuple(_step(store, proposal, each, channel) for each in proposal.changes)
+                steps = tuple(
+                    _step(store, proposal, change, channel) for change in proposal.changes
+                )
                 if touched & (paths := {step.path.casefold() for step in steps}):
                     raise PlasticityError("Another approved proposal changes the same file.")
             except (PlasticityError, OSError) as error:
@@ -69,6 +74,28 @@ def apply(store: Store, proposals: Sequence[Proposal], channel: str) -> Outcome:
         if entries:
             Journal(store.db).begin(entries)
             _finish(store, outcome)
+    return outcome
+
+
+def apply_preapproved(
+    store: Store, proposals: Sequence[Proposal], channel: str, why: str
+) -> Outcome:
+    """Apply changes that follow from an approval given earlier, or on the hub.
+
+    `undo` passes over them, as the same cause would only bring them back.
+    """
+    journal = Journal(store.db)
+    with writing(store):
+        outcome = apply(store, proposals, channel) if proposals else Outcome()
+        with store.db.transaction():
+            # A loop, as a crash may have left an earlier batch behind.
+            while ours := [
+                n for n, entry in journal.last_batch().items() if entry.channel == channel
+            ]:
+                for number in ours:
+                    journal.drop(number)
+        if outcome.applied:
+            store.notify("changed", f"applied {_named(outcome.applied)}, {why}.")
     return outcome
 
 
@@ -116,7 +143,7 @@ def _step(store: Store, proposal: Proposal, change: Change, channel: str) -> Ste
         return step
     old, new = store.learnings.find(change.id), None
     if change.learning and change.after:
-        latest = max((each.at for each in proposal.evidence), default=0)
+        latest = max((sighting.at for sighting in proposal.evidence), default=0)
         new = Approved(
             learning=change.learning,
             source=change.after,
@@ -136,7 +163,10 @@ def _finish(store: Store, outcome: Outcome, recovering: bool = False) -> None:
     if not applying and not undoing:
         return
     work = {number: entry.steps for number, entry in applying.items()}
-    work |= {n: tuple(s.reversed() for s in e.steps[::-1]) for n, e in reversed(undoing.items())}
+    work |= {
+        n: tuple(s.reversed() for s in undone.steps[::-1])
+        for n, undone in reversed(undoing.items())
+    }
     problems, unswapped = {}, ""
     for number, steps in work.items():
         if unswapped and any(step.move_to for step in steps):
@@ -212,10 +242,14 @@ def _write(step: Step) -> bool:
     return content in (step.before, step.after)
 
 
+def _named(changed: Sequence[Proposal]) -> str:
+    names = ", ".join(f"{proposal.kind} {proposal.id}" for proposal in changed[:3])
+    return f"{names} and {len(changed) - 3} more" if len(changed) > 3 else names
+
+
 def _announce(store: Store, outcome: Outcome) -> None:
     changed = outcome.applied or outcome.undone
     if changed:
-        names = ", ".join(f"{each.kind} {each.id}" for each in changed[:3])
-        more = f" and {len(changed) - 3} more" if len(changed) > 3 else ""
-        line = f"applied {names}{more}. To take it back: plasticity undo"
-        store.notify("changed", line if outcome.applied else f"undid {names}{more}.")
+        names = _named(changed)
+        line = f"applied {names}. To take it back: plasticity undo"
+        store.notify("changed", line if outcome.applied else f"undid {names}.")

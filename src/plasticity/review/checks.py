@@ -24,8 +24,12 @@ class Checker:
     """Judges proposals against what is in force, plus those that it has been told to `accept`."""
 
     def __init__(self, store: Store) -> None:
-        self._in_force = {each.learning.id: each.learning for each in store.learnings.all()}
-        self._always = {name: each for name, each in self._in_force.items() if each.when.always}
+        self._in_force = {
+            approved.learning.id: approved.learning for approved in store.learnings.all()
+        }
+        self._always = {
+            name: learning for name, learning in self._in_force.items() if learning.when.always
+        }
         self._store = store
 
     def check(self, proposal: Proposal) -> None:
@@ -41,14 +45,16 @@ class Checker:
 
     def accept(self, proposal: Proposal) -> None:
         changed = _after(self._always, proposal)
-        self._always = {name: each for name, each in changed.items() if each.when.always}
+        self._always = {
+            name: learning for name, learning in changed.items() if learning.when.always
+        }
         for learning in _learnings(proposal):
             self._neighbours.add(Meaning(learning.text), learning)
 
     def warnings(self, proposal: Proposal) -> list[str]:
         """What the owner should know, although it stops nothing."""
         found = list(proposal.warnings)
-        replaced = {each.id for each in proposal.changes if isinstance(each, LearningChange)}
+        replaced = {change.id for change in proposal.changes if isinstance(change, LearningChange)}
         for learning in _learnings(proposal):
             current = self._in_force.get(learning.id)
             if current and (current.text, current.scope) == (learning.text, learning.scope):
@@ -75,7 +81,7 @@ class Checker:
         """The projects that no new session can be in, as only their folder identifies them."""
         if not self._store.db.get(INSTALLED):  # Nothing reaches any session yet.
             return {}
-        local = (each for each in self._store.sessions.projects() if not each.origin)
+        local = (project for project in self._store.sessions.projects() if not project.origin)
         return {p.id: p.folder for p in local if p.folder and not os.path.isdir(p.folder)}
 
     @cached_property
@@ -86,8 +92,8 @@ class Checker:
         return index
 
     def _overflow(self, now: int, after: int) -> str:
-        largest = sorted(self._always.values(), key=lambda each: -len(each.text))[:3]
-        names = ", ".join(f"{each.id} ({len(each.text)})" for each in largest)
+        largest = sorted(self._always.values(), key=lambda learning: -len(learning.text))[:3]
+        names = ", ".join(f"{learning.id} ({len(learning.text)})" for learning in largest)
         room = f", or make room with `plasticity edit` or `retire`; the largest are {names}"
         return (
             f"The always-on block would take {after:,} of {budget.LIMIT:,} characters "
@@ -101,9 +107,9 @@ def _learnings(proposal: Proposal) -> list[Learning]:
 
 
 def _after(learnings: dict[str, Learning], proposal: Proposal) -> dict[str, Learning]:
-    changed = {each.id for each in proposal.changes if isinstance(each, LearningChange)}
-    kept = {name: each for name, each in learnings.items() if name not in changed}
-    return kept | {each.id: each for each in _learnings(proposal)}
+    changed = {change.id for change in proposal.changes if isinstance(change, LearningChange)}
+    kept = {name: learning for name, learning in learnings.items() if name not in changed}
+    return kept | {learning.id: learning for learning in _learnings(proposal)}
 
 
 def check_trigger(when: Trigger) -> None:

@@ -30,28 +30,28 @@ def decision(proposal: Proposal, verdict: Verdict, choice: str = "") -> Decision
 
 def decide(store: Store, decisions: Iterable[Decision], channel: str) -> Outcome:
     """The caller vouches that the owner made these decisions, through `channel`."""
-    settled, approved = Outcome(), []
+    result, approved = Outcome(), []
     with writing(store):
         with store.db.transaction():
-            for each in {each.proposal: each for each in decisions}.values():
+            for shown in {made.proposal: made for made in decisions}.values():
                 try:
-                    proposal = _as_shown(store, each)
+                    proposal = _as_shown(store, shown)
                 except PlasticityError as error:
-                    settled.failed.append((each.proposal, str(error)))
+                    result.failed.append((shown.proposal, str(error)))
                     continue
-                if each.verdict == "approve":
+                if shown.verdict == "approve":
                     approved.append(proposal)
-                elif each.verdict == "reject":
-                    store.proposals.settle(proposal, "rejected", each.verdict, channel)
-                    settled.rejected.append(proposal)
+                elif shown.verdict == "reject":
+                    store.proposals.settle(proposal, "rejected", shown.verdict, channel)
+                    result.rejected.append(proposal)
                 else:
-                    store.proposals.settle(proposal, "deferred", each.verdict, channel)
-                    settled.deferred.append(proposal)
+                    store.proposals.settle(proposal, "deferred", shown.verdict, channel)
+                    result.deferred.append(proposal)
         outcome = apply(store, approved, channel)
-        if not any(each.status == "pending" for each in store.proposals.open()):
+        if not any(proposal.status == "pending" for proposal in store.proposals.open()):
             store.retract("digest")
-    settled.applied, settled.failed = outcome.applied, settled.failed + outcome.failed
-    return settled
+    result.applied, result.failed = outcome.applied, result.failed + outcome.failed
+    return result
 
 
 def chosen(proposal: Proposal, choice: str) -> Proposal:
@@ -115,8 +115,10 @@ def save_edit(store: Store, shown: Decision, source: str) -> Proposal:
 
 def _text_change(proposal: Proposal) -> LearningChange | FileChange | None:
     """The first change that writes text, other than the archive's copy of a retired learning."""
-    writes = [each for each in proposal.changes if isinstance(each, (LearningChange, FileChange))]
-    retired = {each.before for each in writes if each.after is None}
+    writes = [
+        change for change in proposal.changes if isinstance(change, (LearningChange, FileChange))
+    ]
+    retired = {change.before for change in writes if change.after is None}
     return next((c for c in writes if c.after is not None and sha256(c.after) not in retired), None)
 
 

@@ -27,14 +27,15 @@ def diff(store: Store, proposal: Proposal) -> str:
 def reversal(entry: Entry) -> str:
     """What undoing a journal entry would change."""
     parts = []
-    for step in (each.reversed() for each in entry.steps):
+    for step in (step.reversed() for step in entry.steps):
         if step.move_to:
             parts.append(_moving(step.path, step.move_to))
         elif step.copies:
             parts.append(f"replace {step.path}\n   with {step.copies[1]}")
         elif step.learning:
             old, new = (
-                e.source if e else None for e in (step.approved_before, step.approved_after)
+                approved.source if approved else None
+                for approved in (step.approved_before, step.approved_after)
             )
             parts.append(unified(f"{step.learning}.md", old, new))
         else:

@@ -14,8 +14,7 @@ from plasticity.domain.backtest import Backtest
 from plasticity.domain.ids import sha256
 from plasticity.domain.learning import Learning, as_written
 from plasticity.domain.proposal import FileChange, Proposal
-from plasticity.learn import proposals as learn
-from plasticity.learn.proposals import LearnData
+from plasticity.learn.proposals import SOURCE, LearnData
 from plasticity.review.checks import Checker, trigger_fault
 from plasticity.review.diffs import diff
 from plasticity.review.queue import Queue, refresh
@@ -25,7 +24,7 @@ from plasticity.store.store import Store
 
 CARD_LIMIT = 15
 _FOUND_PER_CARD = 5  # What the owner brought, such as an import, is never cut.
-_FOUND = (learn.SOURCE, "evolve", "dream", "refine", "promote")
+_FOUND = (SOURCE, "evolve", "dream", "refine", "promote")
 
 
 @dataclass(frozen=True)
@@ -100,21 +99,25 @@ def week_of(moment: float) -> str:
 def build_digest(store: Store, queue: Queue | None = None) -> Digest:
     """Over `queue`, or else over the queue once it has been refreshed."""
     current = queue or refresh(store)
-    pending = [each for each in current.proposals if each.status == "pending"]
-    deferred = [each for each in current.proposals if each.status == "deferred"]
+    pending = [proposal for proposal in current.proposals if proposal.status == "pending"]
+    deferred = [proposal for proposal in current.proposals if proposal.status == "deferred"]
     themes = _best_themes(pending)
-    shown = [each for proposals in themes.values() for each in proposals]
+    shown = [proposal for proposals in themes.values() for proposal in proposals]
     items = {item.proposal.key: item for item in present(store, shown + deferred)}
-    themes = _best_themes([items[each.key].proposal for each in shown])  # A backtest may demote.
+    themes = _best_themes(
+        [items[proposal.key].proposal for proposal in shown]
+    )  # A backtest may demote.
     return Digest(
         id=week_of(store.now()),
         cards=[
-            Card(f"card-{sha256(title)[:6]}", title, [items[each.key] for each in proposals])
+            Card(
+                f"card-{sha256(title)[:6]}", title, [items[proposal.key] for proposal in proposals]
+            )
             for title, proposals in themes.items()
         ],
-        deferred=[items[each.key] for each in deferred],
+        deferred=[items[proposal.key] for proposal in deferred],
         waiting=len(pending) - len(shown),
-        budget_used=budget.used(each.learning for each in store.learnings.all()),
+        budget_used=budget.used(approved.learning for approved in store.learnings.all()),
         problems=current.problems,
         trials=[trial for feature in store.features() for trial in feature.trials(store)],
     )
@@ -135,7 +138,7 @@ def present(store: Store, proposals: Sequence[Proposal], replay: bool = True) ->
         elif learning and result and learning.action != "remind" and result.mostly_succeeded:
             proposal = _doubted(proposal)
             warnings.append("This guard would mostly have stopped calls that succeeded.")
-        seen = {each.machine for each in proposal.evidence if each.machine}
+        seen = {sighting.machine for sighting in proposal.evidence if sighting.machine}
         machines = sorted(seen) if seen - {store.machine} else []
         changes = diff(store, proposal)
         items.append(Item(proposal, trigger, scope, warnings, changes, result, machines))
@@ -166,7 +169,7 @@ def _worth(proposal: Proposal) -> float:
 
 def _best_themes(pending: list[Proposal]) -> dict[str, list[Proposal]]:
     themes: defaultdict[str, list[Proposal]] = defaultdict(list)
-    for proposal in sorted(pending, key=lambda each: (-_worth(each), each.id)):
+    for proposal in sorted(pending, key=lambda proposal: (-_worth(proposal), proposal.id)):
         card = themes[proposal.theme or proposal.source.capitalize()]
         if proposal.source not in _FOUND or len(card) < _FOUND_PER_CARD:
             card.append(proposal)

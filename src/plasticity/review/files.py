@@ -20,8 +20,8 @@ def reconcile(store: Store) -> list[str]:
     """Update the queue, and return a message for each file that cannot be read as a learning."""
     problems, proposals = [], []
     with writing(store):
-        approved = {each.learning.id: each for each in store.learnings.all()}
-        known = {each.key: each for each in store.proposals.of_source(SOURCE)}
+        approved = {approved.learning.id: approved for approved in store.learnings.all()}
+        known = {proposal.key: proposal for proposal in store.proposals.of_source(SOURCE)}
         paths = sorted(store.paths.learnings.glob("[!.]*.[mM][dD]"))
         for path in paths:
             try:
@@ -36,7 +36,7 @@ def reconcile(store: Store) -> list[str]:
             if store.paths.learnings.is_dir():
                 for name in approved.keys() - {path.stem for path in paths}:
                     store.learnings.remove(name)
-            store.proposals.withdraw(SOURCE, keep={each.key for each in proposals})
+            store.proposals.withdraw(SOURCE, keep={proposal.key for proposal in proposals})
             store.proposals.offer([p for p in proposals if p.status != "rejected"], again=True)
     return problems
 

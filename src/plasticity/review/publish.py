@@ -17,7 +17,9 @@ if TYPE_CHECKING:
 def rules(store: Store) -> "list[Compiled]":
     """What may be delivered, best first."""
     approved = store.learnings.all()
-    return [each.learning.rule(each.trial) for each in approved if each.learning.level != "draft"]
+    return [
+        known.learning.rule(known.trial) for known in approved if known.learning.level != "draft"
+    ]
 
 
 def compile_snapshot(store: Store) -> bytes:

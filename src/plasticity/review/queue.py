@@ -19,7 +19,7 @@ class Queue:
 
     def problem_with(self, name: str) -> str:
         """Why the file of the learning `name` could not be read, if it could not."""
-        return next((each for each in self.problems if f"{os.sep}{name}.md: " in each), "")
+        return next((problem for problem in self.problems if f"{os.sep}{name}.md: " in problem), "")
 
 
 def feed_queue(store: Store) -> list[str]:

@@ -20,5 +20,5 @@ def recap(store: Store) -> Recap:
     checks = Runs(store).last_checks()
     # A new or edited file is a card already.
     unwell = [c for c in checks if c.status in ("fail", "warn") and c.id != "learning-files"]
-    unwell.sort(key=lambda each: each.status != "fail")
+    unwell.sort(key=lambda check: check.status != "fail")
     return Recap([found for f in store.features() for found in f.insights(store)], unwell)

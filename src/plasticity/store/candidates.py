@@ -16,30 +16,37 @@ class Candidates(Table):
     def add(self, candidates: Iterable[Candidate], now: int) -> None:
         """Merge sightings by key. The strongest draft wins, and evidence counts once a uuid."""
         with self.db.transaction():
-            for each in candidates:
-                draft = msgspec.json.encode(each.draft).decode() if each.draft else None
+            for candidate in candidates:
+                draft = msgspec.json.encode(candidate.draft).decode() if candidate.draft else None
                 self.db.execute(
                     """INSERT INTO candidates VALUES (?1, ?2, ?3, ?4, ?5, ?6, 0)
                        ON CONFLICT (key) DO UPDATE SET draft = ?3, strength = ?4, source = ?6
                        WHERE ?3 NOT NULL AND (draft IS NULL OR ?4 > strength)""",
-                    (each.key, each.kind, draft, each.strength, each.needs, each.source),
+                    (
+                        candidate.key,
+                        candidate.kind,
+                        draft,
+                        candidate.strength,
+                        candidate.needs,
+                        candidate.source,
+                    ),
                 )
                 self.db.executemany(
                     """INSERT INTO evidence VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)
                        ON CONFLICT DO UPDATE SET context = ?8 WHERE context = '' AND ?8 != ''""",
                     [
                         (
-                            each.key,
-                            e.uuid,
-                            e.session,
-                            e.at,
-                            e.project,
-                            e.machine,
-                            e.quote,
-                            e.context,
+                            candidate.key,
+                            seen.uuid,
+                            seen.session,
+                            seen.at,
+                            seen.project,
+                            seen.machine,
+                            seen.quote,
+                            seen.context,
                             now,
                         )
-                        for e in each.evidence
+                        for seen in candidate.evidence
                     ],
                 )
 
@@ -57,7 +64,9 @@ class Candidates(Table):
 
     def listed(self) -> list[Candidate]:
         """Most sessions first. Each has a draft."""
-        return sorted(self._select("listed"), key=lambda each: (-each.sessions, each.key))
+        return sorted(
+            self._select("listed"), key=lambda candidate: (-candidate.sessions, candidate.key)
+        )
 
     def kept_since(self, moment: int) -> list[Candidate]:
         """All that gained evidence at or after `moment`, listed or not, with that evidence."""

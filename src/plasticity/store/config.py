@@ -55,7 +55,7 @@ class Config:
         known, parsed = sections(), {}
         for name, table in tables.items():
             if name not in known or not isinstance(table, dict):
-                choices = ", ".join(f"[{each}]" for each in sorted(known))
+                choices = ", ".join(f"[{name}]" for name in sorted(known))
                 raise PlasticityError(f"{self.path}: `{name}` is not one of {choices}.")
             try:
                 parsed[name] = msgspec.convert(_lowered(table), known[name], strict=False)

@@ -29,7 +29,7 @@ class Step(Record, frozen=True):
         """With the content of its copies. Raises if one is gone."""
         if not self.copies:
             return self
-        before, after = (Path(each).read_bytes() for each in self.copies)
+        before, after = (Path(copy).read_bytes() for copy in self.copies)
         return msgspec.structs.replace(self, before=before, after=after)
 
     def reversed(self) -> "Step":

@@ -14,7 +14,7 @@ class Learnings(Table):
     def all(self) -> list[Approved]:
         """Best first."""
         found = [_decode(body) for (body,) in self.db.execute("SELECT body FROM learnings")]
-        return sorted(found, key=lambda each: each.priority)
+        return sorted(found, key=lambda approved: approved.priority)
 
     def count(self) -> int:
         return int(self.db.execute("SELECT count(*) FROM learnings").fetchone()[0])

@@ -9,7 +9,7 @@ _MOST_LINES = 10_000
 
 
 def add(path: Path, now: int, *fields: str) -> None:
-    append(str(path), "\t".join([str(now), *(" ".join(each.split()) for each in fields)]) + "\n")
+    append(str(path), "\t".join([str(now), *(" ".join(field.split()) for field in fields)]) + "\n")
 
 
 def entries(path: Path, since: int = 0) -> list[str]:

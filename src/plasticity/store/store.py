@@ -72,7 +72,9 @@ class Store:
     def in_force(self) -> list[Approved]:
         """The approved learnings whose files have not been deleted, best first."""
         names = set(os.listdir(self.paths.learnings)) if self.paths.learnings.is_dir() else set()
-        return [each for each in self.learnings.all() if f"{each.learning.id}.md" in names]
+        return [
+            approved for approved in self.learnings.all() if f"{approved.learning.id}.md" in names
+        ]
 
     @contextmanager
     def lock(self, name: str = "learnings") -> Iterator[None]:

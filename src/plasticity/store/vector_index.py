@@ -60,7 +60,7 @@ def fetch_model(store: Store) -> None:
         if not folder.is_dir():
             from huggingface_hub import hf_hub_download
 
-            tokenizer, _ = (hf_hub_download(name, each) for each in MODEL_FILES)
+            tokenizer, _ = (hf_hub_download(name, file) for file in MODEL_FILES)
             folder = Path(tokenizer).parent
         from plasticity.runtime.vectors import Embedder
 
@@ -81,18 +81,18 @@ def publish_vectors(store: Store) -> None:
     if mode(store) == "off":
         path.unlink(missing_ok=True)
         return
-    learnings = (each.learning for each in store.learnings.all())
+    learnings = (approved.learning for approved in store.learnings.all())
     any_language = "multilingual" in store.config[MatchSettings].embedder.lower()
     texts = {
         "learnings": {
-            each.id: " ".join([each.text, *each.when.keywords])
-            for each in learnings
-            if each.when.keywords and (any_language or _is_english(each.text))
+            learning.id: " ".join([learning.text, *learning.when.keywords])
+            for learning in learnings
+            if learning.when.keywords and (any_language or _is_english(learning.text))
         },
         "lessons": {
-            each.id: each.text
-            for each in Lessons(store.db).all()
-            if any_language or _is_english(each.text)
+            lesson.id: lesson.text
+            for lesson in Lessons(store.db).all()
+            if any_language or _is_english(lesson.text)
         },
     }
     folder = _folder(store)
@@ -144,6 +144,6 @@ def _earlier(path: Path, folder: str) -> dict[str, bytes]:
 def _folder(store: Store) -> str:
     name, _, folder = store.db.get(_EMBEDDER).partition("\n")
     there = name == store.config[MatchSettings].embedder and all(
-        Path(folder, each).is_file() for each in MODEL_FILES
+        Path(folder, file).is_file() for file in MODEL_FILES
     )
     return folder if there else ""

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from plasticity.domain.errors import PlasticityError
-from plasticity.features.team.folder import check_folder, share
+from plasticity.features.team.sharing import check_folder, share_with_team
 from plasticity.learn import owner
 from plasticity.review.apply import apply
 from plasticity.review.decisions import decide, decision
@@ -172,4 +172,4 @@ def test_check_names_each_problem(checkout, front, text, problem):
 def test_share_refuses_what_is_private_or_another_projects(machine, front, text, problem):
     machine.learn("a", front, text)
     with pytest.raises(PlasticityError, match=problem):
-        share(machine.store, "a", str(machine.project))
+        share_with_team(machine.store, "a", str(machine.project))

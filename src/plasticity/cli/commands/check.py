@@ -12,9 +12,9 @@ import click
 from plasticity.cli.output import emit, json_option, say
 from plasticity.domain.describe import count
 from plasticity.domain.errors import PlasticityError
+from plasticity.hosts.extensions import SIZE_LIMIT
 from plasticity.runtime.checkouts import root_of
 from plasticity.safety.grown import CODE, unsafe_lines
-from plasticity.store.extensions import SIZE_LIMIT
 
 Problem = dict[str, object]
 
@@ -47,13 +47,13 @@ def _file(path: Path) -> list[Problem]:
     except UnicodeDecodeError:
         raise PlasticityError(f"{path} is not UTF-8. Save it as UTF-8.") from None
     return [
-        {"file": path, "code": CODE, **each._asdict(), "message": f"{path}: {each}."}
-        for each in found
+        {"file": path, "code": CODE, **line._asdict(), "message": f"{path}: {line}."}
+        for line in found
     ]
 
 
 def _folder(path: Path) -> tuple[int, list[Problem]]:
-    from plasticity.features.team.folder import check_folder
+    from plasticity.features.team.sharing import check_folder
 
     checked = check_folder(path)
-    return checked.learnings, [{"code": "team", "message": each} for each in checked.problems]
+    return checked.learnings, [{"code": "team", "message": problem} for problem in checked.problems]

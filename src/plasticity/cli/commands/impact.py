@@ -23,9 +23,9 @@ def command(name: str | None, as_json: bool) -> None:
         return
     if not name:
         say(headline(impacts) + "\n")
-    for each in impacts:
-        _show(each)
-    shown = {each.id for each in impacts}
+    for measured in impacts:
+        _show(measured)
+    shown = {found.id for found in impacts}
     for suggestion in suggested_trials(store):
         if suggestion.id in shown:
             say(f"{suggestion.sentence} Run: {suggestion.command}")
@@ -39,8 +39,8 @@ def _show(found: Impact) -> None:
     say(f"  {found.sentence}")
     for note in found.notes:
         say(f"  {note}", dim=True)
-    for each in found.chart:
-        say(_drawn(each), dim=each.kind == "observation")
+    for bar in found.chart:
+        say(_drawn(bar), dim=bar.kind == "observation")
     say()
 
 

@@ -65,7 +65,7 @@ def add(text: str, subject: str, scope: str, as_json: bool) -> None:
     lessons = Lessons(store.db)
     lessons.add([lesson], store.now())
     publish_lessons(store)
-    kept = [each for each in lessons.all() if each.id == lesson.id]
+    kept = [known for known in lessons.all() if known.id == lesson.id]
     if not kept:
         raise PlasticityError(
             "It was not kept: you had it forgotten, or a newer lesson replaces it."
@@ -96,7 +96,7 @@ def forget(names: tuple[str, ...], as_json: bool) -> None:
 
 def _within(store: Store, lessons: list[Lesson], scope: str | None) -> list[Lesson]:
     wanted = scope and resolve_scope(store, scope)
-    return [each for each in lessons if wanted in (None, each.scope)]
+    return [lesson for lesson in lessons if wanted in (None, lesson.scope)]
 
 
 def _show(store: Store, lessons: Sequence[Lesson], as_json: bool) -> None:
@@ -105,11 +105,21 @@ def _show(store: Store, lessons: Sequence[Lesson], as_json: bool) -> None:
     names = store.sessions.project_names() | {GLOBAL: GLOBAL}
     if as_json:
         fields = ("id", *Lesson.__struct_fields__)
-        emit([{**{f: getattr(each, f) for f in fields}, "date": day(each.at)} for each in lessons])
+        emit(
+            [
+                {**{f: getattr(lesson, f) for f in fields}, "date": day(lesson.at)}
+                for lesson in lessons
+            ]
+        )
     elif lessons:
         rows = (
-            (e.id, day(e.at), names.get(e.scope, e.scope), "(superseded) " * e.superseded + e.text)
-            for e in lessons
+            (
+                lesson.id,
+                day(lesson.at),
+                names.get(lesson.scope, lesson.scope),
+                "(superseded) " * lesson.superseded + lesson.text,
+            )
+            for lesson in lessons
         )
         table(("ID", "DATE", "SCOPE", "FACT"), rows)
     else:

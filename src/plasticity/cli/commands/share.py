@@ -12,16 +12,19 @@ from plasticity.cli import cards, consent
 from plasticity.cli.context import current_folder, open_store
 from plasticity.cli.output import json_option, say
 from plasticity.domain.proposal import FileChange
-from plasticity.features.team import folder as team
+from plasticity.features.team.sharing import share_with_team
 from plasticity.learn import sharing
 from plasticity.review.apply import apply
+from plasticity.runtime import checkouts
 from plasticity.safety import privacy
 
 
 @click.command()
 @click.argument("name", metavar="ID")
 @click.option("--to", "folder", type=Path, metavar="DIR", help="Such as a dotfiles repository.")
-@click.option("--team", "for_team", is_flag=True, help="To .claude/plasticity/ in this repository.")
+@click.option(
+    "--team", "for_team", is_flag=True, help=f"To {checkouts.FOLDER}/ in this repository."
+)
 @click.option(
     "--allow",
     multiple=True,
@@ -38,7 +41,7 @@ def command(
     proposal = (
         sharing.share(store, name, folder, allow)
         if folder
-        else team.share(store, name, current_folder(), allow)
+        else share_with_team(store, name, current_folder(), allow)
     )
     for change in proposal.changes:
         if isinstance(change, FileChange) and change.after:

@@ -19,6 +19,7 @@ from plasticity.features.sync.feature import sync
 from plasticity.features.sync.folder import SharedFolder, fingerprint
 from plasticity.features.sync.status import Machine, overview
 from plasticity.features.sync.tables import Membership
+from plasticity.hosts import DEFAULT
 from plasticity.review.queue import feed_queue
 from plasticity.store.meta import INSTALLED
 from plasticity.store.store import Store
@@ -88,7 +89,7 @@ def join(folder: Path, name: str | None, wanted: str, as_json: bool) -> None:
             "apart. To rename this machine, join again with --name."
         )
     if not store.db.get(INSTALLED):
-        notice("Nothing reaches Claude Code until you run: plasticity init")
+        notice(f"Nothing reaches {DEFAULT.title} until you run: plasticity init")
 
 
 @command.command()
@@ -104,14 +105,15 @@ def status(as_json: bool) -> None:
         return
     say(f"This machine is {'the' if state.role == 'hub' else 'a'} {state.role} of {state.folder}.")
     say(f"Hub's fingerprint: {state.fingerprint}")
-    say(f"This machine's id: {fingerprint(next(e.id for e in state.machines if e.here))}\n")
+    here = next(machine for machine in state.machines if machine.here)
+    say(f"This machine's id: {fingerprint(here.id)}\n")
     headings = "MACHINE,ID,ROLE,LAST CONTACT,GENERATION,BACKLOG,LEFTOVERS,VIOLATIONS,DOCTOR"
     table(headings.split(","), map(_row, state.machines))
     for path in state.leftovers:
         say(f"Ignored, and safe to delete: {path}")
-    for each in state.machines:
-        if each.violations:
-            say(f"Last violation by {each.name}: {each.violation}", fg="yellow")
+    for machine in state.machines:
+        if machine.violations:
+            say(f"Last violation by {machine.name}: {machine.violation}", fg="yellow")
     for problem in state.problems:
         say(problem, fg="yellow")
 
@@ -178,7 +180,7 @@ def _exchange(store: Store, as_json: bool) -> None:
     if report.error:
         raise PlasticityError(report.error)
     leftovers = list(SharedFolder(membership.folder).leftovers()) if report.role else []
-    for line in (*report.problems, *(f"Waiting for {each}" for each in report.waiting)):
+    for line in (*report.problems, *(f"Waiting for {reason}" for reason in report.waiting)):
         notice(line)
     for path in leftovers:
         notice(f"Ignored a conflict copy or stray file: {path}")

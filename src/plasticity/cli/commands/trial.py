@@ -38,10 +38,10 @@ def start(name: str, seed: str, as_json: bool) -> None:
         f"It counts the sessions with {outcome_in_words(learning)}.",
     ):
         say(line, err=as_json)
-    if ahead := forecast(History(store).of(approved), store.now()):
-        weeks = describe.count(ahead[1], "week")
-        say(f"If it works well, expect about {ahead[0]:,} sessions, or {weeks}.", err=as_json)
-    if not ahead or ahead[1] > WEEKS_LIMIT:
+    if expected := forecast(History(store).of(approved), store.now()):
+        weeks = describe.count(expected[1], "week")
+        say(f"If it works well, expect about {expected[0]:,} sessions, or {weeks}.", err=as_json)
+    if not expected or expected[1] > WEEKS_LIMIT:
         notice("That has been rare in your recent sessions, so an answer may take very long.")
     if not store.db.get(INSTALLED):
         notice("No session will count until the hooks are installed: plasticity init")
@@ -66,9 +66,9 @@ def stop(name: str, as_json: bool) -> None:
     consent.require_owner()
     say(impact(store, name)[0].sentence, err=as_json)
     consent.confirm(f"End the trial, and deliver {name} in every session again?")
-    ended = [each for each in trials.conclude(store, stop=name) if each.learning == name]
+    ended = [trial for trial in trials.conclude(store, stop=name) if trial.learning == name]
     if as_json:
-        emit([_summary(each) for each in ended])
+        emit([_summary(trial) for trial in ended])
     else:
         say("Ended.")
 
@@ -80,7 +80,7 @@ def list_(as_json: bool) -> None:
     store = open_store()
     found = Trials(store.db).all()
     if as_json:
-        emit([_summary(each) for each in found])
+        emit([_summary(trial) for trial in found])
     elif found:
         table(("Learning", "Started", "Ended", "Given", "Held", "Verdict"), map(_row, found))
     else:

@@ -123,9 +123,9 @@ def opening_marks(learning: Learning) -> list[Mark]:
     It cannot prevent such a call, so only what follows one counts.
     """
     when, scope = learning.when, learning.scope
-    ahead = when.always or when.keywords or when.phrase or when.finish
+    early = when.always or when.keywords or when.phrase or when.finish
     # A glob depends on the session's folder. Counting everything is still fair, only noisier.
-    if ahead or when.path or (when.on_tools and learning.action != "remind"):
+    if early or when.path or (when.on_tools and learning.action != "remind"):
         return []
     return [
         *(Mark("error", text, scope) for text in when.error),

@@ -6,12 +6,12 @@ from functools import cached_property
 
 from plasticity.domain.learning import Approved, Learning, Only
 from plasticity.domain.proposal import LearningChange, Proposal
+from plasticity.features.impact.exposures import Exposures
 from plasticity.features.impact.marks import Mark, Sighting, Sightings, opening_marks, outcome_marks
 from plasticity.features.impact.trial import Trials
 from plasticity.features.impact.watch import BASELINE_SESSIONS, catch_up
 from plasticity.runtime.ledger import safe_name
 from plasticity.runtime.rules import MAIN, Audience
-from plasticity.store.exposures import Exposures
 from plasticity.store.sessions import Session
 from plasticity.store.store import Store
 
@@ -34,7 +34,7 @@ class Outcomes:
     """The outcome, in an agent that had already been given the learning."""
 
     def failures(self, sessions: list[Session]) -> int:
-        return sum(each.number in self.failed for each in sessions)
+        return sum(session.number in self.failed for session in sessions)
 
 
 class History:
@@ -51,16 +51,18 @@ class History:
     def of(self, approved: Approved) -> Outcomes:
         learning, at, db = approved.learning, approved.approved_at, self._store.db
         eligible = self._countable(learning)
-        earlier = [each for each in eligible if each.ended < at][-BASELINE_SESSIONS:]
+        earlier = [session for session in eligible if session.ended < at][-BASELINE_SESSIONS:]
         causes, held = self._causes(approved), Trials(db).held_from(learning.id)
-        after = [each for each in eligible if each.started >= at]
+        after = [session for session in eligible if session.started >= at]
         seen = self._seen(learning, outcome_marks(learning))
         return Outcomes(
             eligible=eligible,
-            before=[each for each in earlier if each.id not in causes],
-            causes=[each for each in earlier if each.id in causes],
-            after=[each for each in after if safe_name(each.id) not in held] if held else after,
-            failed={each.session for each in self._preventable(learning, seen)},
+            before=[session for session in earlier if session.id not in causes],
+            causes=[session for session in earlier if session.id in causes],
+            after=[session for session in after if safe_name(session.id) not in held]
+            if held
+            else after,
+            failed={sighting.session for sighting in self._preventable(learning, seen)},
             stopped=Exposures(db).stopped_in(learning.id),
             reached={session for session, _ in Exposures(db).first(learning.id)},
             recurrences=self.recurrences(learning),
@@ -70,7 +72,11 @@ class History:
         """Much cheaper than `of`, as it looks at no session without the outcome."""
         given = Exposures(self._store.db).first(learning.id)
         seen = self._seen(learning, outcome_marks(learning)) if given else []
-        return [each for each in seen if each.at > given.get((each.session, each.agent), each.at)]
+        return [
+            sighting
+            for sighting in seen
+            if sighting.at > given.get((sighting.session, sighting.agent), sighting.at)
+        ]
 
     def _countable(self, learning: Learning) -> list[Session]:
         """Eligible sessions, less those in which the outcome could not be looked for."""
@@ -79,18 +85,22 @@ class History:
         since = max((watch.since or 0 for watch in watches), default=0)
         unknown = set[int]().union(*(self._sightings.unsearched(w.number) for w in watches))
         sessions = self._eligible(learning)
-        return [each for each in sessions if each.started >= since and each.number not in unknown]
+        return [
+            session
+            for session in sessions
+            if session.started >= since and session.number not in unknown
+        ]
 
     def _eligible(self, learning: Learning) -> list[Session]:
         audience = learning.scope, learning.only
         if audience not in self._audiences:
             rule, others = learning.rule(), self._subagent_types if learning.only.agent else {}
             self._audiences[audience] = [
-                each
-                for each in self._sessions
+                session
+                for session in self._sessions
                 if any(
-                    Audience(each.project.lower, each.machine, agent).admits(rule)
-                    for agent in (MAIN, *others.get(each.number, ()))
+                    Audience(session.project.lower, session.machine, agent).admits(rule)
+                    for agent in (MAIN, *others.get(session.number, ()))
                 )
             ]
         return self._audiences[audience]
@@ -98,32 +108,35 @@ class History:
     def _seen(self, learning: Learning, marks: list[Mark]) -> list[Sighting]:
         agents = {name.lower() for name in learning.only.agent}
         found = {  # A call that fits two marks happened once.
-            each.key: each
+            sighting.key: sighting
             for mark in marks
             if mark in self._watches
-            for each in self._sightings.of(self._watches[mark].number)
-            if not agents or (each.agent_type or MAIN) in agents
+            for sighting in self._sightings.of(self._watches[mark].number)
+            if not agents or (sighting.agent_type or MAIN) in agents
         }
-        return sorted(found.values(), key=lambda each: each.at)
+        return sorted(found.values(), key=lambda sighting: sighting.at)
 
     def _preventable(self, learning: Learning, seen: list[Sighting]) -> list[Sighting]:
         if not (marks := opening_marks(learning)):
             return seen
-        first = {(each.session, each.agent): each for each in self._seen(learning, marks)[::-1]}
+        first = {
+            (sighting.session, sighting.agent): sighting
+            for sighting in self._seen(learning, marks)[::-1]
+        }
         # A call made in parallel with the first was on its way before any advice could arrive.
         return [
-            each
-            for each in seen
-            if (opening := first.get((each.session, each.agent)))
-            and each.key != opening.key
-            and each.at >= opening.answered
+            sighting
+            for sighting in seen
+            if (opening := first.get((sighting.session, sighting.agent)))
+            and sighting.key != opening.key
+            and sighting.at >= opening.answered
         ]
 
     def _causes(self, approved: Approved) -> set[str]:
         proposals = self._origins.get(approved.learning.id, [])
         keys = [key for proposal in proposals for key in proposal.candidates]
         # A proposal quotes only some of its evidence. Its candidates have the rest.
-        quoted = {each.session for proposal in proposals for each in proposal.evidence}
+        quoted = {sighting.session for proposal in proposals for sighting in proposal.evidence}
         return quoted | self._sightings.evidence_sessions(keys, approved.approved_at)
 
     @cached_property

@@ -24,7 +24,7 @@ _RARE_AFTER_SESSIONS, _RARE_SHARE = 30, 0.05
 def propose(store: Store) -> list[Proposal]:
     """Bring the queue up to date with the measurements, and return this stage's open proposals."""
     in_force, known, history = store.in_force(), Trials(store.db).all(), History(store)
-    always = [each.learning for each in in_force if each.learning.when.always]
+    always = [approved.learning for approved in in_force if approved.learning.when.always]
     proposals = []
     for approved in in_force:
         learning = approved.learning
@@ -42,7 +42,7 @@ def propose(store: Store) -> list[Proposal]:
         if found := found or (None if helps else _narrowing(approved, outcomes)):
             proposals.append(found)
     with store.db.transaction():
-        store.proposals.withdraw(SOURCE, keep={each.key for each in proposals})
+        store.proposals.withdraw(SOURCE, keep={proposal.key for proposal in proposals})
         return store.proposals.offer(proposals)
 
 
@@ -80,8 +80,8 @@ def _escalation(
     learning = approved.learning
     if not (learning.prevents.error or learning.prevents.command):
         return None  # A correction that recurs is escalated from the owner's own words.
-    reached = {each.number for each in outcomes.after} & outcomes.reached
-    broken = {each.session for each in outcomes.recurrences} & reached
+    reached = {session.number for session in outcomes.after} & outcomes.reached
+    broken = {sighting.session for sighting in outcomes.recurrences} & reached
     if len(broken) < max(_BROKEN_SESSIONS, _BROKEN_SHARE * len(reached)):
         return None
     stronger, how = escalation.stronger(learning, always)
@@ -100,7 +100,7 @@ def _narrowing(approved: Approved, outcomes: Outcomes) -> Proposal | None:
     learning, earlier = approved.learning, outcomes.before + outcomes.causes
     if not learning.when.always or learning.level == "permanent" or learning.absorbed_by:
         return None
-    reached = [each for each in outcomes.after if each.number in outcomes.reached]
+    reached = [session for session in outcomes.after if session.number in outcomes.reached]
     since, before = outcomes.failures(reached), outcomes.failures(earlier)
     if len(reached) < _RARE_AFTER_SESSIONS or since > _RARE_SHARE * len(reached):
         return None

@@ -69,8 +69,8 @@ def sessions_needed(given: Count, held: Count, given_rate: float, held_rate: flo
     """How many more would bring an answer if the arms failed at these rates, up to `HORIZON`."""
     more = 2
     while more < HORIZON:
-        ahead = given.plus(more / 2, given_rate), held.plus(more / 2, held_rate)
-        if verdict(*ahead) != "too-early":
+        expected = given.plus(more / 2, given_rate), held.plus(more / 2, held_rate)
+        if verdict(*expected) != "too-early":
             return int(float(f"{more:.2g}"))
         more += max(more // 6, 2)
     return HORIZON
@@ -107,7 +107,7 @@ def _exceeds(first: Count, second: Count, ratio: float = 1, margin: float = 0) -
     best = max(logs)
     if best < -math.log(ALPHA):
         return False
-    mean = sum(math.exp(each - best) for each in logs) / len(logs)
+    mean = sum(math.exp(log - best) for log in logs) / len(logs)
     return best + math.log(mean) >= -math.log(ALPHA)
 
 

@@ -29,7 +29,9 @@ class Suggestion(Struct, frozen=True):
 def forecast(outcomes: Outcomes, now: int) -> tuple[int, int] | None:
     """The sessions and weeks that a trial of a good learning would take, if that can be told."""
     seen = outcomes.before + outcomes.causes + outcomes.after
-    lately = [each for each in outcomes.eligible if each.ended > now - _PACE_WEEKS * 7 * DAY]
+    lately = [
+        session for session in outcomes.eligible if session.ended > now - _PACE_WEEKS * 7 * DAY
+    ]
     if outcomes.failures(seen) < _FEWEST_FAILURES or not lately:
         return None
     sessions = sequential.sessions_needed(Count(), Count(), *trials.hoped_for(outcomes))
@@ -40,11 +42,11 @@ def suggested_trials(store: Store) -> list[Suggestion]:
     """Quickest first."""
     known = Trials(store.db).all()
     untried = [
-        each
-        for each in store.in_force()
-        if is_measurable(each.learning)
-        and not exemption(each.learning)
-        and not trials.latest(known, each)
+        approved
+        for approved in store.in_force()
+        if is_measurable(approved.learning)
+        and not exemption(approved.learning)
+        and not trials.latest(known, approved)
     ]
     if not untried:
         return []
@@ -52,12 +54,12 @@ def suggested_trials(store: Store) -> list[Suggestion]:
     for approved in untried:
         name, outcomes = approved.learning.id, history.of(approved)
         never_fires = len(outcomes.after) >= 20 and not outcomes.reached
-        ahead = None if never_fires else forecast(outcomes, store.now())
-        if ahead and ahead[1] <= WEEKS_LIMIT:
+        expected = None if never_fires else forecast(outcomes, store.now())
+        if expected and expected[1] <= WEEKS_LIMIT:
             sentence = (
-                f"A trial could tell whether {name} helps in about {ahead[0]} sessions, "
-                f"or {count(ahead[1], 'week')} at your pace."
+                f"A trial could tell whether {name} helps in about {expected[0]} sessions, "
+                f"or {count(expected[1], 'week')} at your pace."
             )
             command = f"plasticity trial start {shlex.quote(name)}"
-            found.append(Suggestion(name, sentence, command, *ahead))
-    return sorted(found, key=lambda each: (each.weeks, each.sessions))[:_SHOWN]
+            found.append(Suggestion(name, sentence, command, *expected))
+    return sorted(found, key=lambda suggestion: (suggestion.weeks, suggestion.sessions))[:_SHOWN]

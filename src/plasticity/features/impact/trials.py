@@ -76,11 +76,13 @@ def start(store: Store, shown: Approved, seed: str = "") -> Trial:
 def conclude(store: Store, stop: str = "") -> list[Trial]:
     """End the trials that have their answer or have lost their learning, and that of `stop`."""
     table = Trials(store.db)
-    if all(each.ended for each in table.all()) and not any(a.trial for a in store.learnings.all()):
+    if all(trial.ended for trial in table.all()) and not any(
+        a.trial for a in store.learnings.all()
+    ):
         return []
     history, ended = History(store), []
     with writing(store), store.db.transaction():
-        for trial in (each for each in table.all() if not each.ended):
+        for trial in (trial for trial in table.all() if not trial.ended):
             approved = store.learnings.find(trial.learning)
             if approved and is_running(trial, approved):
                 trial = standing(store, trial, history.of(approved))
@@ -92,10 +94,10 @@ def conclude(store: Store, stop: str = "") -> list[Trial]:
             ended.append(replace(trial, ended=store.now()))
             table.put(ended[-1])
         # Undo can also bring back a learning with the seed of a trial that has since ended.
-        running = {(each.learning, each.seed) for each in table.all() if not each.ended}
-        for each in store.learnings.all():
-            if each.trial and (each.learning.id, each.trial) not in running:
-                store.learnings.update(each.learning.id, trial="")
+        running = {(trial.learning, trial.seed) for trial in table.all() if not trial.ended}
+        for known in store.learnings.all():
+            if known.trial and (known.learning.id, known.trial) not in running:
+                store.learnings.update(known.learning.id, trial="")
     return ended
 
 
@@ -112,7 +114,7 @@ def latest(trials: list[Trial], approved: Approved) -> Trial | None:
     """The running trial of these very words, else the last with an answer, else the last."""
     subject = subject_of(approved.learning)
     own = [t for t in trials if t.learning == approved.learning.id and t.subject == subject]
-    own.sort(key=lambda each: (is_running(each, approved), each.verdict != "too-early"))
+    own.sort(key=lambda trial: (is_running(trial, approved), trial.verdict != "too-early"))
     return own[-1] if own else None
 
 
@@ -129,13 +131,13 @@ def standing(store: Store, trial: Trial, outcomes: Outcomes) -> Trial:
     """
     fired = Trials(store.db).first_firings(trial.learning)
     entered = sorted(
-        (at, each.started, each.number, each)
-        for each in outcomes.eligible
-        if (at := fired.get(safe_name(each.id), -1)) >= trial.started
+        (at, session.started, session.number, session)
+        for session in outcomes.eligible
+        if (at := fired.get(safe_name(session.id), -1)) >= trial.started
     )
     sessions = [row[-1] for row in entered]
     running = unsettled(store, sessions)
-    sessions = list(takewhile(lambda each: each.number not in running, sessions))
+    sessions = list(takewhile(lambda session: session.number not in running, sessions))
     results = ((held_back(trial.seed, s.id), s.number in outcomes.failed) for s in sessions)
     verdict = trial.verdict
     for count, look in deque(enumerate(sequential.looks(results), 1), maxlen=1):
@@ -146,7 +148,7 @@ def standing(store: Store, trial: Trial, outcomes: Outcomes) -> Trial:
         def within(session: Session) -> bool:
             return held_back(trial.seed, session.id) == held
 
-        numbers = {each.number for each in filter(within, sessions)}
+        numbers = {session.number for session in filter(within, sessions)}
         failed = numbers & outcomes.failed
         attempted = failed | (numbers & outcomes.stopped)
         return Arm(sum(map(within, assigned)), len(numbers), len(failed), len(attempted))

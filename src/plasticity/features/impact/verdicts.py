@@ -11,11 +11,11 @@ from msgspec.structs import replace
 from plasticity.domain.describe import count
 from plasticity.domain.learning import Approved, Learning
 from plasticity.features.impact import sequential, trials
+from plasticity.features.impact.exposures import Exposures
 from plasticity.features.impact.marks import opening_marks
 from plasticity.features.impact.outcomes import History, Outcomes
 from plasticity.features.impact.sequential import HORIZON
 from plasticity.features.impact.trial import Arm, Trial, Trials, Verdict, exemption, is_measurable
-from plasticity.store.exposures import Exposures
 from plasticity.store.store import Store
 
 _Z = 1.96
@@ -91,14 +91,16 @@ def impact(store: Store, only: str = "") -> list[Impact]:
     """Of one learning, or of all in force with the proven ones first."""
     learnings = [store.learnings.get(only)] if only else store.in_force()
     history, known = History(store), Trials(store.db).all()
-    found = [_impact(store, each, history, trials.latest(known, each)) for each in learnings]
+    found = [
+        _impact(store, approved, history, trials.latest(known, approved)) for approved in learnings
+    ]
     return sorted(found, key=lambda i: (_ORDER.index(i.verdict), not i.trial, -i.sessions_reached))
 
 
 def headline(impacts: Sequence[Impact]) -> str:
     if not impacts:
         return "There are no learnings to measure yet."
-    verdicts = Counter(each.verdict for each in impacts)
+    verdicts = Counter(found.verdict for found in impacts)
     running = sum(bool(i.trial and i.trial.running and i.verdict == "too-early") for i in impacts)
     counts = {
         "shown to help": verdicts["helps"],
@@ -144,13 +146,13 @@ def _observed(found: Impact, outcomes: Outcomes) -> Impact:
         for label, sessions in (("Before", outcomes.before), ("After", outcomes.after))
     )
     tried = outcomes.failed | outcomes.stopped
-    attempts = sum(each.number in tried for each in outcomes.after)
+    attempts = sum(session.number in tried for session in outcomes.after)
     return replace(
         found,
         recurrences=len(outcomes.recurrences),
-        recurred_in_sessions=len({each.session for each in outcomes.recurrences}),
+        recurred_in_sessions=len({sighting.session for sighting in outcomes.recurrences}),
         observation=BeforeAndAfter(before, after, len(outcomes.causes), attempts),
-        chart=tuple(each for each in (before, after) if each.sessions),
+        chart=tuple(bar for bar in (before, after) if bar.sessions),
     )
 
 

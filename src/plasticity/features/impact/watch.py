@@ -8,6 +8,7 @@ import msgspec
 
 from plasticity.domain.events import Call, Event, Injection, Turn
 from plasticity.domain.ids import sha256
+from plasticity.features.impact.exposures import Exposure, Exposures
 from plasticity.features.impact.marks import (
     Finder,
     Mark,
@@ -17,11 +18,9 @@ from plasticity.features.impact.marks import (
     outcome_marks,
 )
 from plasticity.features.impact.trial import is_measurable
-from plasticity.hosts import exposure
-from plasticity.hosts.claude.reader import Reader
+from plasticity.hosts import exposure, transcripts
 from plasticity.runtime.rules import GLOBAL
 from plasticity.store.archive import Copies
-from plasticity.store.exposures import Exposure, Exposures
 from plasticity.store.sessions import Session
 from plasticity.store.store import Store
 
@@ -40,10 +39,10 @@ def record(store: Store, session: Session, events: Sequence[Event]) -> None:
 def catch_up(store: Store) -> None:
     """Watch for what the learnings now name, and search earlier sessions for what is new."""
     table, approved_at = Sightings(store.db), dict[Mark, int]()
-    for each in sorted(store.learnings.all(), key=lambda each: -each.approved_at):
-        if is_measurable(each.learning):
-            marks = outcome_marks(each.learning) + opening_marks(each.learning)
-            approved_at |= dict.fromkeys(marks, each.approved_at)
+    for known in sorted(store.learnings.all(), key=lambda approved: -approved.approved_at):
+        if is_measurable(known.learning):
+            marks = outcome_marks(known.learning) + opening_marks(known.learning)
+            approved_at |= dict.fromkeys(marks, known.approved_at)
     # The watch comes before the search, so a sweep that is running now leaves no gap.
     if table.watches().keys() != approved_at.keys():
         table.watch_only(approved_at)
@@ -55,15 +54,17 @@ def catch_up(store: Store) -> None:
 def _search(store: Store, new: Mapping[Mark, int], approved_at: Mapping[Mark, int]) -> None:
     table, sessions = Sightings(store.db), store.sessions.all()
     wanted = {mark: _to_search(sessions, mark.scope, approved_at.get(mark, 0)) for mark in new}
-    seen, gone = _read_again(store, new, {each for found in wanted.values() for each in found})
+    seen, gone = _read_again(
+        store, new, {session for found in wanted.values() for session in found}
+    )
     by_signature = _from_signatures(table, new) if gone else {}
     with store.db.transaction():
         # The owner may have forgotten a session, or retired a learning, during the reading.
-        known, watches = {each.number for each in store.sessions.all()}, table.watches()
+        known, watches = {session.number for session in store.sessions.all()}, table.watches()
         for mark, number in new.items():
             if mark not in watches or watches[mark].number != number:
                 continue
-            lost = gone & known & {each.number for each in wanted[mark]}
+            lost = gone & known & {session.number for session in wanted[mark]}
             # Text that no signature has ever held may just lie outside signatures, so its absence
             # from them says nothing.
             if number in by_signature:
@@ -76,8 +77,8 @@ def _search(store: Store, new: Mapping[Mark, int], approved_at: Mapping[Mark, in
 
 
 def _to_search(sessions: Sequence[Session], scope: str, approved_at: int) -> list[Session]:
-    within = [each for each in sessions if scope in (GLOBAL, each.project)]
-    before = sum(each.started < approved_at for each in within)
+    within = [session for session in sessions if scope in (GLOBAL, session.project)]
+    before = sum(session.started < approved_at for session in within)
     return within[max(before - BASELINE_SESSIONS, 0) :]
 
 
@@ -85,17 +86,17 @@ def _read_again(
     store: Store, marks: Mapping[Mark, int], sessions: Iterable[Session]
 ) -> tuple[defaultdict[int, list[Sighting]], set[int]]:
     """The sightings by mark, and the sessions of which some transcript is gone."""
-    copies, numbers = Copies(store), {each.number for each in sessions}
+    copies, numbers = Copies(store), {session.number for session in sessions}
     watch_list = msgspec.json.encode([(number, mark) for mark, number in marks.items()]).decode()
     seen, gone = defaultdict[int, list[Sighting]](list), set()
     # In the order of first reading, so that what a fork copied stays with its original.
-    for swept in sorted(store.sessions.transcripts(), key=lambda each: each.session.number):
+    for swept in sorted(store.sessions.transcripts(), key=lambda swept: swept.session.number):
         session = swept.session
         finder = _finder(watch_list, session.project)
         if session.number not in numbers or finder is None:
             continue
         try:
-            events = Reader(copies.readable(swept.path) or swept.path)
+            events = transcripts.read(copies.readable(swept.path) or swept.path)
             for row in _sightings(finder, session.number, events):
                 seen[row.mark].append(row)
         except (OSError, EOFError):

@@ -24,8 +24,8 @@ def publish_lessons(store: Store) -> None:
         # Marked first, so that a crash or a change meanwhile leaves it to be built again.
         store.db.set(INDEX_STATE, "building")
         facts = [
-            (each.id, each.scope, each.subject, each.text, _day(each.at))
-            for each in Lessons(store.db).all()
+            (lesson.id, lesson.scope, lesson.subject, lesson.text, _day(lesson.at))
+            for lesson in Lessons(store.db).all()
         ]
         files.replace(path, snapshot.pack(lessons.index(facts)))
         vector_index.publish_vectors(store)
@@ -47,7 +47,7 @@ def search_lessons(store: Store, query: str) -> list[Lesson]:
         score += (query.casefold() in text.casefold()) + cosines.get(lesson.id, 0)
         if score:
             scored.append((score, lesson))
-    return [lesson for _, lesson in sorted(scored, key=lambda each: -each[0])]
+    return [lesson for _, lesson in sorted(scored, key=lambda pair: -pair[0])]
 
 
 def _cosines(store: Store, query: str) -> dict[str, float]:

@@ -1,7 +1,7 @@
 """A spoke accepts its hub's newest valid bundle, and compares it with what is in force here.
 
 Only an item that the hub has changed since it was last taken calls for a change here. So a file
-that a synced Claude folder has already brought, changed or removed is never put back as it was.
+that a synced folder has already brought, changed or removed is never put back as it was.
 """
 
 from dataclasses import dataclass, field
@@ -16,7 +16,7 @@ from plasticity.features.sync.bundle import item_path, learning_in, learning_ite
 from plasticity.features.sync.folder import Key, Refused, SharedFolder, Waiting, unseal
 from plasticity.features.sync.records import Bundle, Offer, SyncReport
 from plasticity.features.sync.tables import Membership
-from plasticity.review.preapproved import FROM_HUB
+from plasticity.review.apply import FROM_HUB
 from plasticity.safety.redact import redact
 from plasticity.store import changes, files, learning_file
 from plasticity.store.store import Store
@@ -72,7 +72,7 @@ class Adoption:
         self._store = store
         self._bundle = bundle
         self._taken = Membership(store.db).items()
-        self._approved = {each.learning.id: each for each in store.learnings.all()}
+        self._approved = {approved.learning.id: approved for approved in store.learnings.all()}
         self._plan = AdoptionPlan()
 
     def plan(self) -> AdoptionPlan:

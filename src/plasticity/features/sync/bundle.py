@@ -15,6 +15,7 @@ from plasticity.features.sync import proposals
 from plasticity.features.sync.folder import Key, SharedFolder
 from plasticity.features.sync.records import Bundle, Rejection
 from plasticity.features.sync.tables import Membership, Spokes
+from plasticity.hosts import DEFAULT
 from plasticity.learn.proposals import SOURCE as LEARNED
 from plasticity.store import files
 from plasticity.store.database import Table
@@ -38,7 +39,8 @@ def learning_in(item: str) -> str:
 
 def file_item(paths: Paths, path: Path) -> str:
     """Nothing for a project's own file, which travels with its repository."""
-    item = path.relative_to(paths.claude).as_posix() if path.is_relative_to(paths.claude) else ""
+    folder = DEFAULT.folder(paths)
+    item = path.relative_to(folder).as_posix() if path.is_relative_to(folder) else ""
     return item if _GROWN.fullmatch(item) else ""
 
 
@@ -48,7 +50,7 @@ def item_path(paths: Paths, item: str) -> Path:
         return paths.learning(check_id(name))
     if not _GROWN.fullmatch(item):
         raise PlasticityError("it is not a learning, a skill, a command or an agent")
-    return paths.claude / item
+    return DEFAULT.folder(paths) / item
 
 
 class ApprovedFiles(Table):
@@ -104,21 +106,23 @@ def name_successor(store: Store, successor: str) -> None:
 
 
 def _compose(store: Store, last: Bundle) -> Bundle:
-    approved = sorted(store.learnings.all(), key=lambda each: each.learning.id)
+    approved = sorted(store.learnings.all(), key=lambda approved: approved.learning.id)
     before, known = Membership(store.db).items(), Spokes(store.db).all()
-    current = {learning_item(each.learning.id): each.source for each in approved}
+    current = {learning_item(known.learning.id): known.source for known in approved}
     current |= _grown(store, before)
-    scopes, names = {each.learning.scope for each in approved}, store.sessions.project_names()
+    scopes, names = {known.learning.scope for known in approved}, store.sessions.project_names()
     offers = [offer for spoke in known for offer in spoke.status.offers]
     return Bundle(
         name=store.machine,
         generation=last.generation,
         items=current,
         retired=tuple(sorted(before.keys() - current.keys())),
-        confidence={each.learning.id: each.confidence for each in approved},
+        confidence={known.learning.id: known.confidence for known in approved},
         projects={scope: names[scope][:200] for scope in sorted(scopes & names.keys())},
-        accepted=tuple(sorted({each.id for each in offers if proposals.is_accepted(store, each)})),
-        removed=tuple(sorted(each.id for each in known if each.removed)),
+        accepted=tuple(
+            sorted({offer.id for offer in offers if proposals.is_accepted(store, offer)})
+        ),
+        removed=tuple(sorted(spoke.id for spoke in known if spoke.removed)),
     )
 
 

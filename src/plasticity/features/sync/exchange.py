@@ -11,9 +11,8 @@ from plasticity.features.sync.proposals import propose_offers
 from plasticity.features.sync.records import Bundle, SyncReport
 from plasticity.features.sync.status import announce
 from plasticity.features.sync.tables import Membership
-from plasticity.review.apply import writing
+from plasticity.review.apply import FROM_HUB, apply_preapproved, writing
 from plasticity.review.files import reconcile
-from plasticity.review.preapproved import FROM_HUB, apply_unasked
 from plasticity.store.store import Store
 
 _SET_ASIDE = "sync-rename"  # Not `FROM_HUB`, as such a learning is still the owner's own.
@@ -77,11 +76,13 @@ class Exchange:
             plan = Adoption(store, bundle).plan()
             failed = []
             if plan.set_aside:
-                failed = apply_unasked(store, plan.set_aside, _SET_ASIDE, why).failed
+                failed = apply_preapproved(store, plan.set_aside, _SET_ASIDE, why).failed
                 plan = Adoption(store, bundle).plan()
-            outcome = apply_unasked(store, list(plan.proposals.values()), FROM_HUB, why)
-            applied = {each.key for each in outcome.applied}
-            undone = {item for item, each in plan.proposals.items() if each.key not in applied}
+            outcome = apply_preapproved(store, list(plan.proposals.values()), FROM_HUB, why)
+            applied = {proposal.key for proposal in outcome.applied}
+            undone = {
+                item for item, proposal in plan.proposals.items() if proposal.key not in applied
+            }
             with store.db.transaction():
                 for name in plan.withdrawn:
                     store.learnings.remove(name)
@@ -90,7 +91,7 @@ class Exchange:
                 self._membership.record_items(
                     {item: content for item, content in plan.taken.items() if item not in undone}
                 )
-        report.applied += [f"{each.kind} {each.id}" for each in outcome.applied]
+        report.applied += [f"{proposal.kind} {proposal.id}" for proposal in outcome.applied]
         report.problems += plan.problems
         for name, reason in failed + outcome.failed:
             report.problems.append(f"{name} was not taken from the hub: {reason}")

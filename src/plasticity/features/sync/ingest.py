@@ -31,11 +31,11 @@ from plasticity.safety import untrusted
 from plasticity.safety.lessons import admit
 from plasticity.safety.redact import MASK, excerpt, redact
 from plasticity.store import learning_file
-from plasticity.store.lean_log import LeanLog
+from plasticity.store.erase import erase
+from plasticity.store.lean_log import list_ready
 from plasticity.store.lessons import Lessons
 from plasticity.store.meta import MetaKey
 from plasticity.store.store import Store
-from plasticity.store.traces import erase
 
 _HAS_UNLISTED = MetaKey("sync-unlisted", False)
 T = TypeVar("T")
@@ -52,7 +52,7 @@ class Ingest:
         self._key = key
         self._report = report
         self._spokes = Spokes(store.db)
-        self._known = {each.id: each for each in self._spokes.all()}
+        self._known = {spoke.id: spoke for spoke in self._spokes.all()}
 
     def run(self) -> None:
         store = self._store
@@ -64,8 +64,7 @@ class Ingest:
                     self._read_outbox(machine)
         if store.db.get(_HAS_UNLISTED):
             with store.db.transaction():
-                calls = store.config[LearnSettings].min_observations_to_analyze
-                store.candidates.list_ready(patterns=LeanLog(store.db).has_calls(calls))
+                list_ready(store)
                 store.db.set(_HAS_UNLISTED, False)
 
     def _read_status(self, machine: str) -> None:
@@ -87,15 +86,15 @@ class Ingest:
             spoke = (spoke or Spoke(machine, "", status))._replace(name=self._name(machine, status))
         vetting = Vetting(spoke.name, self._store.now())
         vetted = set(spoke.status.offers if spoke.seen else ())
-        new = [each for each in status.offers if each not in vetted]
+        new = [offer for offer in status.offers if offer not in vetted]
         vetted.update(vetting.passing(vetting.offer, new))
-        offers = tuple(each for each in status.offers if each in vetted)
+        offers = tuple(offer for offer in status.offers if offer in vetted)
         status = replace(status, at=min(status.at, self._store.now()), offers=offers)
         self._save(spoke._replace(status=status, seen=sha256(data)), vetting.violations)
 
     def _name(self, machine: str, status: MachineStatus) -> str:
         """Two machines can have one host name, and a card must tell them apart."""
-        others = {each.name for each in self._known.values() if each.id != machine}
+        others = {spoke.name for spoke in self._known.values() if spoke.id != machine}
         plain = re.sub(r"[^\w.-]+", "-", status.name.lower())[:60].strip("-") or machine[:8]
         return unique(plain, {self._store.machine, *others})
 
@@ -158,10 +157,14 @@ class Ingest:
         for totals in batch.sessions:
             if wanted(totals.id, totals.project):
                 self._spokes.merge(spoke, totals, now)
-        for each in batch.candidates:
-            if evidence := tuple(e for e in each.evidence if wanted(e.session, e.project)):
-                store.candidates.add([replace(each, evidence=evidence)], now)
-        Lessons(store.db).add([e for e in batch.lessons if wanted(e.session, e.scope)], now)
+        for candidate in batch.candidates:
+            if evidence := tuple(
+                seen for seen in candidate.evidence if wanted(seen.session, seen.project)
+            ):
+                store.candidates.add([replace(candidate, evidence=evidence)], now)
+        Lessons(store.db).add(
+            [lesson for lesson in batch.lessons if wanted(lesson.session, lesson.scope)], now
+        )
 
     def _refuse(self, machine: str, name: str, data: bytes, reason: Refused) -> None:
         """A file is reported for as long as it is there, and counted once."""

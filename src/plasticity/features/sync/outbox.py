@@ -39,9 +39,9 @@ class Outbox(Table):
         """The next batch. `hold` it in the same transaction, as its rows now count as sent."""
         sessions = [s for key, _ in self._next("session") for s in self._session(key)]
         candidates = self._candidates(self._next("evidence"))
-        lessons = [each for key, _ in self._next("lesson") for each in self._lesson(key)]
-        used = {each.project for each in sessions} | {each.scope for each in lessons}
-        used |= {sighting.project for each in candidates for sighting in each.evidence}
+        lessons = [lesson for key, _ in self._next("lesson") for lesson in self._lesson(key)]
+        used = {session.project for session in sessions} | {lesson.scope for lesson in lessons}
+        used |= {sighting.project for candidate in candidates for sighting in candidate.evidence}
         names = self.db.execute("SELECT id, substr(name, 1, 200) FROM projects")
         return SpokeBatch(
             name=name,

@@ -16,10 +16,12 @@ SOURCE = "spoke"
 def propose_offers(store: Store) -> None:
     """An offer that a spoke has taken back, as by `undo`, leaves the queue."""
     spokes = Spokes(store.db).all() if Membership(store.db).role == "hub" else []
-    made = (_proposal(store, offer, each.name) for each in spokes for offer in each.status.offers)
-    proposals = [each for each in made if each]
+    made = (
+        _proposal(store, offer, spoke.name) for spoke in spokes for offer in spoke.status.offers
+    )
+    proposals = [proposal for proposal in made if proposal]
     with store.db.transaction():
-        store.proposals.withdraw(SOURCE, keep={each.key for each in proposals})
+        store.proposals.withdraw(SOURCE, keep={proposal.key for proposal in proposals})
         store.proposals.offer(proposals)
 
 
@@ -44,7 +46,7 @@ def _proposal(store: Store, offer: Offer, machine: str) -> Proposal | None:
             return None
         kind, change, text = "retire", changes.retiring(current), current.learning.text
     elif content == offer.source.encode():
-        return None  # A synced Claude folder has brought the file, which is its own proposal.
+        return None  # A synced folder has brought the file, which is its own proposal.
     else:
         try:
             learning = learning_file.parse(offer.name, offer.source)

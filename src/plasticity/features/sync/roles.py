@@ -27,7 +27,7 @@ def other_hubs(store: Store, folder: SharedFolder) -> list[Hub]:
     own = Key.of(store.paths.state).id if Key.exists(store.paths.state) else ""
     found = [(m, folder.find(folder.bundle(m), m, Bundle)) for m in folder.machines() if m != own]
     hubs = [Hub(machine, bundle) for machine, bundle in found if bundle and not bundle.successor]
-    return sorted(hubs, key=lambda each: -each.bundle.generation)
+    return sorted(hubs, key=lambda hub: -hub.bundle.generation)
 
 
 def become_hub(store: Store, root: Path, take_over: bool = False) -> None:
@@ -43,7 +43,7 @@ def become_hub(store: Store, root: Path, take_over: bool = False) -> None:
             raise PlasticityError("This machine is a spoke. First run: plasticity sync leave")
     folder.root.mkdir(parents=True, exist_ok=True)
     key, held = Key.of(store.paths.state, create=True), membership.bundle
-    highest = max([held.generation, *(each.bundle.generation + 1 for each in hubs if take_over)])
+    highest = max([held.generation, *(hub.bundle.generation + 1 for hub in hubs if take_over)])
     with store.db.transaction():
         if membership.role != "hub" or take_over:
             succeed(store, key, replace(held, generation=highest))
@@ -54,10 +54,10 @@ def succeed(store: Store, key: Key, last: Bundle) -> None:
     """Go on as the hub from the `last` bundle of the one before."""
     membership, spokes = Membership(store.db), Spokes(store.db)
     with store.db.transaction():
-        for each in last.rejections:
-            if not store.proposals.by_key(each.key):
-                known = {"candidates": each.candidates, "sessions": each.sessions}
-                rejected = Proposal("rejected", each.key, "add", each.source, "", ())
+        for rejection in last.rejections:
+            if not store.proposals.by_key(rejection.key):
+                known = {"candidates": rejection.candidates, "sessions": rejection.sessions}
+                rejected = Proposal("rejected", rejection.key, "add", rejection.source, "", ())
                 store.proposals.put(replace(rejected, status="rejected", **known))
         for machine in last.removed:
             spokes.put(Spoke(machine, machine[:8], MachineStatus(name=""), removed=True))
@@ -79,7 +79,7 @@ def hub_to_join(store: Store, root: Path, wanted: str = "") -> Hub:
     """`wanted` is a fingerprint, or the start of one."""
     folder = _folder(store, root)
     start = re.sub(r"[\s:-]", "", wanted.lower())
-    hubs = [each for each in other_hubs(store, folder) if each.id.startswith(start)]
+    hubs = [hub for hub in other_hubs(store, folder) if hub.id.startswith(start)]
     if not hubs:
         which = f"hub with the fingerprint {wanted}" if wanted else "other machine's hub"
         raise PlasticityError(
@@ -104,7 +104,7 @@ def join(store: Store, root: Path, hub: Hub) -> None:
             membership.keep(hub.bundle)
         membership.enter("spoke", folder.root, hub.id)
         # What was removed here since is taken from the hub again.
-        in_force = {each.source for each in store.learnings.all()}
+        in_force = {approved.source for approved in store.learnings.all()}
         kept = {i: c for i, c in membership.items().items() if c in in_force or not learning_in(i)}
         membership.forget_items()
         membership.record_items(kept)
@@ -125,12 +125,14 @@ def find_spoke(store: Store, name: str) -> Spoke:
     """`name` is as `sync status` shows it, or the start of an id."""
     if Membership(store.db).role != "hub":
         raise PlasticityError("Only the hub can do this. See which it is: plasticity sync status")
-    spokes = [each for each in Spokes(store.db).all() if not each.removed]
+    spokes = [spoke for spoke in Spokes(store.db).all() if not spoke.removed]
     name = name.strip().lower()
-    found = [each for each in spokes if each.name == name]
-    found = found or [e for e in spokes if len(name) > 3 and e.id.startswith(name.replace(" ", ""))]
+    found = [spoke for spoke in spokes if spoke.name == name]
+    found = found or [
+        spoke for spoke in spokes if len(name) > 3 and spoke.id.startswith(name.replace(" ", ""))
+    ]
     if len(found) != 1:
-        known = ", ".join(f"{each.name} ({fingerprint(each.id[:8])})" for each in spokes)
+        known = ", ".join(f"{spoke.name} ({fingerprint(spoke.id[:8])})" for spoke in spokes)
         raise PlasticityError(f"{name!r} does not name one spoke. There are: {known or 'none'}.")
     return found[0]
 

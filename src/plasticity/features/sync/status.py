@@ -29,9 +29,9 @@ def announce(
     path, now = folder.status(key.id), store.now()
     last = folder.find(path, key.id, MachineStatus) or MachineStatus(name="")
     serial = store.db.get(_SERIAL)
-    checks = {each.id: str(each.status) for each in Runs(store).last_checks()}
+    checks = {check.id: str(check.status) for check in Runs(store).last_checks()}
     # Days and not times, so that a firing seldom changes the file.
-    fired = {name: each.last // DAY for name, each in store.firings.totals().items()}
+    fired = {name: firing.last // DAY for name, firing in store.firings.totals().items()}
     status = MachineStatus(
         name=store.machine,
         serial=serial,
@@ -90,9 +90,9 @@ def overview(store: Store) -> Overview:
     folder, bundle, hub = SharedFolder(membership.folder), membership.bundle, membership.hub
     folder.require()
     own, leftovers = Key.of(store.paths.state).id, list(folder.leftovers())
-    known = {each.id: each for each in Spokes(store.db).all() if membership.role == "hub"}
+    known = {spoke.id: spoke for spoke in Spokes(store.db).all() if membership.role == "hub"}
     problems, machines = membership.problems, []
-    present = [each.id for each in known.values() if not each.removed]
+    present = [spoke.id for spoke in known.values() if not spoke.removed]
     for name in dict.fromkeys([hub, own, *present, *folder.machines()]):
         spoke, removed = known.get(name), name in bundle.removed
         status = folder.find(folder.status(name), name, MachineStatus) or MachineStatus(
@@ -137,7 +137,7 @@ def fleet_checks(store: Store) -> list[Check]:
         state = overview(store)
     except PlasticityError as error:
         return [Check("sync", "fail", str(error), "plasticity sync")]
-    backlog = next(each.backlog for each in state.machines if each.here)
+    backlog = next(machine.backlog for machine in state.machines if machine.here)
     where = f"The {state.role} of {state.folder}: generation {state.generation}, backlog {backlog}."
     found = [Check("sync", "pass", where), Check("sync-leftovers", "pass", "No conflict copies.")]
     if state.problems:
@@ -145,9 +145,13 @@ def fleet_checks(store: Store) -> list[Check]:
     if state.leftovers:
         message = f"Conflict copies or other leftovers are ignored: {listed(state.leftovers)}"
         found[1] = Check("sync-leftovers", "warn", message, f"delete them from {state.folder}")
-    others = [each for each in state.machines if not each.here and each.role != "removed"]
+    others = [
+        machine for machine in state.machines if not machine.here and machine.role != "removed"
+    ]
     # A spoke depends only on its hub.
-    return found + [_machine_check(e, store.now()) for e in others if "hub" in (state.role, e.role)]
+    return found + [
+        _machine_check(other, store.now()) for other in others if "hub" in (state.role, other.role)
+    ]
 
 
 def _machine_check(machine: Machine, now: int) -> Check:

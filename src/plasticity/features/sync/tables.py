@@ -154,10 +154,10 @@ class Spokes(Table):
         self.db.executemany(
             """INSERT INTO rollups VALUES (?, ?, ?, ?, ?, ?6, ?7, ?8) ON CONFLICT DO UPDATE
                SET calls = max(calls, ?6), errors = max(errors, ?7), millis = max(millis, ?8)""",
-            [(number, *each) for each in totals.rollups],
+            [(number, *rollup) for rollup in totals.rollups],
         )
         self.db.executemany(
             """INSERT INTO error_rollups VALUES (?, ?, ?, ?, ?, ?6, ?7) ON CONFLICT DO UPDATE
                SET errors = max(errors, ?6), millis = max(millis, ?7)""",
-            [(number, *each) for each in totals.errors],
+            [(number, *rollup) for rollup in totals.errors],
         )

@@ -92,7 +92,7 @@ def _read(path: Path) -> TeamFile:
     )
 
 
-def proposal(file: TeamFile, project: Project, current: Approved | None) -> Proposal:
+def propose_file(file: TeamFile, project: Project, current: Approved | None) -> Proposal:
     """Adds the file's learning for this project alone, or replaces `current` with it."""
     link = {"team": file.path.name, "team_hash": file.hash}
     learning = replace(file.learning, scope=project.id, meta=link)
@@ -117,7 +117,7 @@ def proposal(file: TeamFile, project: Project, current: Approved | None) -> Prop
     )
 
 
-def retirement(project: Project, name: str, current: Approved) -> Proposal:
+def propose_retirement(project: Project, name: str, current: Approved) -> Proposal:
     return Proposal(
         id=current.learning.id,
         key=f"{key_of(project, name)}:removed",

@@ -1,4 +1,4 @@
-"""The copies of a session's evidence that proposals and the journal hold."""
+"""Erases sessions from the database."""
 
 from collections.abc import Sequence, Set
 
@@ -13,7 +13,9 @@ from plasticity.store.lessons import Lessons
 from plasticity.store.store import Store
 
 
-class Traces(Table):
+class EvidenceCopies(Table):
+    """The copies of a session's evidence that proposals and the journal hold."""
+
     def remove(self, sessions: Set[str]) -> None:
         for key, body in self.db.execute("SELECT key, body FROM proposals").fetchall():
             proposal = msgspec.json.decode(body, type=Proposal)
@@ -39,7 +41,7 @@ class Traces(Table):
 
 
 def _without(proposal: Proposal, sessions: Set[str]) -> Proposal:
-    kept = tuple(each for each in proposal.evidence if each.session not in sessions)
+    kept = tuple(sighting for sighting in proposal.evidence if sighting.session not in sessions)
     return replace(proposal, evidence=kept)
 
 
@@ -48,12 +50,12 @@ def erase(store: Store, sessions: Sequence[str], project: str = "") -> None:
     with store.lock("jobs"), store.lock():
         with store.db.transaction():
             Lessons(store.db).forget_project(project)
-            Traces(store.db).remove(set(sessions))
+            EvidenceCopies(store.db).remove(set(sessions))
             store.candidates.forget(sessions)
             store.firings.forget(sessions)
             store.sessions.forget(sessions)
             store.sessions.forget_project(project)
         for feature in store.features():
             feature.reindex(store)
-        Traces(store.db).compact()
+        EvidenceCopies(store.db).compact()
         Backups(store.paths).renew(store.db, store.now())
