@@ -1,13 +1,13 @@
 """Disk use over a simulated year, with a fortnight asleep and two months of a broken sweep."""
 
 from benchmarks.harness import report, sandbox
-from plasticity.cli.commands.weekly import doctor
+from plasticity.app.health import check_health
 from tests.support.year import live_through
 
 
 def main() -> None:
     with sandbox() as machine:
-        year = live_through(machine, sessions=3, calls=40, doctor=doctor)
+        year = live_through(machine, sessions=3, calls=40, doctor=check_health)
     report("Tool calls counted, of those written", f"{year.counted:,} of {year.written:,}", "all")
     report("Transcripts written", f"{year.live_bytes / 1e6:.1f} MB")
     for day in (30, 69, 134, 210, 270, 330, 364):

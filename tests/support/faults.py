@@ -15,7 +15,7 @@ from contextlib import redirect_stderr, redirect_stdout
 from typing import NamedTuple
 from unittest import mock
 
-from plasticity.cli import consent
+from plasticity.app import owner
 from plasticity.cli.main import main
 from plasticity.store.database import Database
 
@@ -37,7 +37,7 @@ def run(machine, *args):
     with (
         mock.patch.dict(os.environ, machine.env),
         mock.patch.object(sys, "argv", ["plasticity", *map(str, args)]),
-        mock.patch.object(consent, "owner_present", lambda: True),
+        mock.patch.object(owner, "at_terminal", lambda: True),
         mock.patch("click.confirm", lambda *_, **__: True),
         redirect_stdout(output),
         redirect_stderr(output),

@@ -6,10 +6,12 @@ from typing import Any
 
 import click
 
+from plasticity.app.decisions import budget_after
 from plasticity.cli.output import clean, day, emit, notice, say
 from plasticity.domain import budget, confidence
 from plasticity.domain.backtest import Backtest
 from plasticity.domain.describe import count
+from plasticity.hosts import DEFAULT
 from plasticity.review.apply import Outcome
 from plasticity.review.digest import Card, Digest, Item
 from plasticity.store.meta import INSTALLED
@@ -46,8 +48,8 @@ def show_digest(digest: Digest) -> None:
 def show_trials(digest: Digest) -> None:
     if digest.trials:
         say("\nWorth a trial", bold=True)
-    for each in digest.trials:
-        _wrapped(f"{each.sentence} Start it with: {each.command}", "  ")
+    for trial in digest.trials:
+        _wrapped(f"{trial.sentence} Start it with: {trial.command}", "  ")
 
 
 def show_card(card: Card, number: int) -> None:
@@ -85,11 +87,11 @@ def show_item(item: Item, err: bool = False, brief: bool = False) -> None:
     if proposal.choices:
         forms = ", ".join(proposal.choices)
         _wrapped(f"Other forms: {forms} (plasticity review {proposal.id})", "    ", err=err)
-    quotes = {each.quote: each for each in reversed(proposal.evidence) if each.quote}
-    for each in list(quotes.values())[::-1][: 0 if brief else _QUOTES_SHOWN]:
-        context = f" ({each.context})" if each.context else ""
-        dated = f"{day(each.at)} " if each.at else ""
-        _wrapped(f'{dated}"{each.quote}"{context}', "    > ", err=err, dim=True)
+    quotes = {seen.quote: seen for seen in reversed(proposal.evidence) if seen.quote}
+    for seen in list(quotes.values())[::-1][: 0 if brief else _QUOTES_SHOWN]:
+        context = f" ({seen.context})" if seen.context else ""
+        dated = f"{day(seen.at)} " if seen.at else ""
+        _wrapped(f'{dated}"{seen.quote}"{context}', "    > ", err=err, dim=True)
     if proposal.locked:
         _wrapped(f"Locked out of bulk approval: {proposal.locked}.", "    ! ", err=err, fg="red")
     for warning in item.warnings:
@@ -110,9 +112,9 @@ def show_backtest(
     _wrapped(f"Backtest: {result.sentence}.", indent, err=err)
     # The last is of another outcome than the first, if there is one.
     shown = dict.fromkeys(result.examples[: examples - 1] + result.examples[-1:])
-    for each in shown:
-        label = f"{each.outcome}: " if each.outcome else ""
-        _wrapped(f"{day(each.at)} {label}{each.text}", f"{indent}  ", err=err, dim=True)
+    for example in shown:
+        label = f"{example.outcome}: " if example.outcome else ""
+        _wrapped(f"{day(example.at)} {label}{example.text}", f"{indent}  ", err=err, dim=True)
 
 
 def show_diff(diff: str, err: bool = False) -> None:
@@ -143,11 +145,10 @@ def show_outcome(store: Store, outcome: Outcome, undo: str = "plasticity undo") 
     for name, reason in outcome.failed:
         say(f"Failed: {name}: {reason}", fg="red")
     if outcome.applied:
-        used = budget.used(each.learning for each in store.learnings.all())
-        say(f"Always-on block: {used:,} of {budget.LIMIT:,} characters.")
+        say(f"Always-on block: {budget_after(store):,} of {budget.LIMIT:,} characters.")
         say(f"To take this back: {undo}")
         if not store.db.get(INSTALLED):
-            notice("Nothing reaches Claude Code until you run: plasticity init")
+            notice(f"Nothing reaches {DEFAULT.title} until you run: plasticity init")
 
 
 def _wrapped(text: str, indent: str, **style: Any) -> None:

@@ -1,39 +1,37 @@
-"""Asks the owner, and only the owner."""
+"""Asks the owner at the terminal, and only the owner."""
 
-import os
-import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 import click
 
+from plasticity.app import decisions, owner
 from plasticity.cli import cards
+from plasticity.cli.output import notice
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.proposal import Proposal
-from plasticity.review.apply import apply
 from plasticity.review.checks import Checker
 from plasticity.review.digest import present
 from plasticity.store.store import Store
 
-CHANNEL = "terminal"
+Result = TypeVar("Result")
+CHANNEL = owner.TERMINAL
 
 
 def owner_present() -> bool:
-    return sys.stdin is not None and sys.stdin.isatty() and "CLAUDECODE" not in os.environ
+    return owner.at_terminal()
 
 
 def require_owner() -> None:
-    if not owner_present():
-        raise PlasticityError(
-            "Nothing was changed: only the owner can confirm this. Run the same command in a "
-            "terminal outside Claude Code, or type /learn in a session."
-        )
+    owner.terminal().require_owner()
 
 
-def confirm(question: str) -> None:
+def confirm(question: str) -> owner.Channel:
     """Return only if the owner, at a terminal, says yes."""
     require_owner()
     if not click.confirm(question, err=True):
         raise PlasticityError("Nothing was changed.")
+    return owner.terminal()
 
 
 def ask_and_apply(store: Store, proposals: Sequence[Proposal], as_json: bool = False) -> None:
@@ -43,5 +41,20 @@ def ask_and_apply(store: Store, proposals: Sequence[Proposal], as_json: bool = F
         Checker(store).check(proposals[0])  # Refuse before asking, not after.
     for item in present(store, proposals):
         cards.show_item(item, err=as_json)
-    confirm("Apply this?" if len(proposals) == 1 else f"Apply these {len(proposals)}?")
-    cards.finish(store, apply(store, proposals, CHANNEL), as_json)
+    channel = confirm("Apply this?" if len(proposals) == 1 else f"Apply these {len(proposals)}?")
+    cards.finish(store, decisions.apply(store, proposals, channel), as_json)
+
+
+def edit_until_valid(text: str, accept: Callable[[str], Result]) -> Result | None:
+    """None if the owner changes nothing or gives up. A mistake does not lose what they typed."""
+    draft = text
+    while (edited := click.edit(draft, extension=".md", require_save=False)) not in (None, text):
+        assert edited is not None
+        try:
+            return accept(edited)
+        except PlasticityError as error:
+            notice(str(error))
+            if not click.confirm("Edit it again?", default=True, err=True):
+                break
+            draft = edited
+    return None

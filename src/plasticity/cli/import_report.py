@@ -8,12 +8,12 @@ from plasticity.features.interchange.importing import Imported
 
 
 def show(imported: Imported) -> None:
-    for each in imported.skipped:
-        if not each.repeat:
-            verb = "Refused" if each.refused else "Skipped"
-            say(f"{verb} {each.file}: {each.reason.rstrip('.')}.")
-    if repeats := sum(each.repeat for each in imported.skipped):
-        say(f"Skipped {count(repeats, 'record')} that you already have; --json names each.")
+    for record in imported.skipped:
+        if not record.repeat:
+            verb = "Refused" if record.refused else "Skipped"
+            say(f"{verb} {record.file}: {record.reason.rstrip('.')}.")
+    if repeats := sum(record.repeat for record in imported.skipped):
+        say(f"Skipped {count(repeats, 'record')} that you already have; --json names record.")
     proposals = imported.proposals
     say(f"Found {count(imported.found, 'record')} and proposed {len(proposals):,}.", bold=True)
     if not proposals:
@@ -21,12 +21,12 @@ def show(imported: Imported) -> None:
     say(
         ", ".join(f"{verdict} {number:,}" for verdict, number in imported.verdicts().items()) + "\n"
     )
-    cards = Counter(each.theme for each in proposals)
+    cards = Counter(proposal.theme for proposal in proposals)
     table(("ITEMS", "CARD"), ((number, title) for title, number in sorted(cards.items())))
     say()
     for note in imported.notes:
         say(note, fg="yellow")
-    for warning, number in Counter(w for each in proposals for w in each.warnings).items():
+    for warning, number in Counter(w for p in proposals for w in p.warnings).items():
         say(f"{count(number, 'item')}: {warning}", fg="yellow")
     for proposal in proposals:
         if proposal.locked:

@@ -1,13 +1,14 @@
 """The `plasticity` command. It imports only the command that is run."""
 
-import importlib
 import io
 import sqlite3
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 import click
 
+from plasticity.app.optional import import_optional
 from plasticity.cli.output import clean
 from plasticity.domain.errors import PlasticityError
 
@@ -72,9 +73,8 @@ class LazyGroup(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         path = _modules().get(cmd_name)
-        if path is None:
+        if not path or not (module := import_optional(f"plasticity.cli.commands.{path.stem}")):
             return None
-        module = importlib.import_module(f"plasticity.cli.commands.{path.stem}")
         command: click.Command = module.command
         command.name, command.short_help = cmd_name, _summary(path)
         command.help = module.__doc__
@@ -97,11 +97,19 @@ def cli() -> None:
 
 
 def main() -> None:
+    """The console script, which is the same program as `python -m plasticity`."""
+    import runpy
+
+    runpy.run_module("plasticity")
+
+
+def run(load_page: Callable[[], object]) -> None:
+    """Run the command line, and turn each expected failure into a message."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     try:
-        cli(prog_name="plasticity")
+        cli(prog_name="plasticity", obj=load_page)
     except PlasticityError as error:
         sys.exit(clean(str(error)))
     except sqlite3.Error as error:

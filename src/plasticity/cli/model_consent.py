@@ -7,6 +7,7 @@ from plasticity.cli.output import say
 from plasticity.cli.progress import progress_bar
 from plasticity.domain.describe import count
 from plasticity.domain.settings import ModelSettings
+from plasticity.hosts import HOSTS
 from plasticity.jobs.preview import Estimate, preview
 from plasticity.llm import prices
 from plasticity.store.spend import Spend
@@ -57,8 +58,8 @@ def cost_of(history: Estimate) -> str:
 
 def destination(settings: ModelSettings) -> str:
     backend = settings.backend.lower()
-    if backend == "claude":
-        return "through the `claude` CLI and its login. Text leaves this machine."
+    if backend in HOSTS:
+        return f"through the `{backend}` CLI and its login. Text leaves this machine."
     if prices.is_local(settings):
         return f"on the server at {settings.base_url}, on this machine."
     server = settings.base_url or ("the Anthropic API" if backend == "anthropic" else "no server")

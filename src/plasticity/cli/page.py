@@ -1,63 +1,50 @@
-"""Starts the review page, which is a program of its own: `python -m plasticity.web`."""
+"""Reaches the review page: in this process, or in one that outlives the command."""
 
 import os
-import subprocess
 import sys
 import webbrowser
-from collections.abc import Sequence
 from pathlib import Path
+from typing import Protocol
+
+import click
 
 from plasticity.domain.errors import PlasticityError
+from plasticity.hosts import DEFAULT
 from plasticity.runtime import detach
+from plasticity.store.paths import Paths
 from plasticity.store.store import Store
 
-# -P keeps a `plasticity` folder in the current project from being imported in our place.
-_PROGRAM = (sys.executable, "-P", "-m", "plasticity.web")
+
+class Page(Protocol):
+    """What the command line needs of the page. The program's entry point supplies it."""
+
+    def write_offline(self, store: Store, path: Path) -> None: ...
+
+    def serve(
+        self, paths: Paths, *, open_browser: bool, lan: bool, port: int, origin: str, as_json: bool
+    ) -> None: ...
 
 
-def serve(store: Store, options: Sequence[str]) -> None:
-    """Become the server, so that whatever ends this command ends the page."""
-    store.close()
-    _rule_out_text_browsers()
-    detach.become([*_PROGRAM, "serve", "--approving", *options])
+def load() -> Page:
+    page: Page = click.get_current_context().obj()
+    return page
 
 
-def open_in_browser(store: Store, approving: bool) -> str:
-    """Start the page in the background, and return a line to show, which holds no link.
+def open_in_background(approving: bool) -> str:
+    """Start the page in a process of its own, and return a line to show, which holds no link.
 
     Set `approving` only if the owner asked for the page themselves. Without it the page only
     stages, because whoever starts it can also choose the browser that is handed the link.
     """
-    _rule_out_text_browsers()
+    os.environ.pop("TERM", None)  # With it, `webbrowser` falls back on text browsers.
     try:
         webbrowser.get()
     except webbrowser.Error:
         raise PlasticityError(
-            "There is no browser here to open the page in. In a terminal outside Claude Code, run "
-            "`plasticity review --web` for a link, or `plasticity digest --html FILE`."
+            f"There is no browser here to open the page in. In a terminal outside {DEFAULT.title}, "
+            "run `plasticity review --web` for a link, or `plasticity digest --html FILE`."
         ) from None
-    command = [*_PROGRAM, "serve", "--open", *(["--approving"] if approving else [])]
-    detach.start(command, _environment(store))
+    # -P keeps a `plasticity` folder in the current project from being imported in our place.
+    detach.start([sys.executable, "-P", "-m", "plasticity.web", *["--approving"] * approving])
     opening = "The digest is opening in the browser."
     return opening if approving else f"{opening} To apply the decisions, type /learn apply."
-
-
-def write_offline(store: Store, path: Path) -> None:
-    command = [*_PROGRAM, "html", str(path.absolute())]
-    done = subprocess.run(command, env=_environment(store), capture_output=True)
-    if done.returncode:
-        raise PlasticityError(done.stderr.decode(errors="replace").strip())
-
-
-def _rule_out_text_browsers() -> None:
-    """`webbrowser` falls back on them if TERM is set, and they cannot run the page."""
-    os.environ.pop("TERM", None)
-
-
-def _environment(store: Store) -> dict[str, str]:
-    return {
-        **os.environ,
-        "CLAUDE_CONFIG_DIR": str(store.paths.claude),
-        "PLASTICITY_HOME": str(store.paths.home),
-        "PLASTICITY_STATE": str(store.paths.state),
-    }

@@ -5,16 +5,12 @@ from typing import TypeVar
 
 import click
 
-from plasticity.cli.context import current_folder
+from plasticity.app.queue import run_stage, update_queue
 from plasticity.cli.output import emit, notice, say
 from plasticity.domain.describe import count
 from plasticity.domain.proposal import Proposal
-from plasticity.learn.budgeted import budgeted_model
-from plasticity.learn.projects import project_of
 from plasticity.learn.queueing import brief
 from plasticity.llm.model import Model
-from plasticity.review.apply import writing
-from plasticity.review.queue import refresh
 from plasticity.store.store import Store
 
 Result = TypeVar("Result")
@@ -30,20 +26,14 @@ model_option = click.option(
 def run(
     store: Store, stage: Callable[[Store, Model | None], Result], backend: str | None
 ) -> Result:
-    for problem in refresh(store).problems:
+    for problem in update_queue(store).problems:
         notice(problem)
-    # An imported or hand-written learning names its project by id alone.
-    project = project_of(current_folder())
-    if project.folder and any(each.learning.scope == project.id for each in store.learnings.all()):
-        store.sessions.add_project(project)
-    result = stage(store, None if backend else budgeted_model(store))
-    with writing(store):  # Ageing may have changed the order in the snapshot.
-        return result
+    return run_stage(store, stage, use_model=not backend)
 
 
 def report(proposals: Sequence[Proposal], as_json: bool, otherwise: str) -> None:
     if as_json:
-        emit([summary(each) for each in proposals])
+        emit([summary(proposal) for proposal in proposals])
         return
     theme = ""
     for proposal in proposals:

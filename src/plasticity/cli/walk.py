@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import click
 
 from plasticity.cli import cards
-from plasticity.cli.editor import edit_until_valid
+from plasticity.cli.consent import edit_until_valid
 from plasticity.cli.output import notice, say
 from plasticity.domain.proposal import Decision, Proposal, Verdict
 from plasticity.learn import unsafe_content

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from flask import abort, redirect, request
 from werkzeug.wrappers import Response
 
+from plasticity.app import owner
 from plasticity.domain.ids import sha256
 
 _HEADERS = {
@@ -28,8 +29,7 @@ class Access:
     """Secrets live in this process only, as hashes, so looking one up tells nothing by timing."""
 
     def __init__(self, origins: Sequence[str], approving: bool) -> None:
-        self.approving = approving
-        """Whether the owner started the page. If not, it only stages."""
+        self.channel = owner.page(approving)
         self.csrf = secrets.token_urlsafe(24)
         self.last_used = time.time()
         self.closed = False
@@ -63,10 +63,6 @@ class Access:
             abort(403, "This request did not come from the page. Reload it.")
         self.last_used = time.time()
         return None
-
-    def require_owner(self) -> None:
-        if not self.approving:
-            abort(403, "This page only saves decisions. To apply them, type `/learn apply`.")
 
     def _enter(self, origin: str, known: bool) -> Response:
         response = redirect("/", 303)

@@ -5,10 +5,10 @@ import sqlite3
 from flask import Flask, Response, jsonify, make_response, request
 from werkzeug.exceptions import HTTPException
 
+from plasticity.app.owner import OwnerAbsent
 from plasticity.domain.errors import PlasticityError
 from plasticity.store.database import explain
-from plasticity.web import access, visit
-from plasticity.web.pages import audit, digest, health, insights, learnings
+from plasticity.web import access, pages, visit
 from plasticity.web.rendering import render
 
 REQUEST_LIMIT = 4 * 1024 * 1024
@@ -21,8 +21,8 @@ def create_app(site: visit.Site) -> Flask:
     app.before_request(site.access.admit)
     app.after_request(access.protect)
     app.teardown_request(visit.close_store)
-    for each in (digest, learnings, insights, health, audit):
-        app.register_blueprint(each.blueprint)
+    for blueprint in pages.blueprints():
+        app.register_blueprint(blueprint)
 
     @app.post("/stop")
     def stop() -> dict[str, bool]:
@@ -32,6 +32,10 @@ def create_app(site: visit.Site) -> Flask:
     @app.errorhandler(HTTPException)
     def refused(error: HTTPException) -> Response:
         return _problem(error.description or error.name, error.code or 500)
+
+    @app.errorhandler(OwnerAbsent)
+    def forbidden(error: OwnerAbsent) -> Response:
+        return _problem(str(error), 403)
 
     @app.errorhandler(PlasticityError)
     @app.errorhandler(OSError)

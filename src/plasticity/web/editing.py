@@ -9,8 +9,7 @@ from plasticity.domain.errors import PlasticityError
 from plasticity.domain.proposal import Proposal
 from plasticity.review.checks import Checker
 from plasticity.store.store import Store
-
-_HEAD = re.compile(r"\s*---[ \t]*\n.*?^---[ \t]*\n", re.S | re.M)
+from plasticity.text import front_matter
 
 
 class Parts(NamedTuple):
@@ -22,7 +21,7 @@ class Parts(NamedTuple):
 
 def parts(source: str) -> Parts:
     source = re.sub(r"\r\n?", "\n", source.removeprefix("\ufeff"))
-    end = found.end() if (found := _HEAD.match(source)) else 0
+    end = found.body_start if (found := front_matter.find(source)) else 0
     return Parts(source[:end].rstrip("\n"), source[end:].rstrip("\n"))
 
 

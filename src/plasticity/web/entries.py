@@ -1,15 +1,16 @@
 """The digest's items as the page shows them: each with its forms and its saved decision."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from plasticity.domain import budget
+from plasticity.app.decisions import budget_after
+from plasticity.app.queue import updated_digest
 from plasticity.domain.candidate import Evidence
 from plasticity.domain.learning import Learning
-from plasticity.domain.proposal import Decision, LearningChange
+from plasticity.domain.proposal import Decision
 from plasticity.review import decisions
-from plasticity.review.digest import Item, build_digest, present
+from plasticity.review.digest import Item, present
 from plasticity.review.recap import recap
 from plasticity.store.store import Store
 from plasticity.web.editing import Parts, parts
@@ -32,7 +33,7 @@ class Form:
 
 
 @dataclass(frozen=True)
-class Entry:
+class DigestEntry:
     item: Item
     forms: list[Form]
     """The proposal as it is, then its other choices."""
@@ -43,29 +44,29 @@ class Entry:
     @property
     def quotes(self) -> list[Evidence]:
         said: dict[str, Evidence] = {}
-        for each in self.item.proposal.evidence:
-            if each.quote:
-                said.setdefault(each.quote, each)
+        for evidence in self.item.proposal.evidence:
+            if evidence.quote:
+                said.setdefault(evidence.quote, evidence)
         return list(said.values())
 
     @property
     def sessions(self) -> list[Evidence]:
         """One sighting for each session, newest first."""
-        seen = {each.session: each for each in self.item.proposal.evidence}
-        return sorted(seen.values(), key=lambda each: -each.at)
+        seen = {evidence.session: evidence for evidence in self.item.proposal.evidence}
+        return sorted(seen.values(), key=lambda evidence: -evidence.at)
 
     @property
     def machines(self) -> list[str]:
-        return sorted({each.machine for each in self.item.proposal.evidence} - {""})
+        return sorted({evidence.machine for evidence in self.item.proposal.evidence} - {""})
 
 
 def digest_values(store: Store) -> dict[str, Any]:
     """What the digest's template needs, served or offline."""
-    digest = build_digest(store)
+    digest = updated_digest(store)
     items = [*(item for card in digest.cards for item in card.items), *digest.deferred]
     return {
         "digest": digest,
-        "entries": {each.item.proposal.id: each for each in entries(store, items)},
+        "entries": {entry.item.proposal.id: entry for entry in entries(store, items)},
         "projects": store.sessions.project_names(),
         "budget_after": budget_after(store, store.proposals.staged()),
         "recap": recap(store),
@@ -73,13 +74,13 @@ def digest_values(store: Store) -> dict[str, Any]:
     }
 
 
-def entries(store: Store, items: Sequence[Item]) -> list[Entry]:
-    staged = {each.proposal: each for each in store.proposals.staged()}
+def entries(store: Store, items: Sequence[Item]) -> list[DigestEntry]:
+    staged = {saved.proposal: saved for saved in store.proposals.staged()}
     found = []
     for item in items:
         proposal, saved = item.proposal, staged.get(item.proposal.id)
         changed = saved is not None and not proposal.has_hash(saved.hash)
-        found.append(Entry(item, _forms(store, item), None if changed else saved, changed))
+        found.append(DigestEntry(item, _forms(store, item), None if changed else saved, changed))
     return found
 
 
@@ -91,26 +92,8 @@ def _forms(store: Store, item: Item) -> list[Form]:
         for name in proposal.choices
         if name != own
     }
-    return [
-        Form(
-            name,
-            name or own or "as proposed",
-            each,
-            parts(text) if (text := decisions.editable(each.proposal)) else None,
-        )
-        for name, each in shown.items()
-    ]
-
-
-def budget_after(store: Store, made: Iterable[Decision]) -> int:
-    """The size of the always-on block if these decisions were applied."""
-    learnings = {each.learning.id: each.learning for each in store.learnings.all()}
-    for each in made:
-        proposal = store.proposals.find(each.proposal)
-        if each.verdict != "approve" or proposal is None or not proposal.has_hash(each.hash):
-            continue
-        for change in proposal.choices.get(each.choice, proposal.changes):
-            if isinstance(change, LearningChange):
-                learnings.pop(change.id, None)
-                learnings |= {change.id: change.learning} if change.learning else {}
-    return budget.used(learnings.values())
+    forms = []
+    for name, form in shown.items():
+        text = decisions.editable(form.proposal)
+        forms.append(Form(name, name or own or "as proposed", form, parts(text) if text else None))
+    return forms

@@ -1,5 +1,6 @@
 """Fills the templates. Every value is taken as foreign, and stays text."""
 
+import math
 import re
 import time
 from typing import Any
@@ -9,15 +10,26 @@ from markupsafe import Markup, escape
 
 from plasticity.domain import budget, confidence
 from plasticity.domain.describe import count
-from plasticity.features.insights.usage import duration
 from plasticity.safety.untrusted import is_invisible
-from plasticity.web import charts
 
 _CODE = re.compile(r"`([^`\n]+)`")
 
 
 def render(template: str, **values: Any) -> str:
     return _TEMPLATES.get_template(template).render(values)
+
+
+def share(value: float, whole: float) -> float:
+    """In percent, for a chart. What is more than nothing stays visible."""
+    return round(min(max(100 * value / whole, 1.5), 100), 2) if value > 0 and whole > 0 else 0
+
+
+def ceiling(value: float) -> float:
+    """The next round number."""
+    if value <= 0:
+        return 1
+    unit = 10.0 ** math.floor(math.log10(value))
+    return next(step * unit for step in (1, 2, 3, 4, 5, 6, 8, 10) if step * unit >= value)
 
 
 def _visible(value: object) -> object:
@@ -28,7 +40,7 @@ def _visible(value: object) -> object:
         or (value.isascii() and value.isprintable())
     ):
         return value
-    return "".join(ascii(each)[1:-1] if is_invisible(each) else each for each in value)
+    return "".join(ascii(char)[1:-1] if is_invisible(char) else char for char in value)
 
 
 def _prose(text: str) -> Markup:
@@ -58,9 +70,8 @@ _TEMPLATES.filters.update(
     exact=_exact,
     day=_day,
     counted=count,
-    duration=duration,
     in_words=confidence.in_words,
     number="{:,.0f}".format,
     percent="{:.0%}".format,
 )
-_TEMPLATES.globals.update(charts=charts, budget_limit=budget.LIMIT)
+_TEMPLATES.globals.update(share=share, ceiling=ceiling, budget_limit=budget.LIMIT)

@@ -7,11 +7,11 @@ from typing import Any
 
 import click
 
+from plasticity.app import teaching
 from plasticity.cli import consent
 from plasticity.cli.context import open_store
 from plasticity.cli.learning_options import learning_from, learning_options
 from plasticity.cli.output import json_option
-from plasticity.learn import owner
 
 
 @click.command()
@@ -20,4 +20,4 @@ from plasticity.learn import owner
 def command(as_json: bool, **given: Any) -> None:
     consent.require_owner()
     store = open_store()
-    consent.ask_and_apply(store, [owner.add(store, learning_from(store, given))], as_json)
+    consent.ask_and_apply(store, [teaching.add(store, learning_from(store, given))], as_json)

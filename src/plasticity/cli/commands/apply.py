@@ -7,16 +7,17 @@ from pathlib import Path
 
 import click
 
+from plasticity.app.decisions import approved_items, decide
 from plasticity.cli import cards, consent
 from plasticity.cli.context import open_store
 from plasticity.cli.output import emit, json_option, notice, say
 from plasticity.domain.describe import count
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.proposal import Decision
+from plasticity.hosts import DEFAULT
 from plasticity.review import decision_file
 from plasticity.review.apply import Outcome
-from plasticity.review.decisions import chosen, decide
-from plasticity.review.digest import present
+from plasticity.review.decisions import chosen
 from plasticity.store.store import Store
 
 
@@ -35,23 +36,29 @@ def command(file: Path | None, as_json: bool) -> None:
         for name, reason in problems:
             notice(f"{label.capitalize()}: {name}: {reason}")
 
-    outcome, present_now = Outcome(), consent.owner_present()
-    if staging.staged and present_now:
+    outcome, owner_present = Outcome(), consent.owner_present()
+    if staging.staged and owner_present:
         _show(store, staging.staged, as_json)
-        consent.confirm(f"\nApply {count(len(staging.staged), 'decision')}?")
-        outcome = decide(store, staging.staged, consent.CHANNEL)
+        channel = consent.confirm(f"\nApply {count(len(staging.staged), 'decision')}?")
+        outcome = decide(store, staging.staged, channel)
     if as_json:
         lists = {k: [{"id": name, "reason": why} for name, why in v] for k, v in refused.items()}
-        emit({**outcome.summary(), "staged": [each.proposal for each in staging.staged], **lists})
+        emit(
+            {
+                **outcome.summary(),
+                "staged": [decision.proposal for decision in staging.staged],
+                **lists,
+            }
+        )
     else:
         cards.finish(store, outcome)
 
     if not staging.staged:
         raise PlasticityError("There is no decision to apply. Make some with: plasticity review")
-    if not present_now:
+    if not owner_present:
         raise PlasticityError(
             f"Staged {count(len(staging.staged), 'decision')} and applied none: only the owner can "
-            "confirm. Run `plasticity apply` in a terminal outside Claude Code, or type "
+            f"confirm. Run `plasticity apply` in a terminal outside {DEFAULT.title}, or type "
             "/learn apply in a session."
         )
     if outcome.failed or staging.stale or staging.invalid:
@@ -59,12 +66,11 @@ def command(file: Path | None, as_json: bool) -> None:
 
 
 def _show(store: Store, staged: list[Decision], err: bool) -> None:
-    proposals = [(each, chosen(store.proposals.get(each.proposal), each.choice)) for each in staged]
-    approved = [proposal for each, proposal in proposals if each.verdict == "approve"]
-    if approved:
+    if items := approved_items(store, staged):
         say("Approve:", err=err, bold=True)
-    for item in present(store, approved):
+    for item in items:
         cards.show_item(item, err=err)
-    for each, proposal in proposals:
-        if each.verdict != "approve":
-            say(f"\n{each.verdict.capitalize()} {proposal.id}: {proposal.text}", err=err)
+    for decision in staged:
+        if decision.verdict != "approve":
+            proposal = chosen(store.proposals.get(decision.proposal), decision.choice)
+            say(f"\n{decision.verdict.capitalize()} {proposal.id}: {proposal.text}", err=err)

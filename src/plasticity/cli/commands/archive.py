@@ -14,7 +14,7 @@ from plasticity.cli.context import open_store
 from plasticity.cli.output import day, emit, json_option, say, table
 from plasticity.domain.describe import count
 from plasticity.domain.errors import PlasticityError
-from plasticity.hosts.claude import layout
+from plasticity.hosts import transcripts
 from plasticity.jobs import archive
 from plasticity.jobs.rotate import processed
 from plasticity.store.archive import Copies
@@ -33,7 +33,9 @@ def command(context: click.Context, as_json: bool) -> None:
 def list_(as_json: bool) -> None:
     """List the copies."""
     store = open_store()
-    copies = [(layout.stem(path), path, path.stat().st_size, at) for path, at in processed(store)]
+    copies = [
+        (transcripts.stem(path), path, path.stat().st_size, at) for path, at in processed(store)
+    ]
     if as_json:
         emit([dict(zip(("name", "path", "bytes", "processed"), c, strict=True)) for c in copies])
         return
@@ -49,18 +51,18 @@ def list_(as_json: bool) -> None:
 def cat(name: str) -> None:
     """Print a copy's exact bytes. NAME is a listed name or its start, or a path."""
     copies = Copies(open_store())
-    stem = layout.stem(Path(name)).lower()
-    paths = [Path(found.path) for found in layout.find(copies.folder)]
-    found = [path for path in paths if layout.stem(path).lower() == stem]
-    found = found or [path for path in paths if layout.stem(path).lower().startswith(stem)]
+    stem = transcripts.stem(Path(name)).lower()
+    paths = [Path(found.path) for found in transcripts.find(copies.folder)]
+    found = [path for path in paths if transcripts.stem(path).lower() == stem]
+    found = found or [path for path in paths if transcripts.stem(path).lower().startswith(stem)]
     found = [path for path in found if path == Path(name)] or found
     if len(found) != 1:
         number = "no archived transcript" if not found else f"{len(found)} archived transcripts"
         raise PlasticityError(f"{name!r} names {number}. See: plasticity archive --json")
     try:
-        with layout.open_bytes(found[0]) as file:
+        with transcripts.open_bytes(found[0]) as file:
             shutil.copyfileobj(file, sys.stdout.buffer)
-    except (EOFError, layout.zstd.ZstdError) as error:
+    except (EOFError, transcripts.zstd.ZstdError) as error:
         raise PlasticityError(f"{found[0]} is damaged: {error}") from None
 
 

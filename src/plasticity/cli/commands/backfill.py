@@ -16,6 +16,7 @@ from plasticity.cli.progress import progress_bar
 from plasticity.domain.describe import count
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.settings import ModelSettings
+from plasticity.hosts import DEFAULT
 from plasticity.jobs.model_sweep import model_sweep
 from plasticity.jobs.preview import Estimate, preview
 from plasticity.jobs.sweep import sweep
@@ -88,12 +89,12 @@ def _ask(store: Store, estimate: Estimate, err: bool) -> None:
             consent.confirm("Send them?")
         return
     # The consent also lets later sweeps send the rest of the history, so its terms cover that.
-    whole = max(estimate, model_consent.estimate(store), key=lambda each: each.dollars)
+    whole = max(estimate, model_consent.estimate(store), key=lambda option: option.dollars)
     say(model_consent.terms(settings, whole), err=err)
     if not consent.owner_present():
         raise PlasticityError(
             "Nothing was sent: only the owner can agree to a model. Run the same command in a "
-            "terminal outside Claude Code."
+            f"terminal outside {DEFAULT.title}."
         )
     consent.confirm("Learn with this model, now and from now on?")
     spend.agree(settings)

@@ -7,16 +7,12 @@ import json
 import tomllib
 
 import click
-import msgspec
 
+from plasticity.app.settings import change_setting, settings
 from plasticity.cli import consent
 from plasticity.cli.context import open_store
 from plasticity.cli.output import emit, json_option, say
 from plasticity.domain.errors import PlasticityError
-from plasticity.domain.settings import ModelSettings, sections
-from plasticity.install.repair import repair
-from plasticity.store.spend import Spend
-from plasticity.store.store import Store
 
 
 @click.command()
@@ -25,42 +21,18 @@ from plasticity.store.store import Store
 @json_option
 def command(name: str | None, value: str | None, as_json: bool) -> None:
     store = open_store()
-
-    def settings() -> dict[str, object]:
-        tables = {
-            title: msgspec.structs.asdict(store.config[kind]) for title, kind in sections().items()
-        }
-        return {
-            f"{title}.{key}": each for title, table in tables.items() for key, each in table.items()
-        }
-
     name = name and name.lower()
-    if name and name not in settings():
+    if name and name not in settings(store):
         raise PlasticityError(f"There is no setting {name!r}. See them with: plasticity config")
     if name and value is not None:
-        parsed = _parsed(value, settings()[name])
-        consent.confirm(f"Set {name} to {json.dumps(parsed)}?")
-        section, _, key = name.partition(".")
-        store.config.set(section, key, parsed)
-        if section == "model" and key.endswith("_cap"):
-            _renew_consent(store)
-        repair(store)
-    shown = {key: each for key, each in settings().items() if name in (None, key)}
+        parsed = _parsed(value, settings(store)[name])
+        change_setting(store, name, parsed, consent.confirm(f"Set {name} to {json.dumps(parsed)}?"))
+    shown = {key: current for key, current in settings(store).items() if name in (None, key)}
     if as_json:
         emit(shown)
     else:
-        say(
-            "\n".join(
-                f"{key} = {json.dumps(each, ensure_ascii=False)}" for key, each in shown.items()
-            )
-        )
-
-
-def _renew_consent(store: Store) -> None:
-    """Consent pins the caps, so a synced file cannot raise them. The owner's own change may."""
-    spend, model = Spend(store.db), store.config[ModelSettings]
-    if spend.consent(model):
-        spend.agree(model)
+        for key, current in shown.items():
+            say(f"{key} = {json.dumps(current, ensure_ascii=False)}")
 
 
 def _parsed(value: str, current: object) -> object:

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from plasticity.cli.context import open_store, resolve_scope
+from plasticity.app.home import find_scope
+from plasticity.cli.context import open_store
 from plasticity.cli.output import emit, json_option, say
 from plasticity.jobs import continuity
 
@@ -22,7 +23,7 @@ def command(transcript: Path | None, as_json: bool) -> None:
     if transcript:
         continuity.after_session(store, transcript)
         return
-    path = continuity.context_path(store, resolve_scope(store, "project"))
+    path = continuity.context_path(store, find_scope(store, "project"))
     text = path.read_text(encoding="utf-8") if path.exists() else ""
     if as_json:
         emit({"path": path, "text": text})

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import click
 
+from plasticity.app.queue import updated_digest
 from plasticity.cli.cards import show_digest
 from plasticity.cli.context import open_store
 from plasticity.cli.output import emit, json_option, say
-from plasticity.review.digest import build_digest
 from plasticity.review.recap import Recap, recap
 
 
@@ -21,15 +21,15 @@ from plasticity.review.recap import Recap, recap
 def command(html: Path | None, as_json: bool) -> None:
     store = open_store()
     if html:
-        from plasticity.cli.page import write_offline
+        from plasticity.cli import page
 
-        write_offline(store, html)
+        page.load().write_offline(store, html)
         say(f"Wrote {html}. It quotes your sessions, so keep it private.", err=as_json)
         say("Decide on it, export the decisions, then run: plasticity apply FILE", err=as_json)
     if as_json:
-        emit({**build_digest(store).summary(), "recap": recap(store)})
+        emit({**updated_digest(store).summary(), "recap": recap(store)})
     elif not html:
-        show_digest(digest := build_digest(store))
+        show_digest(digest := updated_digest(store))
         _show(recap(store))
         if digest.cards:
             say("\nDecide with: plasticity review, or plasticity review --web")

@@ -2,9 +2,11 @@
 
 import click
 
-from plasticity.cli.context import open_store, resolve_scope
+from plasticity.app.home import find_scope
+from plasticity.app.learnings import in_force
+from plasticity.cli.context import open_store
 from plasticity.cli.output import emit, json_option, say, table
-from plasticity.domain.learning import as_written
+from plasticity.domain.learning import Learning, as_written
 
 
 @click.command()
@@ -13,25 +15,10 @@ from plasticity.domain.learning import as_written
 @json_option
 def command(scope: str | None, domain: str | None, as_json: bool) -> None:
     store = open_store()
-    scope = scope and resolve_scope(store, scope)
-    found = [
-        (each.learning, each.confidence)
-        for each in store.in_force()
-        if scope in (None, each.learning.scope)
-        and (not domain or domain.lower() == each.learning.domain)
-    ]
+    approvals = in_force(store, find_scope(store, scope) if scope else "", (domain or "").lower())
+    found = [(approved.learning, approved.confidence) for approved in approvals]
     if as_json:
-        fields = ("id", "text", "level", "scope", "domain", "action")
-        emit(
-            [
-                {
-                    **{f: getattr(each, f) for f in fields},
-                    "confidence": trust,
-                    "when": as_written(each.when),
-                }
-                for each, trust in found
-            ]
-        )
+        emit([_summary(learning, trust) for learning, trust in found])
     elif found:
         names = store.sessions.project_names() | {"global": "global"}
         rows = (
@@ -41,3 +28,9 @@ def command(scope: str | None, domain: str | None, as_json: bool) -> None:
         table(("ID", "LEVEL", "DOMAIN", "SCOPE", "CONF.", "TEXT"), rows)
     else:
         say("There are no learnings yet. Start with: plasticity review, or plasticity add")
+
+
+def _summary(learning: Learning, confidence: float) -> dict[str, object]:
+    names = ("id", "text", "level", "scope", "domain", "action")
+    fields = {name: getattr(learning, name) for name in names}
+    return {**fields, "confidence": confidence, "when": as_written(learning.when)}

@@ -2,11 +2,14 @@
 
 import click
 
-from plasticity.cli import consent, model_consent, model_status
+from plasticity.app.status import model_status
+from plasticity.cli import consent, model_consent
+from plasticity.cli.commands.status import show_model
 from plasticity.cli.context import open_store
 from plasticity.cli.output import emit, json_option, say
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.settings import ModelSettings
+from plasticity.hosts import DEFAULT
 from plasticity.store.extractions import Extractions
 from plasticity.store.spend import Spend
 
@@ -21,14 +24,12 @@ def command(switch: str | None, as_json: bool) -> None:
         Spend(store.db).withdraw()
     elif switch == "on":
         if settings.backend.lower() == "none":
-            raise PlasticityError("Choose a backend first: plasticity config model.backend claude")
+            raise PlasticityError(
+                f"Choose a backend first: plasticity config model.backend {DEFAULT.name}"
+            )
         consent.require_owner()
         say(model_consent.terms(settings, model_consent.estimate(store)), err=as_json)
         consent.confirm("Learn with this model?")
         Spend(store.db).agree(settings)
         Extractions(store.db).try_again()
-    status = model_status.status(store)
-    if as_json:
-        emit(status)
-    else:
-        say("\n".join(status.lines()))
+    (emit if as_json else show_model)(model_status(store))

@@ -3,17 +3,16 @@
 It takes the flags of `add`, and puts nothing in force.
 """
 
-import os
 from typing import Any
 
 import click
 
+from plasticity import hosts
+from plasticity.app import teaching
 from plasticity.cli import cards
 from plasticity.cli.context import open_store
 from plasticity.cli.learning_options import learning_from, learning_options
 from plasticity.cli.output import clean, emit, json_option, say
-from plasticity.learn import owner
-from plasticity.review.checks import Checker
 from plasticity.review.digest import present
 from plasticity.runtime.offers import DRAFT, Offers
 
@@ -23,12 +22,10 @@ from plasticity.runtime.offers import DRAFT, Offers
 @json_option
 def command(as_json: bool, **given: Any) -> None:
     store = open_store()
-    learning = learning_from(store, given)
-    Checker(store).check(owner.add(store, learning))
-    proposal = owner.queue(store, learning, "An agent drafted this; is it what you meant?")
+    proposal = teaching.draft(store, learning_from(store, given))
     (item,) = present(store, [proposal])
     draft = {"proposal": proposal.id, "hash": proposal.hash, "text": clean(proposal.text)}
-    offers = Offers(str(store.paths.state), os.environ.get("CLAUDE_CODE_SESSION_ID", ""))
+    offers = Offers(str(store.paths.state), hosts.session_id())
     offers.put(DRAFT, {**draft, "trigger": clean(cards.reach(item))})
     if as_json:
         emit(item.summary())

@@ -2,10 +2,10 @@
 
 import click
 
+from plasticity.app import teaching
 from plasticity.cli import consent
 from plasticity.cli.context import open_store
 from plasticity.cli.output import json_option
-from plasticity.learn import owner
 
 
 @click.command()
@@ -13,6 +13,5 @@ from plasticity.learn import owner
 @json_option
 def command(ids: tuple[str, ...], as_json: bool) -> None:
     store = open_store()
-    consent.ask_and_apply(
-        store, [owner.retire(store, name) for name in dict.fromkeys(ids)], as_json
-    )
+    proposals = [teaching.retire(store, name) for name in dict.fromkeys(ids)]
+    consent.ask_and_apply(store, proposals, as_json)

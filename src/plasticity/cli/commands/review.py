@@ -6,14 +6,17 @@ from contextlib import redirect_stdout
 
 import click
 
+from plasticity.app import owner
+from plasticity.app.decisions import decide
+from plasticity.app.queue import updated_digest
 from plasticity.cli import cards, consent, page
 from plasticity.cli.context import open_store
 from plasticity.cli.output import emit, json_option, notice, say
 from plasticity.cli.walk import walk
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.proposal import Decision
-from plasticity.review.decisions import decide
-from plasticity.review.digest import Card, build_digest, present
+from plasticity.hosts import DEFAULT
+from plasticity.review.digest import Card, present
 from plasticity.store.store import Store
 
 
@@ -48,32 +51,35 @@ def command(
         store = open_store()
         with redirect_stdout(sys.stderr if as_json else sys.stdout):
             made = _decisions(store, ids)
-        cards.finish(store, decide(store, made, consent.CHANNEL), as_json)
+        cards.finish(store, decide(store, made, owner.terminal()), as_json)
     elif ids or (lan and origin):
         raise click.UsageError("The page takes no ids, and only one of --lan and --origin.")
     elif consent.owner_present():
-        flags = {"--open": not (no_open or lan or origin), "--lan": lan, "--json": as_json}
-        options = [flag for flag, wanted in flags.items() if wanted]
-        page.serve(open_store(), [*options, f"--port={port or 0}", f"--origin={origin}"])
+        store, here = open_store(), not (no_open or lan or origin)
+        store.close()  # Each request opens its own.
+        page.load().serve(
+            store.paths, open_browser=here, lan=lan, port=port or 0, origin=origin, as_json=as_json
+        )
     elif needs_link:
         raise PlasticityError(
             "The page was not started: its link can approve, so only the owner is shown one. Run "
-            "this in a terminal outside Claude Code, or type /learn publish in a session."
+            f"this in a terminal outside {DEFAULT.title}, or type /learn publish in a session."
         )
     else:
-        say(page.open_in_browser(open_store(), approving=False), err=as_json)
+        open_store()  # The background page has nowhere to say that it cannot be opened.
+        say(page.open_in_background(approving=False), err=as_json)
         if as_json:
             emit({"url": None, "phone_url": None})
 
 
 def _decisions(store: Store, ids: tuple[str, ...]) -> list[Decision]:
-    digest = build_digest(store)
+    digest = updated_digest(store)
     for problem in digest.problems:
         notice(problem)
     shown = digest.cards
     if ids:
         items = present(store, [store.proposals.get(name) for name in ids])
-        shown = [Card(each.proposal.id, each.proposal.theme, [each]) for each in items]
+        shown = [Card(item.proposal.id, item.proposal.theme, [item]) for item in items]
     elif digest.deferred:
         shown = [*shown, Card("deferred", "Deferred", digest.deferred)]
     if not shown:

@@ -2,16 +2,13 @@
 
 import click
 
+from plasticity.app.learnings import file_state, with_firings
+from plasticity.app.queue import item_named, update_queue
 from plasticity.cli import cards
 from plasticity.cli.context import open_store
 from plasticity.cli.output import day, emit, json_option, notice, say
 from plasticity.domain import confidence, describe
-from plasticity.domain.errors import PlasticityError
 from plasticity.domain.learning import Approved, as_written
-from plasticity.review.digest import present
-from plasticity.review.queue import refresh
-from plasticity.store import files
-from plasticity.store.firings import Fired
 from plasticity.store.store import Store
 
 
@@ -20,28 +17,23 @@ from plasticity.store.store import Store
 @json_option
 def command(name: str, as_json: bool) -> None:
     store = open_store()
-    if not store.learnings.find(name):
-        queue = refresh(store)
-        if proposal := store.proposals.find(name):
-            (item,) = present(store, [proposal])
-            if as_json:
-                emit(item.summary())
-            else:
-                cards.show_item(item)
-            return
-        if problem := queue.problem_with(name):
-            raise PlasticityError(problem)
-    _show(store, store.learnings.get(name), as_json)
+    # Any other name may be that of a file that has only just been written.
+    item = None if store.learnings.find(name) else item_named(store, update_queue(store), name)
+    if item is None:
+        _show(store, store.learnings.get(name), as_json)
+    elif as_json:
+        emit(item.summary())
+    else:
+        cards.show_item(item)
 
 
 def _show(store: Store, approved: Approved, as_json: bool) -> None:
     learning, trust = approved.learning, approved.confidence
     path = store.paths.learning(learning.id)
-    fired = store.firings.totals().get(learning.id, Fired())
-    content = files.read_bytes(path)
-    if content is None:
+    ((_, fired),) = with_firings(store, [approved])
+    if (state := file_state(store, approved)) == "deleted":
         notice(f"{path} was deleted, so this learning is not delivered.")
-    elif content != approved.source.encode():
+    elif state == "edited":
         notice(f"{learning.id} was edited after approval; the approved text is still in force.")
         notice(f"Review the edit: plasticity review {learning.id}")
     if as_json:

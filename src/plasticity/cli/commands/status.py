@@ -2,47 +2,46 @@
 
 import click
 
-from plasticity.cli import model_status
+from plasticity.app.status import ModelStatus, status
 from plasticity.cli.context import open_store
 from plasticity.cli.output import day, emit, json_option, say
-from plasticity.domain import budget
-from plasticity.store.lean_log import LeanLog
-from plasticity.store.lessons import Lessons
-from plasticity.store.meta import INSTALLED, SWEPT_AT
+from plasticity.store.extractions import ATTEMPTS
 
 
 @click.command()
 @json_option
 def command(as_json: bool) -> None:
     store = open_store()
-    learnings = [each.learning for each in store.in_force()]
-    installed, swept = store.db.get(INSTALLED), store.db.get(SWEPT_AT)
-    used, waiting = budget.used(learnings), store.proposals.count()
-    sessions, calls = store.sessions.count(), LeanLog(store.db).calls()
-    model, lessons = model_status.status(store), Lessons(store.db).count()
+    now = status(store)
     if as_json:
-        emit(
-            {
-                "installed": installed,
-                "learnings": len(learnings),
-                "proposals": waiting,
-                "always_on": {"used": used, "limit": budget.LIMIT},
-                "sessions": sessions,
-                "tool_calls": calls,
-                "last_sweep": swept or None,
-                "lessons": lessons,
-                "model": model,
-                "machine": store.machine,
-                "home": store.paths.home,
-                "state": store.paths.state,
-            }
-        )
+        emit(now)
         return
-    say(f"Installed   {'yes' if installed else 'no; run: plasticity init'}")
-    say(f"Learnings   {len(learnings):,} in {store.paths.learnings}")
-    say(f"Always on   {used:,} of {budget.LIMIT:,} characters")
-    say(f"Proposals   {waiting:,}{'; decide with: plasticity review' if waiting else ''}")
-    say(f"Read        {sessions:,} sessions, {calls:,} tool calls; last sweep {day(swept)}")
-    say(f"Lessons     {lessons:,}")
-    say("\n".join(model.lines()))
-    say(f"Machine     {store.machine}, state in {store.paths.state}")
+    read = f"{now.sessions:,} sessions, {now.tool_calls:,} tool calls"
+    decide = "; decide with: plasticity review" if now.proposals else ""
+    say(f"Installed   {'yes' if now.installed else 'no; run: plasticity init'}")
+    say(f"Learnings   {now.learnings:,} in {store.paths.learnings}")
+    say("Always on   {used:,} of {limit:,} characters".format_map(now.always_on))
+    say(f"Proposals   {now.proposals:,}{decide}")
+    say(f"Read        {read}; last sweep {day(now.last_sweep or 0)}")
+    say(f"Lessons     {now.lessons:,}")
+    show_model(now.model)
+    say(f"Machine     {now.machine}, state in {now.state}")
+
+
+def show_model(model: ModelStatus) -> None:
+    name = f"{model.name} ({model.backend})" if model.enabled else "off; see: plasticity model on"
+    say(f"Model       {name}")
+    say(
+        f"Spent       ${model.spent_week:.4f} of ${model.week_cap:g} in seven days, in "
+        f"{model.calls_week:,} calls; ${model.spent_total:.4f} in all"
+    )
+    notes = [model.problem]
+    if model.caps_await_consent:
+        notes.append("To confirm the higher caps in your settings: plasticity model on")
+    if model.given_up:
+        notes.append(
+            f"Sessions that failed {ATTEMPTS} times: {model.given_up:,}. "
+            "To try them again: plasticity backfill --retry"
+        )
+    for note in filter(None, notes if model.enabled else ()):
+        say(f"            {note}")

@@ -4,12 +4,12 @@ Claude Code runs it, with the session as JSON on stdin.
 """
 
 import json
-import os
 import shutil
 import sys
 
 import click
 
+from plasticity import hosts
 from plasticity.cli.output import emit, json_option, say
 from plasticity.runtime import ledger
 from plasticity.store.paths import Paths
@@ -42,7 +42,7 @@ def _session(given: bytes) -> str:
     try:
         return str(json.loads(given)["session_id"])
     except (ValueError, LookupError, TypeError, RecursionError):
-        return os.environ.get("CLAUDE_CODE_SESSION_ID", "")
+        return hosts.session_id()
 
 
 def _output(theirs: str, given: bytes) -> bytes:
@@ -63,16 +63,11 @@ def _output(theirs: str, given: bytes) -> bytes:
 def _edit_settings(install: bool) -> None:
     from plasticity.cli.context import open_store
     from plasticity.domain.errors import PlasticityError
-    from plasticity.hosts.claude import status_line
-    from plasticity.hosts.claude.settings_file import SettingsFile
-    from plasticity.install.init import is_installed, settings_path
+    from plasticity.install.init import is_installed
 
     store = open_store()
     if install and not is_installed(store):
         raise PlasticityError("There is nothing to count yet. First run: plasticity init")
     with store.lock():
-        settings = SettingsFile(settings_path(store))
-        (status_line.join if install else status_line.leave)(settings)
-        if settings.changed:
-            settings.save()
+        hosts.DEFAULT.connection.show_status(store, install)
     say(f"The status line {'now shows' if install else 'no longer shows'} `recall: N`.")

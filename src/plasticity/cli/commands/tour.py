@@ -9,14 +9,14 @@ from pathlib import Path
 
 import click
 
+from plasticity.app.queue import updated_digest
 from plasticity.cli.cards import show_digest
 from plasticity.cli.commands.sweep import summary
 from plasticity.cli.context import open_store
 from plasticity.cli.output import emit, json_option, notice, say
 from plasticity.cli.progress import progress_bar
-from plasticity.hosts.claude import layout, sample
+from plasticity.hosts import DEFAULT, transcripts
 from plasticity.jobs.sweep import sweep
-from plasticity.review.digest import build_digest
 from plasticity.store.paths import Paths
 
 
@@ -27,20 +27,22 @@ from plasticity.store.paths import Paths
 @json_option
 def command(use_sample: bool, as_json: bool) -> None:
     paths = Paths.from_environment()
-    if use_sample or not any(found.size for found in layout.find(paths.transcripts)):
-        cause = "" if use_sample else f"There is no history in {paths.transcripts}. "
+    history = DEFAULT.transcript_folder(paths)
+    if use_sample or not any(found.size for found in transcripts.find(history)):
+        cause = "" if use_sample else f"There is no history in {history}. "
         notice(f"{cause}This is a made-up sample, in a throwaway state folder.")
         root = Path(click.get_current_context().with_resource(tempfile.TemporaryDirectory()))
-        paths = Paths(root, root / "claude", root / "home", root / "state")
-        sample.write(paths.transcripts, time.time())
+        paths = Paths(root, root / "host", root / "home", root / "state")
+        history = DEFAULT.transcript_folder(paths)
+        DEFAULT.transcripts.write_sample(history, time.time())
     store = open_store(paths)
     store.on_publish = lambda _: None
     with progress_bar("Reading sessions") as progress:
-        counts = sweep(store, paths.transcripts, progress=progress)
-    digest = build_digest(store)
+        counts = sweep(store, history, progress=progress)
+    digest = updated_digest(store)
     if as_json:
         emit(digest.summary())
         return
     say(f"{summary(counts)}\n")
     show_digest(digest)
-    say("Next: `plasticity init` connects Claude Code, and `plasticity review` decides.")
+    say(f"Next: `plasticity init` connects {DEFAULT.title}, and `plasticity review` decides.")

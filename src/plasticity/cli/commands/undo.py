@@ -2,11 +2,10 @@
 
 import click
 
+from plasticity.app.decisions import last_change, undo
 from plasticity.cli import cards, consent
 from plasticity.cli.context import open_store
 from plasticity.cli.output import json_option, say
-from plasticity.domain.errors import PlasticityError
-from plasticity.review.apply import last_applied, undo
 from plasticity.review.diffs import reversal
 
 
@@ -15,11 +14,8 @@ from plasticity.review.diffs import reversal
 def command(as_json: bool) -> None:
     consent.require_owner()
     store = open_store()
-    entries = last_applied(store)
-    if not entries:
-        raise PlasticityError("There is nothing to undo.")
+    entries = last_change(store)
     for entry in entries:
         say(f"Undo {entry.proposal.kind} {entry.proposal.id}", err=as_json, bold=True)
         cards.show_diff(reversal(entry), err=as_json)
-    consent.confirm("Undo this?")
-    cards.finish(store, undo(store, entries), as_json)
+    cards.finish(store, undo(store, entries, consent.confirm("Undo this?")), as_json)

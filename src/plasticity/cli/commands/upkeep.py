@@ -10,15 +10,14 @@ from pathlib import Path
 
 import click
 
-from plasticity.cli.commands.weekly import doctor
+from plasticity.app import home
+from plasticity.app.health import check_health
 from plasticity.cli.output import emit, json_option, say
 from plasticity.domain.errors import PlasticityError
-from plasticity.install.repair import repair
 from plasticity.jobs.upkeep import after_session, borrow_path, upkeep
 from plasticity.runtime.detach import lower_priority
 from plasticity.store import files
 from plasticity.store.paths import Paths
-from plasticity.store.store import Store
 
 _STOPPED = "the background jobs cannot run. To see why: plasticity doctor"
 
@@ -36,12 +35,12 @@ def command(ended: bool, folders: tuple[Path, Path, Path] | None, as_json: bool)
     lower_priority()
     paths = Paths(Path.home(), *folders) if folders else Paths.from_environment()
     try:
-        with closing(Store(paths)) as store:
+        with closing(home.open_store(paths)) as store:
             borrow_path(store)
-            repair(store, reschedule=False)
+            home.follow_upgrade(store, reschedule=False)
             if ended:
                 after_session(store)
-            ran = {} if ended else upkeep(store, doctor)
+            ran = {} if ended else upkeep(store, check_health)
     except (PlasticityError, sqlite3.Error, OSError):
         with suppress(OSError):  # Nobody reads a scheduled job's output.
             files.replace(files.private_folder(paths.state / "notices") / "upkeep", _STOPPED)
@@ -49,5 +48,5 @@ def command(ended: bool, folders: tuple[Path, Path, Path] | None, as_json: bool)
     if as_json:
         emit([{"job": job, "problem": problem} for job, problem in ran.items()])
     elif not ended:
-        say("\n".join(f"{job}: {each or 'done'}" for job, each in ran.items()) or "Nothing is due.")
+        say("\n".join(f"{job}: {why or 'done'}" for job, why in ran.items()) or "Nothing is due.")
     sys.exit(int(any(ran.values())))

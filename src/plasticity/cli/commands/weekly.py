@@ -8,14 +8,11 @@ import textwrap
 
 import click
 
+from plasticity.app.health import check_health
 from plasticity.cli.context import open_store
 from plasticity.cli.output import emit, json_option, say
 from plasticity.domain.describe import count
-from plasticity.domain.health import Check
-from plasticity.install.doctor.run import run_checks
-from plasticity.install.installation import installation
 from plasticity.jobs.weekly import Stage, run_weekly, weekly_stages
-from plasticity.store.store import Store
 
 _SHOWN = 10
 
@@ -23,11 +20,11 @@ _SHOWN = 10
 @click.command()
 @json_option
 def command(as_json: bool) -> None:
-    week = run_weekly(open_store(), doctor)
+    week = run_weekly(open_store(), check_health)
     if as_json:
         stages = [
-            {**vars(each), "proposals": [proposal.summary() for proposal in each.proposals]}
-            for each in week.stages
+            {**vars(stage), "proposals": [proposal.summary() for proposal in stage.proposals]}
+            for stage in week.stages
         ]
         emit({**vars(week), "stages": stages})
     else:
@@ -40,10 +37,6 @@ def command(as_json: bool) -> None:
     sys.exit(int(bool(week.problem)))
 
 
-def doctor(store: Store) -> list[Check]:
-    return run_checks(store, installation(store))
-
-
 def _show(stage: Stage) -> None:
     if stage.problem:
         say(f"{stage.name} failed: {stage.problem}", fg="red")
@@ -52,8 +45,8 @@ def _show(stage: Stage) -> None:
     proposes = any(plan.propose and plan.name == stage.name for plan in weekly_stages())
     title = f"{stage.name}: {count(total, 'proposal')}" if proposes else stage.name
     say(title, bold=True)
-    for each in stage.proposals[:_SHOWN]:
-        say(f"  {each.id}  {textwrap.shorten(each.text, 80, placeholder='…')}")
+    for proposal in stage.proposals[:_SHOWN]:
+        say(f"  {proposal.id}  {textwrap.shorten(proposal.text, 80, placeholder='…')}")
     if total > _SHOWN:
         say(f"  and {total - _SHOWN:,} more; see: plasticity proposals")
     for line in stage.lines:

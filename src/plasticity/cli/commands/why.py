@@ -20,8 +20,8 @@ def command(prompt: tuple[str, ...], agent: str, as_json: bool) -> None:
     if as_json:
         emit({name: [e._asdict() for e in found] for name, found in reasons._asdict().items()})
         return
-    for each in (*reasons.matches, *reasons.lessons):
-        say(f"{each.id} scores {each.score}, on {each.because}", bold=True)
-        say(f"  {each.text}")
+    for reason in (*reasons.matches, *reasons.lessons):
+        say(f"{reason.id} scores {reason.score}, on {reason.because}", bold=True)
+        say(f"  {reason.text}")
     if not any(reasons):
         say("Nothing would fire on this prompt, beyond the always-on block.")

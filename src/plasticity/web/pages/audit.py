@@ -10,7 +10,7 @@ from plasticity.web.visit import open_store, page, sent
 blueprint = Blueprint("audit", __name__)
 
 
-class Mark(msgspec.Struct):
+class MarkedCandidate(msgspec.Struct):
     key: str
     real: bool
 
@@ -23,7 +23,7 @@ def show() -> str:
 
 @blueprint.post("/audit/marks")
 def mark() -> dict[str, str]:
-    store, made = open_store(), sent(Mark)
+    store, made = open_store(), sent(MarkedCandidate)
     audit.mark(store, made.key, made.real)
     return {"html": render("audit_report.html", report=audit.report(store))}
 

@@ -5,16 +5,17 @@ from typing import Literal
 import msgspec
 from flask import Blueprint, abort
 
+from plasticity.app.decisions import budget_after, decide, stage, take_back
+from plasticity.app.queue import update_queue
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.proposal import Decision, Proposal, Verdict
 from plasticity.review import decisions
 from plasticity.review.digest import present
-from plasticity.review.queue import refresh
 from plasticity.store.store import Store
-from plasticity.web import editing, receipts
-from plasticity.web.entries import budget_after, digest_values, entries
+from plasticity.web import editing
+from plasticity.web.entries import digest_values, entries
 from plasticity.web.rendering import render
-from plasticity.web.visit import open_store, page, sent, site
+from plasticity.web.visit import keep_receipt, open_store, owner_channel, page, sent, site
 
 blueprint = Blueprint("digest", __name__)
 
@@ -28,17 +29,17 @@ class Shown(msgspec.Struct, kw_only=True):
         return Decision(proposal=self.proposal, verdict=verdict, hash=self.hash, choice=self.choice)
 
 
-class Mark(Shown, kw_only=True):
+class MarkedProposal(Shown, kw_only=True):
     verdict: Literal["approve", "reject", "defer", ""]
     """Empty takes a saved decision back."""
 
 
-class Marks(msgspec.Struct):
-    decisions: list[Mark]
+class MarkedProposals(msgspec.Struct):
+    decisions: list[MarkedProposal]
     group: bool = False
 
 
-class Edit(Shown, kw_only=True):
+class ProposalEdit(Shown, kw_only=True):
     source: str
 
 
@@ -49,7 +50,7 @@ def show() -> str:
 
 @blueprint.post("/decisions")
 def save() -> dict[str, object]:
-    store, marks, refused = open_store(), sent(Marks), {}
+    store, marks, refused = open_store(), sent(MarkedProposals), {}
     with store.db.transaction():
         for mark in marks.decisions:
             try:
@@ -60,7 +61,7 @@ def save() -> dict[str, object]:
                 refused[mark.proposal] = str(error)
                 continue
             if mark.verdict:
-                store.proposals.stage(mark.decided(mark.verdict))
+                stage(store, [mark.decided(mark.verdict)])
             else:
                 store.proposals.unstage(proposal.key)
     return {"refused": refused, "budget": budget_after(store, store.proposals.staged())}
@@ -68,7 +69,7 @@ def save() -> dict[str, object]:
 
 @blueprint.post("/edits/check")
 def check_edit() -> dict[str, object]:
-    store, edit = open_store(), sent(Edit)
+    store, edit = open_store(), sent(ProposalEdit)
     return editing.verdict(
         store, lambda: decisions.edited(store, _current(store, edit), edit.source, edit.choice)
     )
@@ -76,7 +77,7 @@ def check_edit() -> dict[str, object]:
 
 @blueprint.post("/edits")
 def save_edit() -> dict[str, object]:
-    store, edit = open_store(), sent(Edit)
+    store, edit = open_store(), sent(ProposalEdit)
     proposal = decisions.save_edit(store, edit.decided("approve"), edit.source)
     (entry,) = entries(store, present(store, [proposal]))
     return {
@@ -88,24 +89,20 @@ def save_edit() -> dict[str, object]:
 @blueprint.post("/apply")
 def apply() -> dict[str, str]:
     """Applies what the browser showed, and not what else may have been staged meanwhile."""
-    site().access.require_owner()
-    store, made = open_store(), sent(list[Decision])
+    channel, store, made = owner_channel(), open_store(), sent(list[Decision])
     with store.lock():
-        refresh(store)
-        outcome = decisions.decide(store, made, receipts.CHANNEL)
-        return {"receipt": receipts.issue(store, site().receipts, outcome).number}
+        update_queue(store)
+        return keep_receipt(decide(store, made, channel))
 
 
 @blueprint.post("/undo/<number>")
 def undo(number: str) -> dict[str, str]:
-    site().access.require_owner()
-    store = open_store()
+    channel, store = owner_channel(), open_store()
     with store.lock():
         receipt = site().receipts.get(number)
         if receipt is None or not receipt.can_undo:
             abort(409, "There is nothing to undo.")
-        outcome = receipts.take_back(store, receipt)
-        return {"receipt": receipts.issue(store, site().receipts, outcome).number}
+        return keep_receipt(take_back(store, receipt, channel))
 
 
 def _current(store: Store, shown: Shown) -> Proposal:

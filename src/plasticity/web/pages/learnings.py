@@ -7,20 +7,16 @@ from urllib.parse import urlencode
 import msgspec
 from flask import Blueprint, request
 
+from plasticity.app import decisions, learnings, teaching
 from plasticity.domain import describe
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.ids import sha256
 from plasticity.domain.learning import Approved
 from plasticity.domain.proposal import Proposal
-from plasticity.features.impact.verdicts import impact
-from plasticity.learn import owner
-from plasticity.review.apply import apply
-from plasticity.review.checks import Checker
-from plasticity.store import files
 from plasticity.store.firings import Fired
 from plasticity.store.store import Store
-from plasticity.web import editing, receipts
-from plasticity.web.visit import open_store, page, sent, site
+from plasticity.web import editing
+from plasticity.web.visit import keep_receipt, open_store, owner_channel, page, sent
 
 blueprint = Blueprint("learnings", __name__)
 
@@ -28,7 +24,7 @@ _PAGE = 40
 
 
 @dataclass(frozen=True)
-class Row:
+class LearningRow:
     approved: Approved
     trigger: str
     scope: str
@@ -48,7 +44,7 @@ class Row:
         return all(word in words.casefold() for word in query.casefold().split())
 
 
-_ORDERS: dict[str, Callable[[Row], int]] = {
+_ORDERS: dict[str, Callable[[LearningRow], int]] = {
     "Newest": lambda row: -row.approved.approved_at,
     "Most fired": lambda row: -row.fired.times,
     "Least fired": lambda row: row.fired.times,
@@ -56,7 +52,7 @@ _ORDERS: dict[str, Callable[[Row], int]] = {
 }
 
 
-class Change(msgspec.Struct):
+class LearningEdit(msgspec.Struct):
     id: str
     hash: str
     source: str = ""
@@ -65,35 +61,26 @@ class Change(msgspec.Struct):
 @blueprint.get("/learnings")
 def show() -> str:
     store = open_store()
-    names, fired = store.sessions.project_names(), store.firings.totals()
-    rows = [
-        Row(
-            each,
-            describe.trigger(each.learning),
-            describe.scope(each.learning, names),
-            fired.get(each.learning.id, Fired()),
-        )
-        for each in store.in_force()
-    ]
+    names, everything = store.sessions.project_names(), store.in_force()
     filters = ("scope", "domain", "level")
     asked = {key: request.args.get(key, "") for key in ("q", "order", *filters)}
-    found = [
-        row
-        for row in sorted(rows, key=_ORDERS.get(asked["order"], _ORDERS["Newest"]))
-        if row.says(asked["q"])
-        and all(asked[key] in ("", getattr(row.approved.learning, key)) for key in filters)
+    kept = learnings.in_force(store, asked["scope"], asked["domain"], asked["level"])
+    rows = [
+        LearningRow(a, describe.trigger(a.learning), describe.scope(a.learning, names), fired)
+        for a, fired in learnings.with_firings(store, kept)
     ]
+    rows.sort(key=_ORDERS.get(asked["order"], _ORDERS["Newest"]))
+    found = [row for row in rows if row.says(asked["q"])]
     start = max(request.args.get("start", 0, type=int), 0)
     return page(
         "learnings",
         rows=found[start : start + _PAGE],
-        impacts={each.id: each for each in impact(store)},
+        impacts=_impacts(store),
         found=len(found),
-        total=len(rows),
+        total=len(everything),
         asked=asked,
         options={
-            key: sorted({getattr(row.approved.learning, key) for row in rows} - {""})
-            for key in filters
+            key: sorted({getattr(a.learning, key) for a in everything} - {""}) for key in filters
         },
         orders=list(_ORDERS),
         projects=names | {"global": "Global"},
@@ -104,7 +91,7 @@ def show() -> str:
 
 @blueprint.post("/learnings/check")
 def check() -> dict[str, object]:
-    store, change = open_store(), sent(Change)
+    store, change = open_store(), sent(LearningEdit)
     return editing.verdict(store, lambda: _edit(store, change))
 
 
@@ -115,29 +102,33 @@ def edit() -> dict[str, str]:
 
 @blueprint.post("/learnings/retire")
 def retire() -> dict[str, str]:
-    return _apply(lambda store, change: owner.retire(store, _as_shown(store, change)))
+    return _apply(lambda store, change: teaching.retire(store, _as_shown(store, change)))
 
 
-def _apply(propose: Callable[[Store, Change], Proposal]) -> dict[str, str]:
-    site().access.require_owner()
-    store, change = open_store(), sent(Change)
+def _impacts(store: Store) -> dict[str, object]:
+    try:
+        from plasticity.features.impact.verdicts import impact
+    except ModuleNotFoundError:  # The page does without this feature.
+        return {}
+    return {measured.id: measured for measured in impact(store)}
+
+
+def _apply(propose: Callable[[Store, LearningEdit], Proposal]) -> dict[str, str]:
+    channel, store, change = owner_channel(), open_store(), sent(LearningEdit)
     with store.lock():
-        outcome = apply(store, [propose(store, change)], receipts.CHANNEL)
-        return {"receipt": receipts.issue(store, site().receipts, outcome).number}
+        return keep_receipt(decisions.apply(store, [propose(store, change)], channel))
 
 
-def _edit(store: Store, change: Change) -> Proposal:
-    proposal = owner.edit(store, _as_shown(store, change), change.source)
-    Checker(store).check(proposal)
-    return proposal
+def _edit(store: Store, change: LearningEdit) -> Proposal:
+    return teaching.edit(store, _as_shown(store, change), change.source)
 
 
-def _as_shown(store: Store, change: Change) -> str:
+def _as_shown(store: Store, change: LearningEdit) -> str:
     current = store.learnings.get(change.id)
     name = current.learning.id
     if sha256(current.source) != change.hash:
         raise PlasticityError(f"{name} changed after it was shown. Reload the page.")
-    if files.read_bytes(store.paths.learning(name)) != current.source.encode():
+    if learnings.file_state(store, current) != "approved":
         raise PlasticityError(
             f"The file of {name} was edited by hand, and that edit would be lost. Approve it in "
             f"the digest first, or run: plasticity edit {name}"

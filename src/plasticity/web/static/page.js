@@ -73,6 +73,6 @@ one("#stop")?.addEventListener("click", () =>
     const goodbye = element("section", "", "empty");
     goodbye.append(element("h1", "The page is closed"), element("p", "Your decisions are saved."));
     one("main").replaceChildren(goodbye);
-    all(".top nav, #stop").forEach((each) => each.remove());
+    all(".top nav, #stop").forEach((control) => control.remove());
   }),
 );

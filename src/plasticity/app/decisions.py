@@ -1,0 +1,101 @@
+"""Stages, carries out and takes back the owner's decisions."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from plasticity.app.owner import Channel
+from plasticity.domain import budget
+from plasticity.domain.errors import PlasticityError
+from plasticity.domain.proposal import Decision, LearningChange, Proposal
+from plasticity.review import apply as applying
+from plasticity.review import decisions
+from plasticity.review.apply import Outcome
+from plasticity.review.digest import Item, present
+from plasticity.store.journal import Entry
+from plasticity.store.store import Store
+
+
+@dataclass
+class Receipt:
+    """What one action changed, kept so that all of it can be taken back."""
+
+    outcome: Outcome
+    entries: list[Entry]
+    taken_back: bool = False
+
+    @property
+    def can_undo(self) -> bool:
+        outcome = self.outcome
+        return not self.taken_back and bool(outcome.applied or outcome.rejected or outcome.deferred)
+
+
+def approved_items(store: Store, made: Iterable[Decision]) -> list[Item]:
+    """What these decisions would put in force, each in the form that was picked."""
+    approvals = [decision for decision in made if decision.verdict == "approve"]
+    picked = [decisions.chosen(store.proposals.get(d.proposal), d.choice) for d in approvals]
+    return present(store, picked)
+
+
+def budget_after(store: Store, made: Iterable[Decision] = ()) -> int:
+    """The size of the always-on block if these decisions were applied."""
+    learnings = {approved.learning.id: approved.learning for approved in store.learnings.all()}
+    for decision in made:
+        proposal = store.proposals.find(decision.proposal)
+        if decision.verdict != "approve" or not proposal or not proposal.has_hash(decision.hash):
+            continue
+        for change in proposal.choices.get(decision.choice, proposal.changes):
+            if isinstance(change, LearningChange):
+                learnings.pop(change.id, None)
+                learnings |= {change.id: change.learning} if change.learning else {}
+    return budget.used(learnings.values())
+
+
+def stage(store: Store, made: Iterable[Decision]) -> None:
+    """Save decisions for the owner to confirm. Anyone may."""
+    for decision in made:
+        store.proposals.stage(decision)
+
+
+def decide(store: Store, made: Iterable[Decision], channel: Channel) -> Outcome:
+    """Carry out decisions on proposals in the queue."""
+    channel.require_owner()
+    return decisions.decide(store, made, channel.name)
+
+
+def apply(store: Store, proposals: Sequence[Proposal], channel: Channel) -> Outcome:
+    """Apply changes that the owner made and has just been shown, which were never queued."""
+    channel.require_owner()
+    return applying.apply(store, proposals, channel.name)
+
+
+def last_change(store: Store) -> list[Entry]:
+    """What `undo` would take back."""
+    if entries := applying.last_applied(store):
+        return entries
+    raise PlasticityError("There is nothing to undo.")
+
+
+def undo(store: Store, shown: Sequence[Entry], channel: Channel) -> Outcome:
+    channel.require_owner()
+    return applying.undo(store, shown)
+
+
+def receipt_for(store: Store, outcome: Outcome) -> Receipt:
+    """Call it under the lock that the change was made under."""
+    return Receipt(outcome, applying.last_applied(store) if outcome.applied else [])
+
+
+def take_back(store: Store, receipt: Receipt, channel: Channel) -> Outcome:
+    """Undo what was applied, and reopen what was rejected or deferred with it."""
+    channel.require_owner()
+    outcome = undo(store, receipt.entries, channel) if receipt.entries else Outcome()
+    with store.db.transaction():
+        closed = {"rejected": receipt.outcome.rejected, "deferred": receipt.outcome.deferred}
+        for status, proposals in closed.items():
+            for proposal in proposals:
+                current = store.proposals.by_key(proposal.key)
+                if current and current.status == status:
+                    store.proposals.reopen(current, channel.name)
+                    outcome.undone.append(proposal)
+    receipt.taken_back = True
+    return outcome

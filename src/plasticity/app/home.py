@@ -1,0 +1,64 @@
+"""Opens the store, and finds the project that a command is run in."""
+
+import os
+from contextlib import suppress
+
+from plasticity import features, hosts
+from plasticity.domain.errors import PlasticityError
+from plasticity.install.repair import repair
+from plasticity.runtime import checkouts
+from plasticity.runtime.rules import GLOBAL
+from plasticity.store.paths import Paths
+from plasticity.store.store import Store
+
+
+def open_store(paths: Paths | None = None) -> Store:
+    """Open the store as it is. The caller closes it."""
+    return Store(paths or Paths.from_environment(), features=features.installed)
+
+
+def follow_upgrade(store: Store, reschedule: bool = True) -> None:
+    """Bring the launcher, hooks, snapshot and schedule in step. If they are, nothing is written.
+
+    Every entry point but the doctor does this first. An old launcher relies on it.
+    """
+    repair(store, reschedule)
+
+
+def note_checkout(store: Store) -> None:
+    """Have the queue follow the current checkout, if it holds learnings of its own."""
+    with suppress(FileNotFoundError):  # The current folder has been deleted.
+        checkouts.remember(str(store.paths.state), current_folder())
+
+
+def current_folder() -> str:
+    return hosts.project_folder() or os.getcwd()
+
+
+def find_scope(store: Store, name: str) -> str:
+    """The scope called `global`, `project` for the current one, or by a project's id or name."""
+    name = name.strip().casefold()
+    if name == "project":
+        from plasticity.learn.projects import project_of
+
+        if (scope := project_of(current_folder()).id) == GLOBAL:
+            raise PlasticityError("This folder is not in a git repository, so it has no project.")
+        return scope
+    found = [project.id for project in store.sessions.projects() if project.name.casefold() == name]
+    if len(found) == 1:
+        return found[0]
+    if name == GLOBAL or (len(name) == 12 and not name.strip("0123456789abcdef")):
+        return name
+    raise PlasticityError(
+        f"{name!r} does not name one project. Give an id from: plasticity projects"
+    )
+
+
+def resolve_scope(store: Store, name: str) -> str:
+    """As `find_scope`, for a write: the current project is recorded, so that it has a name."""
+    from plasticity.learn.projects import project_of
+
+    scope = find_scope(store, name)
+    if name.strip().casefold() == "project":
+        store.sessions.add_project(project_of(current_folder()))
+    return scope

@@ -1,0 +1,13 @@
+"""Loads a feature's own command or page, which is left out if the feature's folder is."""
+
+from importlib import import_module
+from types import ModuleType
+
+
+def import_optional(module: str) -> ModuleType | None:
+    try:
+        return import_module(module)
+    except ModuleNotFoundError as error:
+        if (error.name or "").rpartition(".")[0] != "plasticity.features":
+            raise
+        return None
