@@ -19,10 +19,10 @@ PAGES = ("/", "/learnings", "/insights", "/audit")
 
 @pytest.fixture
 def hub(tmp_path, tools, monkeypatch):
-    """A home with something of everything. The digest follows the upgrade and updates the queue."""
+    """A full home, with its upgrade followed, its queue updated and its audit sample drawn."""
     hub, spoke = pinned.unpack(pinned.RELEASES[-1], tmp_path / "pinned", tools)
     monkeypatch.chdir(hub.project)
-    assert run(hub, "digest").code == 0
+    assert [run(hub, name, "--json").code for name in ("digest", "audit")] == [0, 0]
     yield hub
     hub.close()
     spoke.close()

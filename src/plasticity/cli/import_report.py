@@ -13,7 +13,7 @@ def show(imported: Imported) -> None:
             verb = "Refused" if record.refused else "Skipped"
             say(f"{verb} {record.file}: {record.reason.rstrip('.')}.")
     if repeats := sum(record.repeat for record in imported.skipped):
-        say(f"Skipped {count(repeats, 'record')} that you already have; --json names record.")
+        say(f"Skipped {count(repeats, 'record')} that you already have; --json names each.")
     proposals = imported.proposals
     say(f"Found {count(imported.found, 'record')} and proposed {len(proposals):,}.", bold=True)
     if not proposals:
