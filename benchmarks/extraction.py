@@ -15,6 +15,7 @@ from contextlib import closing
 from pathlib import Path
 
 from benchmarks.harness import report
+from plasticity import features
 from plasticity.domain.events import Turn
 from plasticity.domain.settings import ModelSettings
 from plasticity.hosts.claude.reader import Reader
@@ -77,7 +78,7 @@ def main() -> None:
         paths = Paths(folder, folder / "claude", folder, folder / "state")
         if arguments.config:
             shutil.copyfile(arguments.config, paths.config)
-        with closing(Store(paths)) as store:
+        with closing(Store(paths, features.installed)) as store:
             durable = {each["uuid"]: each["file"] for each in labels if each["label"] == "durable"}
             measure_previews(store, projects, durable, folder / "previews")
             if arguments.config:

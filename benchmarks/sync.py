@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from benchmarks.harness import Words, made_up_learnings, put_in_force, report, sandbox
+from plasticity import features
 from plasticity.domain.candidate import Candidate, Evidence
 from plasticity.domain.learning import Learning
 from plasticity.domain.session import Observation
@@ -63,7 +64,8 @@ def main(spoke_count: int = SPOKES, days: int = DAYS) -> None:
         spokes = []
         for number in range(spoke_count):
             home = machine.home / f"spoke-{number}"
-            spokes.append(Store(Paths(home, home, home / "plasticity", home / "state"), hub.clock))
+            paths = Paths(home, home, home / "plasticity", home / "state")
+            spokes.append(Store(paths, features.installed, hub.clock))
             roles.join(spokes[-1], shared, roles.hub_to_join(spokes[-1], shared))
         costs: dict[str, list[float]] = {"hub": [], "idle": [], "spoke": []}
         for day in range(days):

@@ -149,7 +149,7 @@ class Rotate(Job):
         for days in (10, 0):
             with layout.open_bytes(copies.copy_of(self.scripts[days].path)) as file:
                 assert file.read() == self.contents[days]
-        assert Backups(store.paths).newest_sound()
+        assert Backups(store.paths).newest_intact()
         sweep(store)
         assert LeanLog(store.db).calls() == 3 + edited
 
@@ -207,7 +207,7 @@ class Upgrade(Job):
         machine = self.machine
         assert machine.store.db.execute("SELECT b FROM a").fetchall() == [(1,)]
         assert fleet.in_force(machine) == {"kept": "Kept."}
-        assert Backups(machine.paths).newest_sound().name.startswith("before-migration")
+        assert Backups(machine.paths).newest_intact().name.startswith("before-migration")
         if edited:
             assert_edit_waits(machine, "kept")
 

@@ -146,4 +146,4 @@ def test_a_few_daily_backups_are_kept(store):
         rotate(after(store, day))
     backups = Backups(store.paths)
     assert len(backups.matching("*.db*")) == 3
-    assert backups.newest_sound() == backups.daily(store.now())
+    assert backups.newest_intact() == backups.daily(store.now())

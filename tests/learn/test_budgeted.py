@@ -4,6 +4,7 @@ from contextlib import closing, suppress
 
 import pytest
 
+from plasticity import features
 from plasticity.learn.budgeted import Budgeted, NotAllowed, budgeted_model
 from plasticity.learn.extraction import Findings
 from plasticity.llm.model import Request
@@ -58,7 +59,7 @@ def test_the_weekly_cap_holds_under_concurrent_runs(machine):
     backend.agreed(machine.configure("[model]\nweek_cap = 0.105"))
 
     def run(_):
-        with closing(Store(machine.paths)) as store, suppress(NotAllowed):
+        with closing(Store(machine.paths, features.installed)) as store, suppress(NotAllowed):
             model = Budgeted(store, backend)
             for _ in range(10):
                 model.ask(REQUEST)

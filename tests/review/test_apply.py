@@ -1,5 +1,6 @@
 import pytest
 
+from plasticity import features
 from plasticity.domain import budget
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.learning import Learning, Trigger
@@ -106,4 +107,7 @@ def test_another_claude_folder_cannot_retire_everything(machine):
     machine.learn("one", ALWAYS, "One.")
     other = machine.home / "other"
     with pytest.raises(PlasticityError, match="PLASTICITY_STATE"):
-        Store(Paths(machine.home, other, other / "plasticity", machine.paths.state))
+        Store(
+            Paths(machine.home, other, other / "plasticity", machine.paths.state),
+            features.installed,
+        )

@@ -43,15 +43,15 @@ def test_a_newer_or_corrupt_database_is_explained_and_left_alone(machine, store,
 def test_a_damaged_database_never_replaces_a_good_backup(machine, store):
     backups = Backups(machine.paths)
     backups.take(store.db, store.now())
-    good = backups.newest_sound().read_bytes()
+    good = backups.newest_intact().read_bytes()
     damage_table(machine, "seen")
     with pytest.raises(PlasticityError, match="plasticity restore"):
         backups.take(machine.store.db, store.now())
-    assert backups.newest_sound().read_bytes() == good
+    assert backups.newest_intact().read_bytes() == good
 
 
 @pytest.mark.slow
-def test_restore_goes_back_to_the_newest_sound_backup_and_keeps_the_old_file(machine):
+def test_restore_goes_back_to_the_newest_intact_backup_and_keeps_the_old_file(machine):
     machine.install().learn("voice", "when: {always: true}", "Be brief.")
     rotate(machine.store)
     machine.close()

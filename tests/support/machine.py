@@ -8,6 +8,7 @@ import sys
 import time
 from pathlib import Path
 
+from plasticity import features
 from plasticity.hosts.claude.script import Script
 from plasticity.install import launcher
 from plasticity.install.init import install
@@ -54,7 +55,7 @@ class Machine:
     def store(self):
         """For calling the product in this process. Set `store.clock` to script the time."""
         if self._store is None:
-            self._store = Store(self.paths)
+            self._store = Store(self.paths, features.installed)
             self._store.db.set(MACHINE, self.name)
             repair(self._store)
         return self._store

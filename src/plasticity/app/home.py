@@ -14,7 +14,7 @@ from plasticity.store.store import Store
 
 def open_store(paths: Paths | None = None) -> Store:
     """Open the store as it is. The caller closes it."""
-    return Store(paths or Paths.from_environment(), features=features.installed)
+    return Store(paths or Paths.from_environment(), features.installed)
 
 
 def follow_upgrade(store: Store, reschedule: bool = True) -> None:

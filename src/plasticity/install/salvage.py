@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from plasticity import features
 from plasticity.domain.errors import PlasticityError
 from plasticity.store.paths import Paths
 from plasticity.store.store import Store
@@ -26,9 +27,9 @@ class _SpareDatabase(_DefaultSettings):
 def any_store(paths: Paths) -> Iterator[Store]:
     """It reads no settings, and has an empty database if the real one will not open."""
     try:
-        store = Store(_DefaultSettings(*paths))
+        store = Store(_DefaultSettings(*paths), features.installed)
     except (PlasticityError, sqlite3.Error):
-        store = Store(_SpareDatabase(*paths))
+        store = Store(_SpareDatabase(*paths), features.installed)
     try:
         with closing(store):
             yield store

@@ -54,7 +54,7 @@ def model_sweep(
     if model:
         # Its own lock: two runs must not pay for one session, and other jobs need not wait.
         with store.lock("model"):
-            _work_through(store, model, Backlog(store, root, days), result, progress)
+            _read_backlog(store, model, Backlog(store, root, days), result, progress)
     for feature in installed():
         feature.reindex(store)
         if result.calls:
@@ -66,10 +66,10 @@ def awaiting_model(store: Store) -> set[str]:
     """The sessions that a model, to which the owner has agreed, has yet to read."""
     if not Spend(store.db).consent(store.config[ModelSettings]):
         return set()
-    return {waiting.session.id for waiting in Backlog(store).unread()}
+    return {entry.session.id for entry in Backlog(store).unread()}
 
 
-def _work_through(
+def _read_backlog(
     store: Store,
     model: Model,
     backlog: Backlog,
@@ -77,11 +77,11 @@ def _work_through(
     progress: Callable[[int, int], None],
 ) -> None:
     unread = backlog.unread()
-    due, in_a_row = [waiting for waiting in unread if not waiting.waits], 0
-    for done, pending in enumerate(due):
+    due, in_a_row = [entry for entry in unread if not entry.waits], 0
+    for done, entry in enumerate(due):
         progress(done, len(due))
         try:
-            _read(store, model, pending, backlog.questions(pending), result)
+            _read(store, model, entry, backlog.questions(entry), result)
             in_a_row = 0
         except NotAllowed as error:
             result.problem = str(error)
@@ -91,10 +91,8 @@ def _work_through(
             result.calls += 1
             result.dollars += error.cost or 0
             with store.db.transaction():
-                if store.sessions.find(pending.session.id):
-                    Extractions(store.db).failed(
-                        pending.session.number, error.cost or 0, store.now()
-                    )
+                if store.sessions.find(entry.session.id):
+                    Extractions(store.db).failed(entry.session.number, error.cost or 0, store.now())
             # An outage would use up every session's attempts.
             if error.kind == "unavailable" or in_a_row == _FAILURES_IN_A_ROW:
                 break

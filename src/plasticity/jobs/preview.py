@@ -62,21 +62,21 @@ def preview(
     if folder:
         for earlier in files.private_folder(folder).glob(f"*{_SUFFIX}"):
             earlier.unlink()
-    due = [waiting for waiting in unread if not waiting.waits]
+    due = [entry for entry in unread if not entry.waits]
     estimate.waiting = len(unread) - len(due)
     # An estimate of a long history need not cut every extract.
     sample = due if folder else due[:: len(due) // _SAMPLE + 1]
     price = price_of(store.config[ModelSettings])
-    for done, pending in enumerate(sample):
+    for done, entry in enumerate(sample):
         progress(done, len(sample))
-        requests = [as_sent(question.request) for question in backlog.questions(pending)]
+        requests = [as_sent(question.request) for question in backlog.questions(entry)]
         estimate.sessions += bool(requests)
         estimate.requests += len(requests)
         estimate.characters += sum(len(request.text) for request in requests)
         estimate.dollars += sum(map(price.likely, requests))
         if folder:
             for part, request in enumerate(requests, 1):
-                name = f"{safe_name(pending.session.id)}-{part}{_SUFFIX}"
+                name = f"{safe_name(entry.session.id)}-{part}{_SUFFIX}"
                 files.replace(folder / name, request.text)
     if len(sample) < len(due):
         estimate.scale(len(due) / len(sample))

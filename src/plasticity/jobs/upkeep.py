@@ -28,7 +28,7 @@ def upkeep(store: Store, doctor: Doctor) -> dict[Job, str]:
         "weekly": lambda: run_weekly(store, doctor).problem,
     }
     runs, ran = Runs(store), dict[Job, str]()
-    with _turn(store, "upkeep") as ours:
+    with _next_in_line(store, "upkeep") as ours:
         if not ours:
             return ran
         with store.lock():  # Or an `init` in progress would look like it.
@@ -56,7 +56,7 @@ def upkeep(store: Store, doctor: Doctor) -> dict[Job, str]:
 
 def after_session(store: Store) -> int:
     """Archive the sessions that have ended. Returns the number of files."""
-    with _turn(store, "ended") as ours:
+    with _next_in_line(store, "ended") as ours:
         return archive_ended(store) if ours else 0
 
 
@@ -67,7 +67,7 @@ def borrow_path(store: Store) -> None:
 
 
 @contextmanager
-def _turn(store: Store, name: str) -> Iterator[bool]:
+def _next_in_line(store: Store, name: str) -> Iterator[bool]:
     """Wait for the running job, unless a process that will do the same work already does."""
     waiting = FileLock(store.paths.state / f"waiting-{name}.lock", mode=0o600)
     try:

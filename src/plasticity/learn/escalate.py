@@ -9,7 +9,6 @@ from plasticity.domain.learning import Approved, Learning
 from plasticity.domain.proposal import Proposal, ProposalData
 from plasticity.rules import escalation
 from plasticity.store import changes
-from plasticity.store.deliveries import Deliveries
 from plasticity.store.store import Store
 from plasticity.text.likeness import Meaning, Neighbours
 
@@ -43,8 +42,7 @@ def escalate(store: Store, skip: Collection[str] = ()) -> list[Proposal]:
 
 def _repeats(store: Store, in_force: Mapping[str, Approved]) -> dict[str, list[Evidence]]:
     """The corrections that say what a learning says, made after their session had been given it."""
-    store.firings.collect()
-    delivered = Deliveries(store.db).first()
+    delivered = store.firings.first_deliveries()
     reached = [in_force[name] for name in sorted({n for n, _ in delivered} & in_force.keys())]
     if not reached:
         return {}

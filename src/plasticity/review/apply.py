@@ -167,15 +167,17 @@ def _finish(store: Store, outcome: Outcome, recovering: bool = False) -> None:
         n: tuple(s.reversed() for s in undone.steps[::-1])
         for n, undone in reversed(undoing.items())
     }
-    problems, unswapped = {}, ""
+    problems, unchanged_settings = {}, ""
     for number, steps in work.items():
-        if unswapped and any(step.move_to for step in steps):
+        if unchanged_settings and any(step.move_to for step in steps):
             # The settings that were to be swapped may still run what would be moved.
-            problems[number] = f"It was not moved, as {unswapped} could not be changed."
+            problems[number] = f"It was not moved, as {unchanged_settings} could not be changed."
             continue
         problems[number] = _write_all(steps, recovering)
         if problems[number]:
-            unswapped = next((step.path for step in steps if step.copies), unswapped)
+            unchanged_settings = next(
+                (step.path for step in steps if step.copies), unchanged_settings
+            )
     with store.db.transaction():
         for number, steps in work.items():
             entry = applying.get(number) or undoing[number]

@@ -59,7 +59,7 @@ class Checker:
             current = self._in_force.get(learning.id)
             if current and (current.text, current.scope) == (learning.text, learning.scope):
                 continue  # Nothing new is said, as when a skill absorbs it.
-            if folder := self._gone.get(learning.scope):
+            if folder := self._missing_folders.get(learning.scope):
                 found.append(
                     f"Its project's folder, {folder}, is gone. Edit its scope if it moved."
                 )
@@ -67,17 +67,17 @@ class Checker:
                 if set(terms(word)) <= topics.BROAD:
                     found.append(f"The keyword `{word}` is broad, and may fire all the time.")
             meaning = Meaning(learning.text)
-            for other, rival in self._neighbours.near(meaning):
-                if rival.id in replaced or not can_meet(learning, rival):
+            for other, similar in self._neighbours.near(meaning):
+                if similar.id in replaced or not can_meet(learning, similar):
                     continue
                 if meaning.contradicts(other):
-                    found.insert(0, f"It may contradict {rival.id}: {rival.text}")
+                    found.insert(0, f"It may contradict {similar.id}: {similar.text}")
                 elif meaning.overlap(other) >= _DUPLICATE:
-                    found.append(f"It may duplicate {rival.id}: {rival.text}")
+                    found.append(f"It may duplicate {similar.id}: {similar.text}")
         return found[:5]
 
     @cached_property
-    def _gone(self) -> dict[str, str]:
+    def _missing_folders(self) -> dict[str, str]:
         """The projects that no new session can be in, as only their folder identifies them."""
         if not self._store.db.get(INSTALLED):  # Nothing reaches any session yet.
             return {}

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from plasticity.domain import budget, describe
 from plasticity.domain.backtest import Backtest
+from plasticity.domain.health import Check
 from plasticity.domain.ids import sha256
 from plasticity.domain.learning import Learning, as_written
 from plasticity.domain.proposal import FileChange, Proposal
@@ -19,12 +20,13 @@ from plasticity.review.checks import Checker, trigger_fault
 from plasticity.review.diffs import diff
 from plasticity.review.queue import Queue, refresh
 from plasticity.rules.backtest import backtest
-from plasticity.store.plugins import DigestTrial
+from plasticity.store.plugins import DigestInsight, DigestTrial
+from plasticity.store.runs import Runs
 from plasticity.store.store import Store
 
 CARD_LIMIT = 15
-_FOUND_PER_CARD = 5  # What the owner brought, such as an import, is never cut.
-_FOUND = (SOURCE, "evolve", "dream", "refine", "promote")
+_AUTOMATIC_PER_CARD = 5  # What the owner brought, such as an import, is never cut.
+_AUTOMATIC_SOURCES = (SOURCE, "evolve", "dream", "refine", "promote")
 
 
 @dataclass(frozen=True)
@@ -136,7 +138,7 @@ def present(store: Store, proposals: Sequence[Proposal], replay: bool = True) ->
         if learning and proposal.kind != "retire" and (fault := trigger_fault(learning.when)):
             proposal = replace(proposal, advice="reject", reason=fault)
         elif learning and result and learning.action != "remind" and result.mostly_succeeded:
-            proposal = _doubted(proposal)
+            proposal = _with_weaker_advice(proposal)
             warnings.append("This guard would mostly have stopped calls that succeeded.")
         seen = {sighting.machine for sighting in proposal.evidence if sighting.machine}
         machines = sorted(seen) if seen - {store.machine} else []
@@ -154,7 +156,7 @@ def _subject(proposal: Proposal) -> Learning | None:
     return None if grows_file else proposal.learning
 
 
-def _doubted(proposal: Proposal) -> Proposal:
+def _with_weaker_advice(proposal: Proposal) -> Proposal:
     """A guard against an error is wrong if the command works, but the owner may still ban it."""
     if LearnData.of(proposal).kind == "gotcha":
         return replace(proposal, advice="reject", reason=f"{proposal.reason} But it usually works.")
@@ -171,8 +173,26 @@ def _best_themes(pending: list[Proposal]) -> dict[str, list[Proposal]]:
     themes: defaultdict[str, list[Proposal]] = defaultdict(list)
     for proposal in sorted(pending, key=lambda proposal: (-_worth(proposal), proposal.id)):
         card = themes[proposal.theme or proposal.source.capitalize()]
-        if proposal.source not in _FOUND or len(card) < _FOUND_PER_CARD:
+        if proposal.source not in _AUTOMATIC_SOURCES or len(card) < _AUTOMATIC_PER_CARD:
             card.append(proposal)
     # The best item leads, and the others add less and less, so that a heap cannot outrank it.
     worth = {t: sum(_worth(p) / 4**n for n, p in enumerate(c[:5])) for t, c in themes.items()}
     return {title: themes[title] for title in sorted(worth, key=lambda t: -worth[t])[:CARD_LIMIT]}
+
+
+@dataclass(frozen=True)
+class Recap:
+    """What is shown beside the cards, as nobody reads a scheduled job's own output."""
+
+    findings: list[DigestInsight]
+    """Of the last 7 days."""
+    unwell: list[Check]
+    """What warned or failed when the doctor last ran, failures first."""
+
+
+def recap(store: Store) -> Recap:
+    checks = Runs(store).last_checks()
+    # A new or edited file is a card already.
+    unwell = [c for c in checks if c.status in ("fail", "warn") and c.id != "learning-files"]
+    unwell.sort(key=lambda check: check.status != "fail")
+    return Recap([found for f in store.features() for found in f.insights(store)], unwell)

@@ -1,6 +1,6 @@
 """The archive: owner-only copies of the transcripts, laid out like `projects/`.
 
-A transcript is always known by its live path, even after Claude Code has deleted that file.
+A transcript is always known by its live path, even after its host has deleted that file.
 """
 
 import os
@@ -30,7 +30,7 @@ class Copies(Table):
         self.source = store.paths.transcripts.resolve()
 
     def readable(self, live: Path) -> Path | None:
-        """The file itself or else its copy, for `Reader` or `layout.open_bytes`."""
+        """The file itself or else its copy."""
         return live if live.is_file() else self.copy_of(live)
 
     def copy_of(self, live: Path) -> Path | None:

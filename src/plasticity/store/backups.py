@@ -49,8 +49,8 @@ class Backups:
         for path in set(old) - {self.daily(now)}:
             path.unlink()
 
-    def newest_sound(self) -> Path | None:
-        return next(filter(_is_sound, self.matching("*.db")), None)
+    def newest_intact(self) -> Path | None:
+        return next(filter(_is_intact, self.matching("*.db")), None)
 
     def restore(self, backup: Path | None) -> Path:
         """Put `backup` in the database's place, or nothing. Returns where the database went."""
@@ -70,6 +70,6 @@ def database_was_lost(store: Store) -> bool:
     return not store.db.get(INSTALLED) and (store.paths.state / "runtime").exists()
 
 
-def _is_sound(path: Path) -> bool:
+def _is_intact(path: Path) -> bool:
     with closing(sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True, factory=Database)) as db:
         return path.stat().st_size > 0 and not db.damage()

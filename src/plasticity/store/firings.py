@@ -41,6 +41,18 @@ class Firings(Table):
         )
         return {row[0]: Fired(*row[1:]) for row in rows}
 
+    def first_deliveries(self) -> dict[tuple[str, str], float]:
+        """When each (learning, session id) first met, by the transcript or the hook's ledger."""
+        self.collect()
+        rows = self.db.execute(
+            """SELECT learning, session, min(at) FROM (
+                 SELECT learning, session, first AS at FROM firings WHERE outcome != ?
+                 UNION ALL SELECT learning, id, at FROM exposures JOIN sessions ON number = session
+               ) GROUP BY 1, 2""",
+            (ledger.HELD,),
+        )
+        return {(learning, session): at for learning, session, at in rows}
+
     def expire(self, before: int) -> list[Path]:
         """Delete the ledgers last written before this time, once they are counted."""
         self.collect()

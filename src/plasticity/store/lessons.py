@@ -1,4 +1,4 @@
-"""The memory of facts. After a change, call `lesson_index.publish_lessons`."""
+"""The lessons. After a change, let the features `reindex`."""
 
 from collections.abc import Iterable
 
@@ -13,7 +13,7 @@ INDEX_STATE = MetaKey[Freshness]("lesson-index", "")
 
 class Lessons(Table):
     def add(self, lessons: Iterable[Lesson], now: int) -> int:
-        """Return how many are new. Pass each through `extract.facts.admit` first.
+        """Return how many are new. Pass each through `safety.lessons.admit` first.
 
         A repeat only moves the date, and of those that say one thing the newest holds, in
         whatever order they arrive.

@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from plasticity.domain.errors import PlasticityError
@@ -34,11 +33,11 @@ class Store:
     def __init__(
         self,
         paths: Paths,
+        features: Callable[[], Sequence[Plugin]],
         clock: Callable[[], float] = time.time,
-        features: Callable[[], Sequence[Plugin]] | None = None,
     ) -> None:
         self.paths = paths
-        self.features = features or import_module("plasticity.features").installed
+        self.features = features
         self.clock = clock
         self.on_publish: Callable[[Store], None] = lambda _: None
         """Called after each new snapshot. The entry points keep the hooks in step with it."""

@@ -10,8 +10,7 @@ from plasticity.domain.candidate import Evidence
 from plasticity.domain.learning import Learning
 from plasticity.domain.proposal import Decision
 from plasticity.review import decisions
-from plasticity.review.digest import Item, present
-from plasticity.review.recap import recap
+from plasticity.review.digest import Item, present, recap
 from plasticity.store.store import Store
 from plasticity.web.editing import Parts, parts
 

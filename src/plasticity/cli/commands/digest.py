@@ -8,7 +8,7 @@ from plasticity.app.queue import updated_digest
 from plasticity.cli.cards import show_digest
 from plasticity.cli.context import open_store
 from plasticity.cli.output import emit, json_option, say
-from plasticity.review.recap import Recap, recap
+from plasticity.review.digest import Recap, recap
 
 
 @click.command()

@@ -17,7 +17,7 @@ from plasticity.store.paths import Paths
 @json_option
 def command(as_json: bool) -> None:
     backups = Backups(Paths.from_environment())
-    backup = backups.newest_sound()
+    backup = backups.newest_intact()
     instead = f"go back to {backup}" if backup else "start an empty one, as there is no backup"
     consent.confirm(f"Set the database aside and {instead}?")
     aside = backups.restore(backup)

@@ -151,7 +151,7 @@ class Finder:
             else:
                 self._corrections.append((number, _plain(text), Meaning(text)))
         self._index = _index([when for _, when in self._triggers]) if self._triggers else {}
-        self._telling = [max(parts, key=len) for _, parts in self._errors]
+        self._longest_parts = [max(parts, key=len) for _, parts in self._errors]
 
     def in_call(self, call: Call) -> Iterator[int]:
         """A command counts even if the owner refused it: the agent still made the mistake."""
@@ -178,7 +178,7 @@ class Finder:
 
     def _behind_a_pipe(self, line: str, output: str) -> Iterator[int]:
         folded = output.casefold()
-        for (number, parts), words in zip(self._errors, self._telling, strict=True):
+        for (number, parts), words in zip(self._errors, self._longest_parts, strict=True):
             if words in folded and shows_failure(line, output, words) and _holds(folded, parts):
                 yield number
 

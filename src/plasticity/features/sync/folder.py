@@ -81,7 +81,7 @@ class SharedFolder:
             raise Waiting(f"it cannot be read: {error.strerror}") from None
 
     def find(self, path: Path, writer: str, kind: type[R]) -> R | None:
-        """The file's record, if it has arrived and is sound."""
+        """The file's record, if it has arrived and is valid."""
         try:
             return unseal(self.read(path), writer, kind)
         except (Waiting, Refused):

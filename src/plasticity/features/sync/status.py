@@ -119,8 +119,10 @@ def overview(store: Store) -> Overview:
             machine.leftovers.append(f"machines/{name}")
             leftovers.append(f"machines/{name}")
         machines.append(machine)
-        rival = None if name == hub or removed else folder.find(folder.bundle(name), name, Bundle)
-        if rival and not rival.successor and rival.generation > bundle.generation:
+        other_hub = (
+            None if name == hub or removed else folder.find(folder.bundle(name), name, Bundle)
+        )
+        if other_hub and not other_hub.successor and other_hub.generation > bundle.generation:
             problems.append(
                 f"{machine.name} also acts as a hub. If it has taken over, run: plasticity sync "
                 f"join {folder.root}"

@@ -27,7 +27,7 @@ def database(store: Store) -> Diagnosis:
 def backups(store: Store) -> Diagnosis:
     if not Runs(store).scheduler:
         return Diagnosis("skip", "Background jobs are off; `plasticity rotate` takes a backup.")
-    newest = Backups(store.paths).newest_sound()
+    newest = Backups(store.paths).newest_intact()
     since = newest.stat().st_mtime if newest else store.db.get(SCHEDULED_AT)
     if store.now() - since > _BACKUP_DAYS * DAY:
         problem = f"There is no sound backup from the last {_BACKUP_DAYS} days."
