@@ -12,9 +12,9 @@ LIMIT = context.ALWAYS_LIMIT
 
 def largest_block(learnings: Iterable[Learning]) -> str:
     rules = [
-        each.rule()
-        for each in learnings
-        if each.when.always and each.level != "draft" and not each.absorbed_by
+        learning.rule()
+        for learning in learnings
+        if learning.when.always and learning.level != "draft" and not learning.absorbed_by
     ]
 
     def named(trait: str, other: str) -> set[str]:
@@ -23,7 +23,9 @@ def largest_block(learnings: Iterable[Learning]) -> str:
     scopes = {GLOBAL, *(rule["scope"] for rule in rules)}
     readers = product(scopes, named("machine", ""), named("agent", MAIN), named("os", ""))
     audiences = (Audience(scope.lower, *traits) for scope, *traits in readers)
-    return max((context.render(list(filter(each.admits, rules))) for each in audiences), key=len)
+    return max(
+        (context.render(list(filter(audience.admits, rules))) for audience in audiences), key=len
+    )
 
 
 def used(learnings: Iterable[Learning]) -> int:

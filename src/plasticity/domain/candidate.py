@@ -38,4 +38,4 @@ class Candidate(Record, frozen=True):
 
     @property
     def sessions(self) -> int:
-        return len({each.session for each in self.evidence})
+        return len({seen.session for seen in self.evidence})

@@ -8,7 +8,7 @@ def can_meet(one: Learning, other: Learning) -> bool:
     if GLOBAL not in (one.scope, other.scope) and one.scope != other.scope:
         return False
     for trait in Only.__struct_fields__:
-        mine, theirs = ({n.lower() for n in getattr(each.only, trait)} for each in (one, other))
+        mine, theirs = ({n.lower() for n in getattr(side.only, trait)} for side in (one, other))
         if mine and theirs and not mine & theirs:
             return False
     return True

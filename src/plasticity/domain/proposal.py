@@ -130,8 +130,8 @@ class Proposal(Record, frozen=True):
     @property
     def learning(self) -> Learning | None:
         """The learning that it would put in force, if any."""
-        changes = (each for each in self.changes if isinstance(each, LearningChange))
-        return next((each.learning for each in changes if each.learning), None)
+        changes = (change for change in self.changes if isinstance(change, LearningChange))
+        return next((change.learning for change in changes if change.learning), None)
 
     def summary(self) -> dict[str, Any]:
         """The JSON that lists of proposals print."""

@@ -28,7 +28,7 @@ class UnreadSession:
 
     @property
     def size(self) -> int:
-        return sum(each.size for each in self.transcripts)
+        return sum(swept.size for swept in self.transcripts)
 
 
 class Backlog:
@@ -67,16 +67,16 @@ class Backlog:
                 )
                 and state.failures < ATTEMPTS
                 and state.size != unread.size
-                and any(each.path.is_relative_to(self._root) for each in transcripts)
+                and any(swept.path.is_relative_to(self._root) for swept in transcripts)
             ):
                 found.append(unread)
-        return sorted(found, key=lambda each: -each.session.ended)
+        return sorted(found, key=lambda item: -item.session.ended)
 
     def oldest(self) -> int:
         """When the oldest session that can still be read started; 0 if there is none."""
         copies, swept = Copies(self._store), self._store.sessions.transcripts()
-        here = (each for each in swept if each.path.is_relative_to(self._root))
-        return next((each.session.started for each in here if copies.readable(each.path)), 0)
+        here = (item for item in swept if item.path.is_relative_to(self._root))
+        return next((item.session.started for item in here if copies.readable(item.path)), 0)
 
     def questions(self, unread: UnreadSession) -> list[Question]:
         """About all that has not been answered, nor planned for another fork in this run."""
@@ -86,7 +86,7 @@ class Backlog:
             if not any(key in self._planned or self._extractions.knows(key) for key in keys):
                 self._planned.update(keys)
                 fresh.append(passage)
-        fresh.sort(key=lambda each: each.event.at)
+        fresh.sort(key=lambda item: item.event.at)
         return list(questions(fresh, self._store.config[ModelSettings].request_characters))
 
     def _passages(self, swept: Swept) -> Iterator[Passage]:

@@ -34,7 +34,7 @@ class Weights:
 
     def __init__(self, documents: Sequence[Iterable[str]]) -> None:
         self._size = len(documents) + _UNSEEN_TEXTS
-        self._frequency = Counter(term for each in documents for term in each)
+        self._frequency = Counter(term for document in documents for term in document)
 
     def vector(self, counts: Mapping[str, int]) -> Vector:
         weights = {
@@ -99,4 +99,4 @@ def clusters(vectors: Sequence[Vector], least: float, largest: int) -> list[list
             group[number] = one
         members[one] += members.pop(other)
         sums[one] = total((sums[one], sums.pop(other)))
-    return [sorted(each) for each in members.values()]
+    return [sorted(numbers) for numbers in members.values()]

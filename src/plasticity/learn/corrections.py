@@ -84,7 +84,7 @@ def detect_all(
 
 
 def _answer(following: Sequence[Event]) -> str:
-    spoken = next((each for each in following if isinstance(each, (Reply, Turn))), None)
+    spoken = next((event for event in following if isinstance(event, (Reply, Turn))), None)
     return spoken.text if isinstance(spoken, Reply) and not spoken.agent else ""
 
 

@@ -25,18 +25,24 @@ class EscalationData(ProposalData, frozen=True):
 def escalate(store: Store, skip: Collection[str] = ()) -> list[Proposal]:
     """Bring the queue up to date, and return this stage's open proposals."""
     # An edit would end a running trial.
-    in_force = {each.learning.id: each for each in store.in_force() if not each.trial}
-    earlier = [each for each in store.proposals.of_source(SOURCE) if each.status == "applied"]
+    in_force = {
+        approved.learning.id: approved for approved in store.in_force() if not approved.trial
+    }
+    earlier = [
+        proposal for proposal in store.proposals.of_source(SOURCE) if proposal.status == "applied"
+    ]
     # Each step up needs repeats of its own.
-    spent = {uuid for each in earlier for uuid in EscalationData.of(each).repeats}
-    always = [each.learning for each in store.learnings.all() if each.learning.when.always]
+    spent = {uuid for proposal in earlier for uuid in EscalationData.of(proposal).repeats}
+    always = [
+        approved.learning for approved in store.learnings.all() if approved.learning.when.always
+    ]
     proposals = []
     for name, repeats in _repeats(store, in_force).items():
-        fresh = [each for each in repeats if each.uuid not in spent]
+        fresh = [repeat for repeat in repeats if repeat.uuid not in spent]
         if fresh and name not in skip and (found := _proposal(in_force[name], fresh, always)):
             proposals.append(found)
     with store.db.transaction():
-        store.proposals.withdraw(SOURCE, keep={each.key for each in proposals})
+        store.proposals.withdraw(SOURCE, keep={proposal.key for proposal in proposals})
         return store.proposals.offer(proposals)
 
 
@@ -47,21 +53,21 @@ def _repeats(store: Store, in_force: Mapping[str, Approved]) -> dict[str, list[E
     if not reached:
         return {}
     index: Neighbours[str] = Neighbours()
-    for learning in (each.learning for each in reached):
+    for learning in (approved.learning for approved in reached):
         for text in {learning.text, learning.prevents.correction} - {""}:
             index.add(Meaning(text), learning.id)
     sessions = {session for _, session in delivered}
     found = defaultdict[str, dict[str, Evidence]](dict)
-    for candidate in store.candidates.kept_since(min(each.approved_at for each in reached)):
-        evidence = [each for each in candidate.evidence if each.session in sessions]
+    for candidate in store.candidates.kept_since(min(approved.approved_at for approved in reached)):
+        evidence = [seen for seen in candidate.evidence if seen.session in sessions]
         if candidate.kind != "correction" or not candidate.draft or not evidence:
             continue
         said = Meaning(candidate.draft.text)
         for meaning, name in index.near(said):
             if _says_the_same(said, meaning):
                 late = (e for e in evidence if int(delivered.get((name, e.session), 2**62)) <= e.at)
-                found[name] |= {each.uuid: each for each in late}
-    return {name: list(each.values()) for name, each in found.items()}
+                found[name] |= {seen.uuid: seen for seen in late}
+    return {name: list(by_uuid.values()) for name, by_uuid in found.items()}
 
 
 def _says_the_same(said: Meaning, meaning: Meaning) -> bool:
@@ -77,7 +83,7 @@ def _proposal(
     stronger, how = escalation.stronger(learning, always)
     if stronger == learning:
         return None
-    sessions = len({each.session for each in repeats})
+    sessions = len({repeat.session for repeat in repeats})
     return Proposal(
         id=f"escalate-{learning.id}"[:100],
         key=f"{SOURCE}:{learning.id}:{stronger.action}:{approved.approved_at}",

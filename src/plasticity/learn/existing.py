@@ -21,7 +21,7 @@ class ExistingRules:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._folders = {project.id: project.folder for project in store.sessions.projects()}
-        self._approved = [each.learning for each in store.learnings.all()]
+        self._approved = [approved.learning for approved in store.learnings.all()]
         self._indexes: dict[str, Neighbours[Learning | Path]] = {}
         self._answers: dict[str, dict[str, Learning | Path | None]] = {}
         self._grown = Extensions(store).grown()
@@ -46,7 +46,7 @@ class ExistingRules:
             for learning in self._approved:
                 if learning.scope == scope:
                     index.add(Meaning(learning.text), learning)
-            grown = (each.path for each in self._grown if each.scope == scope)
+            grown = (extension.path for extension in self._grown if extension.scope == scope)
             for path in (*self._instruction_files(scope), *grown):
                 if path.is_file() and path.stat().st_size <= _FILE_LIMIT:
                     text = path.read_text(encoding="utf-8-sig", errors="replace")

@@ -93,8 +93,8 @@ def questions(passages: Sequence[Passage], limit: int) -> Iterator[Question]:
 
 
 def _question(part: Sequence[Passage]) -> Iterator[Question]:
-    if any(each.worth_asking for each in part):
-        material = "\n".join(each.render(number) for number, each in enumerate(part, 1))
+    if any(passage.worth_asking for passage in part):
+        material = "\n".join(passage.render(number) for number, passage in enumerate(part, 1))
         yield Question(Request(PURPOSE, instructions("extract"), material, Findings), part)
 
 
@@ -141,13 +141,13 @@ def _cited(citations: Sequence[Citation], passages: Sequence[Passage]) -> _Cited
 
 
 def _candidate(found: FoundCandidate, cited: _Cited, place: Place) -> Candidate | None:
-    failed = [each.event for each, _ in cited if isinstance(each.event, Call)]
+    failed = [passage.event for passage, _ in cited if isinstance(passage.event, Call)]
     by_owner = len(failed) < len(cited)
     text = " ".join(found.directive.split())
     # A tool's output can show a trap. Only the owner's words can show what the owner wants.
     if not (by_owner or found.kind == "gotcha") or not 0 < len(text) <= drafts.TEXT_LIMIT:
         return None
-    when = _trigger(found, text, [each for each, _ in cited])
+    when = _trigger(found, text, [passage for passage, _ in cited])
     if when is None or (when.always and not by_owner):
         return None
     prevents = Prevents(correction=untrusted.depersonalize(text))
@@ -167,7 +167,9 @@ def _candidate(found: FoundCandidate, cited: _Cited, place: Place) -> Candidate 
         key=drafts.key_for(found.kind, SOURCE, learning.scope, *split(learning.text)),
         kind=found.kind,
         draft=learning,
-        evidence=tuple(place.evidence(each.event, quote, each.context) for each, quote in cited),
+        evidence=tuple(
+            place.evidence(passage.event, quote, passage.context) for passage, quote in cited
+        ),
         strength=_FROM_OWNER if by_owner else _FROM_ERROR,
         source=SOURCE,
     )
@@ -181,7 +183,7 @@ def _trigger(found: FoundCandidate, text: str, passages: Sequence[Passage]) -> T
     if found.trigger == "always":
         return Trigger(always=True)
     if found.trigger == "error":
-        seen = [_normalized(each.words) for each in passages]
+        seen = [_normalized(passage.words) for passage in passages]
         real = (v for v in values if any(_normalized(v) in words for words in seen))
         values = tuple(value for value in real if len(value) >= _SHORTEST_ERROR)
         return Trigger(error=values) if values else None
@@ -195,12 +197,12 @@ def _trigger(found: FoundCandidate, text: str, passages: Sequence[Passage]) -> T
 
 def _lesson(found: FoundLesson, cited: _Cited, place: Place) -> Lesson | None:
     # Text that only a tool printed must not reach every project without approval.
-    by_owner = any(not isinstance(each.event, Call) for each, _ in cited)
+    by_owner = any(not isinstance(passage.event, Call) for passage, _ in cited)
     lesson = Lesson(
         text=found.fact,
         subject=found.subject,
         scope=GLOBAL if found.scope == "global" and by_owner else place.project,
-        at=int(max(each.event.at for each, _ in cited)),
+        at=int(max(passage.event.at for passage, _ in cited)),
         session=place.session,
         machine=place.machine,
     )

@@ -50,10 +50,10 @@ def find(failed: Call, line: str, between: Sequence[Call], worked: Call) -> Fix 
     # A usage line can come before the one that names the fault.
     line = " ".join([line, *_REFUSES_FLAG.findall(failed.output[:1000])[:1]])
     before, after = _commands(failed.command), _commands(worked.command)
-    same = [each.typed + each.assignments for each in after]
-    gone = [each for each in before if each.typed + each.assignments not in same]
+    same = [command.typed + command.assignments for command in after]
+    gone = [command for command in before if command.typed + command.assignments not in same]
     for old in gone:
-        for new in (each for each in after if _ENQUIRY.isdisjoint(each.words)):
+        for new in (command for command in after if _ENQUIRY.isdisjoint(command.words)):
             if fix := _rewritten(old, new, line):
                 return fix
     if before and not gone:
@@ -66,8 +66,10 @@ def avoided(failed: Call, line: str, worked: Call) -> Fix | None:
     option = _BAD_OPTION.search(line)
     if not option and not _MISSING.search(line):
         return None
-    after = [word for each in simple_commands(worked.command[:_LINE_LIMIT]) for word in each.words]
-    for words in (each.words for each in simple_commands(failed.command[:_LINE_LIMIT])):
+    after = [
+        word for command in simple_commands(worked.command[:_LINE_LIMIT]) for word in command.words
+    ]
+    for words in (command.words for command in simple_commands(failed.command[:_LINE_LIMIT])):
         if not any(word in after for word in words[1:] if "." in word[1:] or "/" in word):
             continue
         if option and option[1] in words[:3]:
@@ -89,7 +91,7 @@ def _is_missing(program: str, line: str) -> bool:
 @lru_cache(maxsize=32)  # A failure is compared with each of the next few calls.
 def _commands(line: str) -> list[Simple]:
     found = simple_commands(line[:_LINE_LIMIT])
-    return [each for each in found if each.words and each.words[0] not in _FILTERS]
+    return [command for command in found if command.words and command.words[0] not in _FILTERS]
 
 
 def _head(words: Sequence[str], limit: int = 2) -> str:
@@ -107,7 +109,9 @@ def _head(words: Sequence[str], limit: int = 2) -> str:
 def _rewritten(old: Simple, new: Simple, line: str) -> Fix | None:
     a, b = old.words, new.words
     if a == b:
-        if added := [each for each in new.assignments if each not in old.assignments]:
+        if added := [
+            assignment for assignment in new.assignments if assignment not in old.assignments
+        ]:
             return Fix(
                 f"Run `{_head(a)}` with `{' '.join(added)}` set; otherwise it fails with {{error}}."
             )
@@ -202,7 +206,7 @@ def _prepared(
 ) -> Iterator[Fix]:
     """The same command worked once something else had been done."""
     name = _head(command.words, 3)
-    had = [each.words for each in simple_commands(failed.command[:_LINE_LIMIT])]
+    had = [simple.words for simple in simple_commands(failed.command[:_LINE_LIMIT])]
     for call in (worked, *reversed(between)):
         for step in simple_commands(call.command[:_LINE_LIMIT]):
             words = step.words

@@ -74,7 +74,7 @@ def _fix(
         if not error:
             between.append(call)
     avoided = ((fixes.avoided(failed, line, call), call) for call in between if call.command)
-    return next((each for each in avoided if each[0]), (None, None))
+    return next((pair for pair in avoided if pair[0]), (None, None))
 
 
 def _draft(fix: fixes.Fix, error: str, scope: str) -> Learning | None:

@@ -37,10 +37,12 @@ def group_new(store: Store, model: Model, candidates: Sequence[Candidate]) -> No
     table = Groupings(store.db)
     for _ in range(_CALLS_PER_RUN if len(candidates) > 1 else 0):
         groupings = table.all()
-        new = [each for each in candidates if each.key not in groupings][:_NEW_PER_CALL]
+        new = [candidate for candidate in candidates if candidate.key not in groupings][
+            :_NEW_PER_CALL
+        ]
         if not new:
             return
-        known = _closest([each for each in candidates if each.key in groupings], new)
+        known = _closest([candidate for candidate in candidates if candidate.key in groupings], new)
         request = Request(
             "learn", instructions("group"), _material(known, new, groupings), Placements
         )
@@ -53,23 +55,25 @@ def _text(candidate: Candidate) -> str:
 
 def _closest(known: Sequence[Candidate], new: Sequence[Candidate]) -> list[Candidate]:
     words = Meaning(" ".join(map(_text, new)))
-    return sorted(known, key=lambda each: -Meaning(_text(each)).within(words))[:_KNOWN_PER_CALL]
+    return sorted(known, key=lambda candidate: -Meaning(_text(candidate)).within(words))[
+        :_KNOWN_PER_CALL
+    ]
 
 
 def _material(
     known: Sequence[Candidate], new: Sequence[Candidate], groupings: Mapping[str, Grouping]
 ) -> str:
     lines = []
-    for number, each in enumerate([*known, *new], 1):
-        scope = each.draft.scope if each.draft else GLOBAL
-        theme = f" (theme: {groupings[each.key].theme})" if each.key in groupings else ""
-        lines.append(f"{number}. [{scope}] {_text(each)}{theme}")
+    for number, candidate in enumerate([*known, *new], 1):
+        scope = candidate.draft.scope if candidate.draft else GLOBAL
+        theme = f" (theme: {groupings[candidate.key].theme})" if candidate.key in groupings else ""
+        lines.append(f"{number}. [{scope}] {_text(candidate)}{theme}")
     return "\n".join(["KNOWN", *lines[: len(known)], "", "NEW", *lines[len(known) :]])
 
 
 def _checked(answer: Placements, listed: Sequence[Candidate], known: int) -> dict[str, Grouping]:
     """One that the model leaves out stays as it is, and is not asked about again."""
-    groupings = {each.key: Grouping("", "") for each in listed[known:]}
+    groupings = {candidate.key: Grouping("", "") for candidate in listed[known:]}
     for item in answer.items:
         if not known < item.number <= len(listed):
             continue

@@ -112,7 +112,7 @@ class Intake:
                 candidates += workflows.detect(chunk.learnable(headless), place, knows)
         store.candidates.add(candidates, now)
 
-        corrected = sum(each.kind == "correction" for each in candidates)
+        corrected = sum(candidate.kind == "correction" for candidate in candidates)
         times = chunk.times[0] or now, chunk.times[1] or now
         traits = project, store.machine, chunk.attended, chunk.has_main
         session = Session(0, chunk.session, *traits, *times, len(new_turns), corrected, now)

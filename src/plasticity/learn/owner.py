@@ -23,7 +23,10 @@ SESSION_SOURCE = "session"
 def default_trigger(store: Store, learning: Learning) -> Trigger:
     """Always on while the budget has room, because only that is sure to be seen."""
     always = replace(learning, when=Trigger(always=True))
-    fits = budget.used([always, *(each.learning for each in store.learnings.all())]) <= budget.LIMIT
+    fits = (
+        budget.used([always, *(approved.learning for approved in store.learnings.all())])
+        <= budget.LIMIT
+    )
     keywords = topics.keywords_of(learning.text)
     return always.when if fits or not keywords else Trigger(keywords=keywords)
 

@@ -57,7 +57,7 @@ class Passage:
         return [key_of(name) for name in names if name]
 
     def render(self, number: int) -> str:
-        words, context = (_OUR_TAGS.sub("‹", each) for each in (self.words, self.context))
+        words, context = (_OUR_TAGS.sub("‹", text) for text in (self.words, self.context))
         if isinstance(self.event, Call):
             failed = _OUR_TAGS.sub("‹", _describe(self.event, 2 * _CALL_LIMIT))
             return f"<error id=e{number}>{failed}\noutput: {words}\nthen: {context}</error>"
@@ -133,7 +133,7 @@ def _turn(turn: Turn, said: str, did: list[Call]) -> Passage:
     words = set(split(text))
     foreign = bool(words & _ALWAYS) or any(not w.isascii() and w.isalpha() for w in words)
     substantial = bool(steps) or foreign or len(text) > _PLAIN_REQUEST
-    cued = any(cue_of(each[:300]) for each in sentences.split(text))
+    cued = any(cue_of(sentence[:300]) for sentence in sentences.split(text))
     worth_asking = cued or (substantial and not words <= _ASSENT)
     return Passage(turn, text, " | ".join(steps) if worth_asking else "", worth_asking)
 
@@ -157,7 +157,7 @@ def _error(failure: _Failure) -> Passage:
     start = max(output.find(" ".join(failure.line.split())[:40]) - _OUTPUT_LIMIT // 4, 0)
     *between, worked = failure.later
     steps = [
-        _describe(each, _CALL_LIMIT) for each in between if each.command or each.kind == CHANGE
+        _describe(call, _CALL_LIMIT) for call in between if call.command or call.kind == CHANGE
     ]
     context = " | ".join(
         [*steps[-_CALLS_SHOWN:], f"SUCCEEDED {_describe(worked, 2 * _CALL_LIMIT)}"]

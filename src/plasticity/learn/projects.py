@@ -32,10 +32,10 @@ def project_of(folder: str) -> Project:
 
 def is_excluded(found: Project, folder: str, patterns: Sequence[str]) -> bool:
     """A pattern is a project's id, name or origin, or a folder or glob that holds `folder`."""
-    names = [_folded(each) for each in (found.id, found.name, found.origin, found.folder, folder)]
+    names = [_folded(text) for text in (found.id, found.name, found.origin, found.folder, folder)]
     return any(
         fnmatchcase(name, pattern) or fnmatchcase(name, f"{pattern}/*") or name == pattern
-        for pattern in (_folded(os.path.expanduser(each.strip())) for each in patterns)
+        for pattern in (_folded(os.path.expanduser(typed.strip())) for typed in patterns)
         for name in names
         if name and pattern
     )

@@ -44,11 +44,11 @@ def learn(store: Store, model: "Model | None" = None) -> list[Proposal]:
         _group_by_model(store, model, groups)
     groupings = Groupings(store.db).all()
     existing, names = ExistingRules(store), store.sessions.project_names()
-    known = {key: each for each in store.proposals.of_source(SOURCE) for key in each.candidates}
+    known = {key: old for old in store.proposals.of_source(SOURCE) for key in old.candidates}
     proposals, sightings = [], defaultdict[str, list[Evidence]](list)
     for group in _joined(groups, groupings):
         # Of the proposals that its members had, a decided one counts most.
-        had = (known[each.key] for each in group if each.key in known)
+        had = (known[member.key] for member in group if member.key in known)
         earlier = min(had, key=_decided_first, default=None)
         proposal = _proposal(group, earlier.key if earlier else group[0].key, names, store.now())
         if theme := next(
@@ -59,13 +59,13 @@ def learn(store: Store, model: "Model | None" = None) -> list[Proposal]:
         applied = earlier and earlier.status == "applied" and earlier.learning
         source = applied or existing.find(proposal.learning)
         if isinstance(source, Learning):
-            sightings[source.id] += [each for member in group for each in member.evidence]
+            sightings[source.id] += [seen for member in group for seen in member.evidence]
         elif source is None:
             proposals.append(proposal)
     with store.db.transaction():
         for name, evidence in sightings.items():
             _raise_confidence(store, name, evidence)
-        store.proposals.withdraw(SOURCE, keep={each.key for each in proposals})
+        store.proposals.withdraw(SOURCE, keep={proposal.key for proposal in proposals})
         return store.proposals.offer(proposals)
 
 
@@ -113,7 +113,7 @@ def _worth_proposing(groups: list[list[Candidate]]) -> list[list[Candidate]]:
 
 
 def _is_lasting(group: list[Candidate]) -> bool:
-    best, sessions = group[0], {each.session for member in group for each in member.evidence}
+    best, sessions = group[0], {seen.session for member in group for seen in member.evidence}
     if best.source != "model" and best.strength == STRENGTHS["feedback"]:
         return len(sessions) > 1
     return best.strength > confidence.TENTATIVE
@@ -150,19 +150,19 @@ def _decided_first(proposal: Proposal) -> tuple[bool, bool, bool]:
 def _proposal(group: list[Candidate], key: str, names: Mapping[str, str], now: int) -> Proposal:
     best = group[0]
     assert best.draft
-    evidence = list({each.uuid: each for member in group for each in member.evidence}.values())
-    sessions = len({each.session for each in evidence})
+    evidence = list({seen.uuid: seen for member in group for seen in member.evidence}.values())
+    sessions = len({seen.session for seen in evidence})
     learning = best.draft
     scopes = {member.draft.scope for member in group if member.draft}
-    if len(scopes | {each.project for each in evidence if best.kind == "gotcha"} - {""}) > 1:
+    if len(scopes | {seen.project for seen in evidence if best.kind == "gotcha"} - {""}) > 1:
         learning = replace(learning, scope=GLOBAL)  # It came up in several projects.
-    latest = max(each.at for each in evidence)
+    latest = max(seen.at for seen in evidence)
     trust = confidence.from_sessions(sessions, best.strength)
     locked = untrusted.harm(learning.text)
     advice, reason = _advice(best, trust, sessions, len(evidence), locked)
-    shown = sorted(evidence, key=lambda each: (not each.quote, not each.context, -each.at))
-    firsts = {each.machine: each for each in reversed(shown)}
-    shown.sort(key=lambda each: firsts[each.machine] is not each)  # A card names every machine.
+    shown = sorted(evidence, key=lambda seen: (not seen.quote, not seen.context, -seen.at))
+    firsts = {seen.machine: seen for seen in reversed(shown)}
+    shown.sort(key=lambda seen: firsts[seen.machine] is not seen)  # A card names every machine.
     return Proposal(
         id=learning.id,
         key=key,
@@ -220,8 +220,8 @@ def _theme(best: Candidate, learning: Learning, names: Mapping[str, str]) -> str
 
 def _raise_confidence(store: Store, name: str, evidence: list[Evidence]) -> None:
     """More sessions raise an approved learning's confidence. Its bytes stay as they are."""
-    current, sessions = store.learnings.find(name), len({each.session for each in evidence})
+    current, sessions = store.learnings.find(name), len({seen.session for seen in evidence})
     if current and sessions > current.sessions:
         raised = confidence.from_sessions(sessions - current.sessions + 1, current.confidence)
-        latest = max(each.at for each in evidence)
+        latest = max(seen.at for seen in evidence)
         store.learnings.update(name, confidence=raised, sessions=sessions, evidence_at=latest)

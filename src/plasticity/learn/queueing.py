@@ -14,18 +14,22 @@ from plasticity.store.store import Store
 def requeue(store: Store, source: str, proposals: Sequence[Proposal]) -> list[Proposal]:
     """Make these the source's open proposals. What the owner has reworded is not dropped."""
     with store.db.transaction():
-        known = {each.key: each for each in store.proposals.of_source(source)}
-        reworded = {key for key, each in known.items() if each.edited}
-        store.proposals.withdraw(source, keep={each.key for each in proposals} | reworded)
+        known = {proposal.key: proposal for proposal in store.proposals.of_source(source)}
+        reworded = {key for key, proposal in known.items() if proposal.edited}
+        store.proposals.withdraw(source, keep={proposal.key for proposal in proposals} | reworded)
         return store.proposals.offer(
             # The owner's form and words stay, and so must the learnings that they are about.
-            replace(each, learnings=known[each.key].learnings) if each.key in reworded else each
-            for each in proposals
+            replace(proposal, learnings=known[proposal.key].learnings)
+            if proposal.key in reworded
+            else proposal
+            for proposal in proposals
         )
 
 
 def rejected(store: Store, source: str) -> list[Proposal]:
-    return [each for each in store.proposals.of_source(source) if each.status == "rejected"]
+    return [
+        proposal for proposal in store.proposals.of_source(source) if proposal.status == "rejected"
+    ]
 
 
 def archiving(store: Store, current: Approved) -> tuple[Change, ...]:

@@ -65,7 +65,7 @@ class Chunk:
         return [e for e in self.events if isinstance(e, Turn) and (e.attended or headless)]
 
     def learnable(self, headless: bool) -> list[tuple[Call, str]]:
-        return [each for each in self.calls.values() if each[0].attended or headless]
+        return [pair for pair in self.calls.values() if pair[0].attended or headless]
 
     def detected(self, place: Place, headless: bool) -> Detected:
         """Cached, so that the reading process can work it out for the likeliest place."""

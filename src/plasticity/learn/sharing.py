@@ -33,11 +33,15 @@ def private_parts(
 ) -> list[privacy.Finding]:
     """What the privacy check finds in `text`, which is a form of `learning`, or in its id."""
     found = privacy.check(f"{text}\n{learning.id}", (store.machine, *learning.only.machine))
-    return [each for each in found if each.kind not in allowed or each.kind == privacy.SECRET]
+    return [
+        finding
+        for finding in found
+        if finding.kind not in allowed or finding.kind == privacy.SECRET
+    ]
 
 
 def way_out(name: str, found: list[privacy.Finding]) -> str:
-    kinds = dict.fromkeys(each.kind for each in found)
+    kinds = dict.fromkeys(finding.kind for finding in found)
     allow = " ".join(f"--allow {kind}" for kind in kinds)
     fix = f"Take it out with: plasticity edit {name}"
     return fix if privacy.SECRET in kinds else f"{fix}. If it may be public, add: {allow}"
@@ -47,7 +51,7 @@ def share(store: Store, name: str, folder: Path, allowed: Collection[str] = ()) 
     """The change that writes the approved text of `name` into `folder`."""
     approved = without_evidence(store.learnings.get(name))
     if found := private_parts(store, approved.learning, approved.source, allowed):
-        lines = "".join(f"\n  {each}" for each in found)
+        lines = "".join(f"\n  {finding}" for finding in found)
         raise PlasticityError(f"{name} was not shared, as it holds:{lines}\n{way_out(name, found)}")
     path = folder.expanduser().resolve() / f"{approved.learning.id}.md"
     if path.parent == store.paths.learnings.resolve() or path.is_symlink():

@@ -16,7 +16,7 @@ _LINES_NAMED = 3
 
 def refusal(proposal: Proposal) -> str:
     """Why the text that it would write is refused, naming the lines; nothing if it is not."""
-    found = [each for after, before in _texts(proposal) for each in unsafe_lines(after, before)]
+    found = [line for after, before in _texts(proposal) for line in unsafe_lines(after, before)]
     more = f", and {len(found) - _LINES_NAMED} more" if len(found) > _LINES_NAMED else ""
     return "; ".join(map(str, found[:_LINES_NAMED])) + more
 

@@ -53,7 +53,7 @@ def detect(
         for step in _steps(command[:600]):
             run = [*(run[run.index(step) + 1 :] if step in run else run)[1 - _LENGTH :], step]
             # Any agent knows how to commit and push.
-            if len(run) < _LENGTH or all("git " in each for each in run):
+            if len(run) < _LENGTH or all("git " in name for name in run):
                 continue
             if (key := key_for("workflow", place.project, *run)) not in keys:
                 keys.add(key)

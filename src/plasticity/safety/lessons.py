@@ -36,6 +36,6 @@ def admit(lesson: Lesson) -> Lesson:
     if reason := refusal(lesson):
         raise PlasticityError(f"That cannot be a lesson: {reason}.")
     text, subject = (
-        untrusted.depersonalize(" ".join(each.split())) for each in (lesson.text, lesson.subject)
+        untrusted.depersonalize(" ".join(part.split())) for part in (lesson.text, lesson.subject)
     )
     return replace(lesson, text=text, subject=subject)

@@ -57,7 +57,10 @@ def check(text: str, machines: Iterable[str] = ()) -> list[Finding]:
         pairs = zip(text.split("\n"), masked.split("\n"), strict=False)
         line = next((n for n, (old, new) in enumerate(pairs, 1) if old != new), 1)
         # The password in `user:password@host` also reads as an e-mail address.
-        found = [Finding(SECRET, line, ""), *(each for each in found if each.text in masked)]
+        found = [
+            Finding(SECRET, line, ""),
+            *(finding for finding in found if finding.text in masked),
+        ]
     return list(dict.fromkeys(found))
 
 

@@ -89,7 +89,7 @@ class Meaning:
     def _objects(self) -> set[str]:
         """What each negation is aimed at. "Never use A for X" leaves "use B for X" standing."""
         said = (clause.ruled_out for clause in self._clauses if clause.ruled_out)
-        return {next((term for term in each if term not in BROAD), each[0]) for each in said}
+        return {next((term for term in words if term not in BROAD), words[0]) for words in said}
 
     @cached_property
     def _clauses(self) -> list[_Clause]:
@@ -136,8 +136,10 @@ class Meaning:
         if len(differing) != 2 or not all(map(str.isdigit, differing)):
             return False
         # A number that no unit follows is a name, as in "step 2" or "port 8080".
-        units = (set(_AMOUNT.findall(each._text.lower())) for each in (self, other))
-        mine, theirs = ({unit for number, unit in each if number in differing} for each in units)
+        units = (set(_AMOUNT.findall(side._text.lower())) for side in (self, other))
+        mine, theirs = (
+            {unit for number, unit in amounts if number in differing} for amounts in units
+        )
         return bool(mine & theirs)
 
     def _forbids(self, other: "Meaning") -> bool:
@@ -160,8 +162,8 @@ class Meaning:
         for rivals in _RIVALS:
             if rivals.isdisjoint(self.terms) or rivals.isdisjoint(other.terms):
                 continue
-            mine, theirs = ((each.terms - each.refused) & rivals for each in (self, other))
-            here, there = (each.terms - rivals - BROAD for each in (self, other))
+            mine, theirs = ((side.terms - side.refused) & rivals for side in (self, other))
+            here, there = (side.terms - rivals - BROAD for side in (self, other))
             if mine and theirs and not mine & theirs:
                 return len(here & there) >= _SAME_SUBJECT * len(here | there)
         return False

@@ -188,7 +188,7 @@ class ScheduleSettings(Section, frozen=True):
     @property
     def minutes(self) -> range:
         """When in each hour a scheduler looks for a due sweep. Calendars can only divide hours."""
-        step = max(each for each in range(1, 61) if 60 % each == 0 and each <= self.sweep_minutes)
+        step = max(step for step in range(1, 61) if 60 % step == 0 and step <= self.sweep_minutes)
         return range(0, 60, step)
 
 
