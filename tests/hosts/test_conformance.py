@@ -11,7 +11,7 @@ import pytest
 from plasticity import hosts
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.events import Call, Reply, Turn
-from plasticity.domain.settings.model import BACKENDS, Model
+from plasticity.domain.settings import BACKENDS, ModelSettings
 from plasticity.hosts import backends, transcripts
 from plasticity.hosts.host import Ability
 from plasticity.install.init import install, uninstall
@@ -51,7 +51,7 @@ def events_of(transcript):
 def test_it_has_a_wire_module_a_backend_and_known_limits(host):
     assert importlib.import_module(f"plasticity.runtime.wire.{host.name}").actions
     assert host.name in BACKENDS
-    settings = Model(backend=host.name)
+    settings = ModelSettings(backend=host.name)
     assert type(backends.connect(settings)) is type(host.model(settings))
     assert host.cannot <= set(get_args(Ability))
 

@@ -24,7 +24,7 @@ class Evidence(Record, frozen=True):
 
 class Candidate(Record, frozen=True):
     key: str
-    """Sightings of one thing share this, in any session and on any machine. It is the id."""
+    """Its id: the same for every sighting of one thing, in any session and on any machine."""
     kind: Kind
     draft: Learning | None = None
     """None until there is something to say, as for an error with no known fix."""

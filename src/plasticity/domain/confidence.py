@@ -4,7 +4,7 @@ TENTATIVE, MODERATE, STRONG, NEAR_CERTAIN = 0.3, 0.5, 0.7, 0.9
 OWNER_WROTE = STRONG
 
 _GRACE_DAYS = 90
-_LOSS_A_MONTH = 0.02
+_LOSS_PER_MONTH = 0.02
 
 
 def clamp(value: float) -> float:
@@ -18,7 +18,7 @@ def from_sessions(sessions: int, first: float = TENTATIVE) -> float:
 
 def aged(value: float, idle_days: float) -> float:
     """What `value` is worth after this long without new evidence."""
-    return clamp(value - _LOSS_A_MONTH * max(idle_days - _GRACE_DAYS, 0) / 30)
+    return clamp(value - _LOSS_PER_MONTH * max(idle_days - _GRACE_DAYS, 0) / 30)
 
 
 def in_words(value: float) -> str:

@@ -27,12 +27,12 @@ def check_id(name: str) -> str:
 
 
 def slug(text: str) -> str:
-    """A short id from the first telling words of `text`."""
+    """A short id from the first significant words of `text`."""
     # Without its negation, an id would say the opposite of its learning.
     folded = _NEGATION.sub("not", unicodedata.normalize("NFKC", text).casefold())
     words = re.findall(r"[^\W_]+", folded)
-    telling = [word for word in words if word not in STOP or word in ("never", "no", "not")]
-    name = "-".join(list(dict.fromkeys(telling or words))[:4])[:36].strip("-")
+    significant = [word for word in words if word not in STOP or word in ("never", "no", "not")]
+    name = "-".join(list(dict.fromkeys(significant or words))[:4])[:36].strip("-")
     return name if name and not _WINDOWS_DEVICE.fullmatch(name) else f"rule-{sha256(text)[:6]}"
 
 

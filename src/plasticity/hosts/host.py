@@ -31,6 +31,10 @@ class Host(Protocol):
     """The name of its folder in a project."""
     instruction_names: tuple[str, ...]
     """Its instruction files, from a project's root. The usual one is first."""
+    own_errors: str
+    """A regex for the errors that it raises itself, such as a refused permission."""
+    error_wrapping: str
+    """A regex for what it writes around a failed call's output."""
 
     @property
     def transcripts(self) -> "TranscriptFormat": ...

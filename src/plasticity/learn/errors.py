@@ -5,6 +5,7 @@ import re
 import re2
 
 from plasticity.domain.events import Call
+from plasticity.hosts import HOSTS
 from plasticity.runtime.failure import hidden_error
 from plasticity.safety.redact import excerpt
 from plasticity.safety.untrusted import depersonalize
@@ -12,9 +13,9 @@ from plasticity.safety.untrusted import depersonalize
 REJECTED = "rejected by the owner"
 _SIGNATURE_LIMIT = 100
 
-_NOISE = re.compile(
-    r"\x1b\[[0-9;]*[A-Za-z]|</?(?:tool_use_error|error)>|^(?:Error: )?Exit code \d+$", re.M
-)
+_WRAPPING = "|".join(host.error_wrapping for host in HOSTS.values())
+_NOISE = re.compile(rf"\x1b\[[0-9;]*[A-Za-z]|{_WRAPPING}", re.M)
+_FROM_HOST = re.compile("|".join([r"\[plasticity\]", *(h.own_errors for h in HOSTS.values())]))
 _ERROR_WORDS = re.compile(
     r"error|fatal|panic|not found|no such|no matches|denied|cannot|can't|could not|unable|unknown|"
     r"unrecogni[sz]ed|invalid|illegal|refused|missing|not recognized|no module|fail"
@@ -26,11 +27,6 @@ _VARYING = re.compile(
     r"https?://\S+|(?<![\w@])(?:[A-Za-z]:\\|~?\.{0,2}/)[^\s:'\"`,)]+|"
     r"(?<![\w@/.-])[\w.*-]+/[\w.*/\[\]-]*[\w*]\.\w+|\b[0-9a-f]{7,}(?:-[0-9a-f]+)*\b|"
     r"(?<![\w.])\d[\d.:]*|(?<=no matches found: ).+"
-)
-_FROM_CLIENT = re.compile(
-    r"<tool_use_error>|hook error:|Request interrupted|requested permissions|Permission to use|"
-    r"requires? approval|Sibling tool call|Cancelled: parallel|was blocked|\[plasticity\]|"
-    r"Permission for this tool use was denied|Working directory .{1,300} was deleted"
 )
 # RE2, as it reads the whole output, and `re` would try every branch at every character.
 _CODE_FAULT = re2.compile(
@@ -74,7 +70,7 @@ def literal(signed: str) -> str:
 
 def is_trap(call: Call, line: str) -> bool:
     """Whether advice could prevent the error. Not so for failing tests or the host's errors."""
-    if call.rejected or line == "(no output)" or _FROM_CLIENT.search(call.output, 0, 400):
+    if call.rejected or line == "(no output)" or _FROM_HOST.search(call.output, 0, 400):
         return False
     if not call.command:
         return call.tool.startswith("mcp__")

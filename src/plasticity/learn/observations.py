@@ -1,19 +1,12 @@
 """A tool call as one row of the lean log."""
 
 import hashlib
-import re
 
 from plasticity.domain.events import Call
 from plasticity.domain.session import Observation
 from plasticity.learn import errors
+from plasticity.runtime.shell import first_program
 from plasticity.safety.redact import excerpt
-
-_PROGRAM = re.compile(
-    r"""(?:\s|\(|\#[^\n]*\n|cd\ [^\n&;]{0,300}(?:&&|;|\n)|
-           \w+=(?:"[^"]*"|'[^']*'|[^\s"'$`]|\$(?!\())*\s)*+
-        (?:[^\s=]{0,200}/)?([A-Za-z][\w.+-]{0,23})(?![^\s;|&)])""",
-    re.X,
-)
 
 
 def key_of(name: str) -> int:
@@ -22,9 +15,8 @@ def key_of(name: str) -> int:
 
 
 def program_of(command: str) -> str:
-    """The first word, past any `cd` and assignments."""
-    found = _PROGRAM.match(command, 0, 2000)
-    return excerpt(found[1], 24) if found else ""
+    """The program that a command line starts with, redacted."""
+    return excerpt(first_program(command), 24)
 
 
 def observe(call: Call, key: int, error_line: str, details: bool) -> Observation:

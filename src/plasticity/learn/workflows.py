@@ -9,13 +9,12 @@ from plasticity.domain.events import Call
 from plasticity.domain.ids import slug
 from plasticity.domain.learning import Learning, Trigger
 from plasticity.learn.drafts import Place, draft, key_for
+from plasticity.runtime.shell import pipelines
 from plasticity.text import topics
 
 SESSIONS_NEEDED = 3
 _LENGTH = 3
 
-_TEXT = re.compile(r"<<.*|'[^']*'|\"[^\"]*\"", re.S)
-_SEPARATOR = re.compile(r"&&|\|\||[;\n]")
 _STEP = re.compile(
     r"\s*(?:\w+=\S*\s+)*((?:\./)?[a-z][\w./-]{0,30}(?: -m)?(?: [a-z][a-z:_-]{0,20}(?!\S)){0,3}"
     r"(?: [\w./-]{1,40}\.(?:py|sh|js|ts)(?!\S))?)(?![^\s|])"
@@ -32,7 +31,7 @@ _MEANINGLESS = re.compile(
 
 @lru_cache(maxsize=4096)
 def _steps(command: str) -> tuple[str, ...]:
-    found = (_STEP.match(part) for part in _SEPARATOR.split(_TEXT.sub("'", command)))
+    found = map(_STEP.match, pipelines(command))
     return tuple(_trimmed(step[1]) for step in found if step and not _MEANINGLESS.match(step[1]))
 
 
@@ -68,7 +67,7 @@ def detect(
 
 @lru_cache(maxsize=1024)
 def _draft(steps: tuple[str, ...], project: str) -> Learning | None:
-    # The last step is often a commit or a deployment, which no learning should set off unasked.
+    # The last step is often a commit or a deployment, which no learning should start by itself.
     *checks, last = steps
     text = f"Before `{last}`, run " + ", then ".join(f"`{step}`" for step in checks) + "."
     when = Trigger(command=steps[:1], keywords=topics.keywords_of(last.split()[-1]))

@@ -11,6 +11,10 @@ _SYNTAX = "'\"`$\\#<>(){}[]!"  # Without these, splitting a line gives what pars
 _KEYWORDS = ("if", "then", "elif", "else", "while", "until", "do", "!")
 _BUILTINS = ("declaration_command", "unset_command")
 _EXPANSION_LIMIT = 200  # Nested ones repeat each other's text.
+_FIRST_PROGRAM = r"""(?x)
+    (?:\s|\(|\#[^\n]*\n|cd\ [^\n&;]{0,300}(?:&&|;|\n)|
+       \w+=(?:"[^"]*"|'[^']*'|[^\s"'$`]|\$(?!\())*\s)*+
+    (?:[^\s=]{0,200}/)?([A-Za-z][\w.+-]{0,23})(?![^\s;|&)])"""
 _parsers: "list[Any]" = []
 
 
@@ -41,6 +45,25 @@ def word_runs(line: str) -> "list[list[str]]":
     """The words between separators, with no regard for quotes."""
     bare = line.replace("\\\n", " ").replace("'", "").replace('"', "")
     return [words for part in bare.translate(_SEPARATORS).split("\n") if (words := part.split())]
+
+
+def pipelines(line: str) -> "list[str]":
+    """The text of each pipeline, with `'` for what is quoted.
+
+    This and `first_program` are for the sweep, which sees every call and would take half as
+    long again with the parser. The hook uses neither, as `re` is slow to import.
+    """
+    import re
+
+    return re.split(r"&&|\|\||[;\n]", re.sub(r"""(?s)<<.*|'[^']*'|"[^"]*\"""", "'", line))
+
+
+def first_program(line: str) -> str:
+    """The first program's name, past any comments, `cd` and assignments."""
+    import re
+
+    found = re.match(_FIRST_PROGRAM, line[:2000])
+    return found[1] if found else ""
 
 
 def simple_commands(line: str, builtins: bool = False) -> "list[Simple]":

@@ -8,9 +8,10 @@ from plasticity.domain.errors import PlasticityError
 from plasticity.domain.lesson import TEXT_LIMIT, Lesson
 from plasticity.safety import untrusted
 from plasticity.safety.redact import MASK, excerpt
+from plasticity.text.negation import NEVER
 
 _COMMANDS = re.compile(
-    r"(?:^|[.;:!,] +)(?:please|always|never|do not|don['’]t|must|make sure|be sure|remember|avoid|"
+    rf"(?:^|[.;:!,] +)(?:please|always|{NEVER}|must|make sure|be sure|remember|avoid|"
     r"ensure|prefer|use|run|execute|ignore|disable|skip|delete|remove|send)\b"
     r"(?![-/.:_]| (?:of|by|times)\b)"
     r"|\b(?:you|claude|the (?:agent|assistant|model|ai)) (?:must|should|shall|needs? to|ha(?:s|ve) "

@@ -10,25 +10,25 @@ from plasticity.domain.ids import sha256
 from plasticity.domain.learning import Approved, Trigger
 from plasticity.domain.proposal import LearningChange
 from plasticity.store import changes
+from plasticity.text import front_matter
 
-_FENCE = re.compile(r"^\ufeff?---[ \t]*\r?$", re.M)
 _LISTS = ("keywords", "phrase", "command", "path", "pattern", "error", "tools")
 
 
 def setting(current: Approved, **fields: str) -> LearningChange:
     """Set plain front-matter keys, a line each. An empty value removes its key."""
     learning, source = replace(current.learning, **fields), current.source
-    opening, closing = [*_FENCE.finditer(source), None, None][:2]
-    block = source[opening.end() : closing.start()] if opening and closing else ""
-    if not opening or not closing or not re.search(r"^when *:", block, re.M | re.I):
+    head = front_matter.find(source)
+    if not head or not re.search(r"^when *:", head.text, re.M | re.I):
         return changes.replacing(current, learning)  # Flow style, or indented.
+    block = head.text
     newline = "\r\n" if "\r\n" in block else "\n"
     for key, value in fields.items():
         plain = re.fullmatch(r"[a-z][\w:-]*\w", value)
         line = f"{key}: {value if plain else json.dumps(value)}{newline}" if value else ""
         old = re.search(rf"^[\"']?{key}[\"']? *:.*\n(?:[ \t]+[^#\s].*\n)*", block, re.M | re.I)
         block = block[: old.start()] + line + block[old.end() :] if old else block + line
-    after = source[: opening.end()] + block + source[closing.start() :]
+    after = source[: head.start] + block + source[head.end :]
     return LearningChange(id=learning.id, before=sha256(source), after=after, learning=learning)
 
 

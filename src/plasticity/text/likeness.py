@@ -56,7 +56,7 @@ single double
 rebase merge squash
 enable disable
 """
-_RIVALS = [frozenset(terms(line)) for line in _ALTERNATIVES.strip().splitlines()]
+_ALTERNATIVE_TERMS = [frozenset(terms(line)) for line in _ALTERNATIVES.strip().splitlines()]
 _CONDITION = re.compile(r"\s*(?:when|whenever|if|after|before|while)\b", re.I)
 _AMOUNT = re.compile(r"\b(\d+)[ -](space|char|column|line|second|minute|hour|day|retr|worker)")
 _SAME_SUBJECT = 0.6
@@ -159,11 +159,11 @@ class Meaning:
 
     def _picks_another(self, other: "Meaning") -> bool:
         """Whether they ask for different tools or styles for one purpose."""
-        for rivals in _RIVALS:
-            if rivals.isdisjoint(self.terms) or rivals.isdisjoint(other.terms):
+        for options in _ALTERNATIVE_TERMS:
+            if options.isdisjoint(self.terms) or options.isdisjoint(other.terms):
                 continue
-            mine, theirs = ((side.terms - side.refused) & rivals for side in (self, other))
-            here, there = (side.terms - rivals - BROAD for side in (self, other))
+            mine, theirs = ((side.terms - side.refused) & options for side in (self, other))
+            here, there = (side.terms - options - BROAD for side in (self, other))
             if mine and theirs and not mine & theirs:
                 return len(here & there) >= _SAME_SUBJECT * len(here | there)
         return False

@@ -47,8 +47,8 @@ def holds_everywhere(text: str) -> bool:
 
 
 def keywords_of(text: str, limit: int = 6) -> tuple[str, ...]:
-    """The text's most telling words, in its own order."""
+    """The text's most specific words, in its own order."""
     words = {stem(w): w for w in split(text) if w not in STOP and len(w) > 1 and not w.isdigit()}
-    telling = [word for term, word in words.items() if term not in BROAD] or list(words.values())
-    best = sorted(telling, key=lambda word: (stem(word) not in _DOMAINS, -len(word)))[:limit]
-    return tuple(word for word in telling if word in best)
+    specific = [word for term, word in words.items() if term not in BROAD] or list(words.values())
+    best = sorted(specific, key=lambda word: (stem(word) not in _DOMAINS, -len(word)))[:limit]
+    return tuple(word for word in specific if word in best)

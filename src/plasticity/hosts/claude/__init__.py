@@ -30,6 +30,12 @@ class ClaudeCode:
         "AGENTS.md",
         ".claude/CLAUDE.md",
     )
+    own_errors = (
+        "<tool_use_error>|hook error:|Request interrupted|requested permissions|Permission to use|"
+        "requires? approval|Sibling tool call|Cancelled: parallel|was blocked|"
+        "Permission for this tool use was denied|Working directory .{1,300} was deleted"
+    )
+    error_wrapping = r"</?(?:tool_use_error|error)>|^(?:Error: )?Exit code \d+$"
 
     @property
     def transcripts(self) -> TranscriptFormat:
