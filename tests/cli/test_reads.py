@@ -5,6 +5,7 @@ from contextlib import closing
 
 import pytest
 
+from plasticity.features.insights import audit
 from tests.release import pinned
 from tests.support.faults import run
 from tests.web.conftest import Visitor
@@ -22,7 +23,8 @@ def hub(tmp_path, tools, monkeypatch):
     """A full home, with its upgrade followed, its queue updated and its audit sample drawn."""
     hub, spoke = pinned.unpack(pinned.RELEASES[-1], tmp_path / "pinned", tools)
     monkeypatch.chdir(hub.project)
-    assert [run(hub, name, "--json").code for name in ("digest", "audit")] == [0, 0]
+    assert run(hub, "digest").code == 0
+    audit.sample(hub.store)
     yield hub
     hub.close()
     spoke.close()
