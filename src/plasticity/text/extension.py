@@ -13,6 +13,8 @@ P = TypeVar("P", bound=PurePath)
 
 NAME_LIMIT = 64
 DESCRIPTION_LIMIT = 1024
+ARGUMENTS = "$ARGUMENTS"
+"""In a command's file, stands for what the owner types after its name."""
 
 _OPENING = re.compile(r"(?:\s*# [^\n]*\n)?")
 _FENCE_OR_HEADING = re.compile(r"^(?:```.*?^```|(#{1,2} [^\r\n]*))", re.S | re.M)

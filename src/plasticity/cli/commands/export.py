@@ -13,7 +13,7 @@ import click
 from plasticity.cli.context import current_folder, open_store, resolve_scope
 from plasticity.cli.output import emit, json_option, notice, say
 from plasticity.domain.describe import count
-from plasticity.features.interchange.export import Export, Format, export, write
+from plasticity.features.interchange.export import Export, Format, export, select, write
 from plasticity.features.interchange.formats import bullets
 from plasticity.learn import sharing
 from plasticity.learn.projects import project_of
@@ -62,13 +62,7 @@ def command(
         scopes = {resolve_scope(store, project)}
     if form == "block" and not scopes:  # One project's rule must not end up in another's file.
         scopes = {GLOBAL, project_of(str(path.parent) if path else current_folder()).id}
-    chosen = [
-        each
-        for each in store.in_force()
-        if (not scopes or each.learning.scope in scopes)
-        and (not domains or each.learning.domain in map(str.lower, domains))
-    ]
-    made = export(store, chosen, form, allow)
+    made = export(store, select(store, scopes, domains), form, allow)
     if path:
         write(made, path, force)
     _report(made, path, as_json)

@@ -4,15 +4,16 @@ PATH is a file or a folder: instincts, Sinapsis' JSON, hookify rules, learned no
 a CLAUDE.md or AGENTS.md, or a Plasticity export. Importing twice adds nothing.
 """
 
+from collections import Counter
 from pathlib import Path
 
 import click
 
-from plasticity.cli import import_report
 from plasticity.cli.context import current_folder, open_store, resolve_scope
-from plasticity.cli.output import emit, json_option
+from plasticity.cli.output import emit, json_option, say, table
+from plasticity.domain.describe import count
 from plasticity.domain.errors import PlasticityError
-from plasticity.features.interchange.importing import import_paths
+from plasticity.features.interchange.importing import Imported, import_paths
 from plasticity.learn.projects import project_of
 
 
@@ -34,9 +35,34 @@ def command(paths: tuple[Path, ...], scope: str | None, as_json: bool) -> None:
     if as_json:
         emit(imported.summary())
     else:
-        import_report.show(imported)
+        show_imported(imported)
     if imported.refused:
         first = next(each for each in imported.skipped if each.refused)
         raise PlasticityError(
             f"Nothing was imported from {first.file.name}: {first.reason.rstrip('.')}."
         )
+
+
+def show_imported(imported: Imported) -> None:
+    for each in imported.skipped:
+        if not each.repeat:
+            verb = "Refused" if each.refused else "Skipped"
+            say(f"{verb} {each.file}: {each.reason.rstrip('.')}.")
+    if repeats := sum(each.repeat for each in imported.skipped):
+        say(f"Skipped {count(repeats, 'record')} that you already have; --json names each.")
+    proposals = imported.proposals
+    say(f"Found {count(imported.found, 'record')} and proposed {len(proposals):,}.", bold=True)
+    if not proposals:
+        return
+    say(", ".join(f"{name} {number:,}" for name, number in imported.verdicts().items()) + "\n")
+    cards = Counter(each.theme for each in proposals)
+    table(("ITEMS", "CARD"), ((number, title) for title, number in sorted(cards.items())))
+    say()
+    for note in imported.notes:
+        say(note, fg="yellow")
+    for warning, number in Counter(w for each in proposals for w in each.warnings).items():
+        say(f"{count(number, 'item')}: {warning}", fg="yellow")
+    for proposal in proposals:
+        if proposal.locked:
+            say(f"Locked {proposal.id}: {proposal.locked}.", fg="red")
+    say("Nothing is in force until you approve it: plasticity review")

@@ -7,7 +7,8 @@ import click
 from plasticity.cli.context import open_store
 from plasticity.cli.output import emit, json_option, say, table
 from plasticity.domain.describe import count
-from plasticity.features.insights.report import Insights, insights
+from plasticity.features.impact.verdicts import Impact, headline, impact
+from plasticity.features.insights.report import insights
 from plasticity.features.insights.usage import Usage, Use, duration
 
 _ROWS = 6
@@ -19,32 +20,32 @@ _BAR = 16
 @click.option("--days", type=click.IntRange(1), help="Only the last N days.", metavar="N")
 @json_option
 def command(days: int | None, as_json: bool) -> None:
-    found = insights(open_store(), days)
+    store = open_store()
+    found, impacts = insights(store, days), impact(store)
     if as_json:
-        emit(found.summary())
+        emit({**found.summary(), "impact": impacts})
         return
     if not found.usage.periods:
         say("There are no sessions in this period. Read new ones with: plasticity sweep")
     for number, finding in enumerate(found.findings, 1):
         say(f"{number}. {finding.headline}", bold=True)
         say(f"   {finding.detail}")
-    _impacts(found)
+    if impacts:
+        _impacts(impacts)
     if found.usage.periods:
         _over_time(found.usage)
         _rankings(found.usage)
         say("\nTimes include waits for permission. For charts: plasticity review --web", dim=True)
 
 
-def _impacts(found: Insights) -> None:
-    if not found.impacts:
-        return
-    _heading(found.effect)
-    for each in found.impacts[:_ROWS]:
+def _impacts(impacts: list[Impact]) -> None:
+    _heading(headline(impacts))
+    for each in impacts[:_ROWS]:
         say(f"{each.id}: {each.sentence}")
         for bar in each.chart:
             share = f"{bar.rate:4.0%} of {count(bar.sessions, 'session')}"
             say(f"  {bar.label:17} {_bar(bar.rate, 1):{_BAR}} {share}", dim=bar.kind != "trial")
-    if len(found.impacts) > _ROWS:
+    if len(impacts) > _ROWS:
         say("For all of them: plasticity impact")
 
 

@@ -10,7 +10,8 @@ from typing import Any
 
 import click
 
-from plasticity.cli import consent, import_report
+from plasticity.cli import consent
+from plasticity.cli.commands.import_ import show_imported
 from plasticity.cli.context import current_folder, open_store
 from plasticity.cli.output import emit, json_option, notice, say
 from plasticity.domain.describe import count
@@ -25,9 +26,7 @@ from plasticity.store.store import Store
 @json_option
 def command(retire: bool, as_json: bool) -> None:
     store = open_store()
-    folders = discovery.claude_folders(
-        store, project_of(current_folder()).folder or current_folder()
-    )
+    folders = discovery.host_folders(store, current_folder())
     if retire:
         _retire(store, folders, as_json)
         return
@@ -37,7 +36,7 @@ def command(retire: bool, as_json: bool) -> None:
     elif found:
         for tool, path in found:
             say(f"Reading {tool}: {path}")
-        import_report.show(imported)
+        show_imported(imported)
         say("Then, to switch the old tools off: plasticity migrate --retire")
     else:
         say("No other learning tool was found. To read a file or folder: plasticity import PATH")

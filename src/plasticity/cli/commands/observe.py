@@ -15,12 +15,12 @@ Without a KIND it reads JSON from stdin: an object with a `kind` and these field
 them, or one a line. Events change nothing by themselves: see `plasticity feedback-report`.
 """
 
-import os
 import sys
 from typing import Any
 
 import click
 
+from plasticity import hosts
 from plasticity.cli.context import current_folder, open_store
 from plasticity.cli.output import emit, json_option, notice, say
 from plasticity.domain.describe import count
@@ -64,8 +64,7 @@ def command(kind: str | None, figures: tuple[str, ...], as_json: bool, **options
         events = parse_json(sys.stdin.buffer.read(INPUT_LIMIT + 1) if piped else b"", given)
     if not events:
         raise click.UsageError("Give a KIND, or events as JSON on stdin.")
-    session = os.environ.get("CLAUDE_CODE_SESSION_ID", "")
-    kept = record(open_store(), events, current_folder(), session)
+    kept = record(open_store(), events, current_folder(), hosts.session_id())
     if kept < len(events):
         notice("Nothing is kept from an excluded project or a forgotten session.")
     if as_json:

@@ -7,12 +7,13 @@ from functools import lru_cache
 from msgspec.structs import replace
 
 from plasticity.domain.errors import PlasticityError
-from plasticity.domain.events import AGENT_TOOLS, Event, Reply
+from plasticity.domain.events import Event, Reply
 from plasticity.domain.ids import sha256
 from plasticity.domain.settings import LearnSettings
 from plasticity.features.feedback.events import AgentEvent, AgentEvents, cleaned
 from plasticity.features.feedback.packs import default, in_use
 from plasticity.learn.intake import Batch
+from plasticity.runtime.action import TASK
 from plasticity.safety.redact import redact
 from plasticity.store.store import Store
 
@@ -66,12 +67,11 @@ _VERDICT = re.compile(
 
 
 def listen(store: Store, batch: Batch) -> None:
-    """A report is the Agent call's result or, in the background, only the subagent's own reply."""
+    """A report is a task's result or, in the background, only the subagent's own reply."""
     for call, _ in batch.calls:
-        if call.tool in AGENT_TOOLS and not call.is_error:
-            agent = str(call.input.get("subagent_type") or "general-purpose")
-            task = str(call.input.get("description") or "")
-            if "review" in task.lower() or _is_reviewer(store, agent):
+        if call.kind == TASK and not call.is_error:
+            agent = call.invokes or "general-purpose"
+            if "review" in call.actions()[0].title.lower() or _is_reviewer(store, agent):
                 _keep(store, batch, call, agent, call.output)
     for event in batch.events:
         if event.agent and type(event) is Reply and _is_reviewer(store, event.agent_type):

@@ -1,17 +1,18 @@
 """The Dream stage: proposes mending duplicate, contradictory, stale and faulty learnings."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from plasticity.domain import budget, confidence
 from plasticity.domain.learning import Approved, Record
 from plasticity.domain.overlap import can_meet
 from plasticity.domain.proposal import LearningChange, Proposal
+from plasticity.features import installed
 from plasticity.features.hygiene.duplicates import Similarity, duplicates
 from plasticity.features.hygiene.finding import SOURCE, HygieneData, finding
 from plasticity.features.hygiene.staleness import age, staleness
 from plasticity.features.hygiene.triggers import triggers
-from plasticity.features.sync.tables import Spokes
 from plasticity.learn.queueing import archiving, brief, rejected, requeue
 from plasticity.llm.model import Model
 from plasticity.store.firings import Fired
@@ -86,15 +87,15 @@ def examine(store: Store, model: Model | None = None) -> DreamResult:
         *triggers(store, learnings, fired),
     )
     found = [each for each in proposals if each.key not in dismissed]
-    return DreamResult(
-        requeue(store, SOURCE, list(_without_conflicts(found))), health(learnings, found)
-    )
+    queued = requeue(store, SOURCE, list(_without_conflicts(found)))
+    return DreamResult(queued, health(learnings, found))
 
 
 def _fired_anywhere(store: Store) -> dict[str, Fired]:
     """On a hub, a learning that fires only on a spoke is in use too."""
     fired = store.firings.totals()
-    for name, day in Spokes(store.db).fired().items():
+    elsewhere = (feature.fired_elsewhere(store).items() for feature in installed())
+    for name, day in chain.from_iterable(elsewhere):
         here = fired.get(name, Fired(times=1))
         fired[name] = here._replace(last=max(here.last, day * DAY))
     return fired

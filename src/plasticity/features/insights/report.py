@@ -5,7 +5,6 @@ from itertools import accumulate
 from typing import Any
 
 from plasticity.domain.describe import count
-from plasticity.features.impact.verdicts import Impact, headline, impact
 from plasticity.features.insights.usage import Usage, combined, duration, usage
 from plasticity.store.store import Store
 
@@ -138,12 +137,6 @@ def _volume(usage: Usage) -> Insight | None:
 class Insights:
     findings: list[Insight]
     usage: Usage
-    impacts: list[Impact]
-    """Of each learning in force, over all its time."""
-
-    @property
-    def effect(self) -> str:
-        return headline(self.impacts)
 
     def summary(self) -> dict[str, Any]:
         total = self.usage.total
@@ -159,11 +152,10 @@ class Insights:
             "characters_injected": total.injected,
             "spend": round(total.spend, 4),
             **vars(self.usage),
-            "impact": self.impacts,
         }
 
 
 def insights(store: Store, days: int | None = None) -> Insights:
     """Of the last `days`, or of all history."""
     figures = usage(store, days)
-    return Insights(findings(figures), figures, impact(store))
+    return Insights(findings(figures), figures)

@@ -6,8 +6,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from plasticity import hosts
 from plasticity.features.interchange.registry import listed_in
 from plasticity.hosts.claude.folders import folder_named
+from plasticity.learn.projects import project_of
 from plasticity.store.store import Store
 
 AUTO_MEMORY = "Claude Code's auto memory"
@@ -55,16 +57,20 @@ class ToolPath(NamedTuple):
     path: Path
 
 
-def claude_folders(store: Store, here: str) -> list[Path]:
+def host_folders(store: Store, here: str) -> list[Path]:
     """The user's, and that of each project that we, Claude Code or another tool has seen."""
-    paths = store.paths
-    roots = [*_roots(paths.user), paths.claude / "homunculus"]
-    projects = [here, *(each.folder for each in store.sessions.projects())]
+    paths, own = store.paths, hosts.DEFAULT.folder(store.paths)
+    roots = [*_roots(paths.user), own / "homunculus"]
+    projects = [
+        project_of(here).folder or here,
+        *(each.folder for each in store.sessions.projects()),
+    ]
     projects += [each.folder for root in roots for each in listed_in(root).values()]
-    projects += [folder_named(each.name) for each in sorted(paths.transcripts.glob("*"))]
+    transcripts = hosts.DEFAULT.transcript_folder(paths)
+    projects += [folder_named(each.name) for each in sorted(transcripts.glob("*"))]
     # With CLAUDE_CONFIG_DIR set, `~/.claude` belongs to another profile.
     local = [Path(each, ".claude") for each in projects if each and Path(each) != paths.user]
-    return [each for each in dict.fromkeys([paths.claude, *local]) if os.path.isdir(each)]
+    return [each for each in dict.fromkeys([own, *local]) if os.path.isdir(each)]
 
 
 def learned(store: Store, folders: Iterable[Path]) -> list[ToolPath]:

@@ -34,6 +34,15 @@ class Export:
     """Left out, because the format has no way to say that they are not in force."""
 
 
+def select(store: Store, scopes: Collection[str], domains: Collection[str]) -> list[Approved]:
+    return [
+        each
+        for each in store.in_force()
+        if (not scopes or each.learning.scope in scopes)
+        and (not domains or each.learning.domain in map(str.lower, domains))
+    ]
+
+
 def export(
     store: Store, learnings: Sequence[Approved], form: Format, allowed: Collection[str] = ()
 ) -> Export:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from plasticity import hosts
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.ids import unique
 from plasticity.domain.proposal import Move, Proposal, Swap
@@ -22,7 +23,7 @@ ELSEWHERE = "plasticity migrate --retire"
 
 
 @dataclass(frozen=True)
-class SettingsEdit:
+class HookRemoval:
     path: Path
     before: bytes
     after: bytes
@@ -33,7 +34,7 @@ class SettingsEdit:
 @dataclass(frozen=True)
 class RetirePlan:
     archive: Path
-    edits: list[SettingsEdit]
+    edits: list[HookRemoval]
     moves: list[ToolPath]
     ignored: list[ignore_rules.Ignored]
 
@@ -52,7 +53,8 @@ def plan(store: Store, folders: list[Path]) -> RetirePlan:
     """`folders` are the Claude folders to look in. Nothing is written."""
     learned = [e for e in discovery.learned(store, folders) if e.tool != discovery.AUTO_MEMORY]
     found = {each.path: each for each in (*discovery.installed(folders), *learned)}
-    ours = (store.paths.home, store.paths.state, store.paths.claude)
+    host_folder = hosts.DEFAULT.folder(store.paths)
+    ours = (store.paths.home, store.paths.state, host_folder)
     moves = [
         each
         for path, each in sorted(found.items())
@@ -66,7 +68,7 @@ def plan(store: Store, folders: list[Path]) -> RetirePlan:
     today = time.strftime("%Y-%m-%d", time.localtime(store.now()))
     archive = archives / unique(today, {each.name for each in archives.glob("*")})
     touched = [*(each.path for each in edits), *(each.path for each in moves)]
-    return RetirePlan(archive, edits, moves, ignore_rules.ignoring(touched, store.paths.claude))
+    return RetirePlan(archive, edits, moves, ignore_rules.ignoring(touched, host_folder))
 
 
 def retire(store: Store, shown: RetirePlan, channel: str) -> Outcome:
@@ -91,13 +93,13 @@ def retire(store: Store, shown: RetirePlan, channel: str) -> Outcome:
     return apply(store, [_proposal(store, change) for change in changes], channel)
 
 
-def _edit(path: Path) -> SettingsEdit | None:
+def _edit(path: Path) -> HookRemoval | None:
     settings = SettingsFile(path)
     hooks, plugins = discovery.old_hooks(settings.data), discovery.old_plugins(settings.data)
     if not settings.original or not (hooks or plugins):
         return None
     settings.data = discovery.without_old_tools(settings.data)
-    return SettingsEdit(path, settings.original, settings.render(), hooks, plugins)
+    return HookRemoval(path, settings.original, settings.render(), hooks, plugins)
 
 
 def _archived(store: Store, shown: RetirePlan, path: Path) -> Path:

@@ -18,6 +18,7 @@ from plasticity.features.interchange.formats import (
     native,
     record,
 )
+from plasticity.text import front_matter
 from plasticity.text.front_matter import DEPTH_LIMIT
 
 SIZE_LIMIT = 8 * 2**20
@@ -167,9 +168,9 @@ def _json(text: str) -> Any:
 
 def _is_native(text: str) -> bool:
     """Our `when` holds keys, where another tool's would hold prose."""
-    head, closed, _ = text.lstrip().partition("\n---")
+    found = front_matter.find(text)
     ours = r"""(?im)^["']?when["']? *:(?: *(?:\{|always$)|(?: *#.*)?\n\s+["']?\w+["']? *:)"""
-    return bool(closed and head.startswith("---") and re.search(ours, head))
+    return bool(found and re.search(ours, found.text))
 
 
 def _record(path: Path, head: dict[str, Any], body: str) -> Iterator[Entry]:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
+from plasticity import hosts
 from plasticity.domain.ids import sha256
 from plasticity.domain.session import Project
 from plasticity.features.interchange.foreign import Foreign
@@ -103,10 +104,8 @@ class ProjectFinder:
 
     def _repository_of(self, folder: Path) -> Project | None:
         """A home or Claude folder under git holds dotfiles, and is no project."""
-        project = project_of(str(folder))
-        dotfiles = folder.is_relative_to(self._paths.claude) or project.folder == str(
-            self._paths.user
-        )
+        project, own = project_of(str(folder)), hosts.DEFAULT.folder(self._paths)
+        dotfiles = folder.is_relative_to(own) or project.folder == str(self._paths.user)
         return None if dotfiles or project.id == GLOBAL else project
 
 

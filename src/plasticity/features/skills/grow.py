@@ -7,6 +7,7 @@ from typing import get_args
 
 from msgspec.structs import replace
 
+from plasticity import hosts
 from plasticity.domain.describe import count
 from plasticity.domain.ids import sha256, unique
 from plasticity.domain.learning import TEXT_LIMIT, Learning
@@ -32,7 +33,7 @@ FORMS = ("skill", "command", "agent", "rule", "enrich", "promote")
 
 _OPENINGS = {
     "skill": "The user approved each of these. Follow those that bear on the task.",
-    "command": "Work on this, or on the current changes if it is empty: $ARGUMENTS",
+    "command": f"Work on this, or on the current changes if it is empty: {extension.ARGUMENTS}",
     "agent": "You do the task that you are given, following the points below. The user approved "
     "each of them. Read the code that is involved before you change or judge it.",
 }
@@ -105,7 +106,7 @@ class _Grower:
         yield from found[: settings.max_clusters]
 
     def propose(self, cluster: Cluster) -> Proposal:
-        user = self._store.paths.claude
+        user = hosts.DEFAULT.folder(self._store.paths)
         own = self._extensions.root(cluster.scope)
         root = own if own and not self._options.user_scope else user
         words, by_model = self._prose(cluster)

@@ -1,28 +1,28 @@
 """Notes which skills, commands and agents were in use, and what went wrong meanwhile."""
 
-from plasticity.domain.events import AGENT_TOOLS, Call, Invocation, Turn
+from plasticity.domain.events import Call, Invocation, Turn
 from plasticity.domain.settings import LearnSettings
 from plasticity.learn import errors
 from plasticity.learn.intake import Batch
 from plasticity.learn.observations import program_of
+from plasticity.runtime.action import TASK
 from plasticity.store.store import Store
 from plasticity.store.uses import Used, Uses
-
-_STARTERS = frozenset(("Skill", "SlashCommand", *AGENT_TOOLS))
 
 
 def listen(store: Store, batch: Batch) -> None:
     """A use lasts until the owner's first prompt that corrects nothing."""
     uses, session = Uses(store.db), batch.session.number
-    lines = {call.id: line for call, line in batch.calls if line or call.tool in _STARTERS}
+    lines = {call.id: line for call, line in batch.calls if line or call.invokes is not None}
     turns = {turn.uuid for turn in batch.turns}
     running = uses.running(session)
     for event in batch.events:
         if type(event) is Call:
             if event.id not in lines:
                 continue
-            if event.tool in _STARTERS:
-                if not event.is_error and (used := _started(event)).name:
+            if event.invokes is not None:
+                if event.invokes and not event.is_error:
+                    used = Used(event.kind == TASK, event.invokes.lower()[:100])
                     uses.start(session, event.uuid, used, event.at)
                     running.add(used)
             elif running or event.agent:
@@ -38,13 +38,6 @@ def listen(store: Store, batch: Batch) -> None:
             if event.channel == "prompt" and not _corrects(event, batch):
                 uses.end(session)
                 running = set()
-
-
-def _started(call: Call) -> Used:
-    if call.tool in AGENT_TOOLS:
-        return Used(True, str(call.input.get("subagent_type") or "").lower()[:100])
-    name = str(call.input.get("skill") or call.input.get("command") or "")
-    return Used(False, name.strip().lstrip("/").partition(" ")[0].lower()[:100])
 
 
 def _corrects(turn: Turn, batch: Batch) -> bool:

@@ -6,10 +6,8 @@ from contextlib import suppress
 from functools import partial
 
 from plasticity import features
-from plasticity.domain.describe import listed
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.health import Check, Diagnosis, Installation
-from plasticity.features.interchange.discovery import old_hooks, old_plugins
 from plasticity.hosts import DEFAULT
 from plasticity.install.doctor import approvals, canary, data, delivery, installed, jobs
 from plasticity.store import database
@@ -50,7 +48,6 @@ def run_checks(store: Store, installation: Installation) -> list[Check]:
         "backups": partial(data.backups, store),
         "file-modes": partial(data.modes, store),
         **DEFAULT.checks(store, installation.project),
-        "leftovers": partial(_leftovers, *both),
     }
     if not store.db.get(INSTALLED):
         probes |= dict.fromkeys(_NEED_INIT, lambda: Diagnosis("skip", "Not installed."))
@@ -76,17 +73,6 @@ def without_store(paths: Paths, error: Exception) -> list[Check]:
     if config.status == "fail":
         return [config, Check("database", "skip", "Nothing else is checked until that is fixed.")]
     return [config, Check("database", *_failure(error, paths))]
-
-
-def _leftovers(store: Store, installed: Installation) -> Diagnosis:
-    found = []
-    for file, settings in DEFAULT.connection.settings(store, installed.project).items():
-        found += [f"{hook.tool} on {hook.event} in {file}" for hook in old_hooks(settings)]
-        found += [f"the plugin {name}" for name in old_plugins(settings)]
-    if found:
-        fix = "plasticity migrate, then plasticity migrate --retire"
-        return Diagnosis("warn", f"Other learning tools still run: {listed(found)}", fix)
-    return Diagnosis("pass", "No other learning tool is hooked in.")
 
 
 def _config(paths: Paths) -> Diagnosis:

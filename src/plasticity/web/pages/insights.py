@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from flask import Blueprint, request
 
+from plasticity.features.impact.verdicts import headline, impact
 from plasticity.features.insights.report import insights
 from plasticity.features.insights.usage import Period, duration
 from plasticity.web.rendering import ceiling, share
@@ -93,5 +94,8 @@ def show() -> str:
     days = request.args.get("days", 0, type=int)
     days = days if days in _RANGES else 0
     by = "machine" if request.args.get("by") == "machine" else "project"
-    values = {"insights": insights(open_store(), days), "days": days, "ranges": _RANGES, "by": by}
+    store = open_store()
+    found, impacts = insights(store, days), impact(store)
+    values = {"insights": found, "days": days, "ranges": _RANGES, "by": by}
+    values |= {"impacts": impacts, "effect": headline(impacts)}
     return page("insights", columns=over_time, duration=duration, SERIES=SERIES, **values)

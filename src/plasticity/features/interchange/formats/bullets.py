@@ -9,13 +9,14 @@ from plasticity.domain.errors import PlasticityError
 from plasticity.domain.learning import Trigger
 from plasticity.features.interchange.foreign import Entry, Foreign, Unusable
 from plasticity.features.interchange.formats import markdown, patterns
+from plasticity.text import front_matter, negation
 
 FORMAT = "instructions"
 FILE_NAME = re.compile(r"(?i)(?:claude|agents)(?:\.\w+)?\.md")
 
-_NOT_RULES = re.compile(r"<!--(?:(?!<!--).)*?-->|\A---\n\w+:.*?\n---\n", re.S)
+_COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.S)
 _REFERENCE = re.compile(r"@\S+|\[[^\]]*\]\([^)]*\)|<?https?://\S+")
-_FORBIDDING = re.compile(r"(?i)(?:things to |what )?(?:never|do not|don['’]?t|avoid|not to do)")
+_FORBIDDING = re.compile(rf"(?i)(?:things to |what )?(?:{negation.NEVER}|avoid|not to do)")
 BEGIN = "<!-- plasticity:begin format=1. `plasticity export` rewrites this block. -->"
 END = "<!-- plasticity:end -->"
 
@@ -34,7 +35,10 @@ def read(text: str) -> Iterator[Entry]:
     if span := _span(text):
         text = text[: span[0]] + text[span[1] :]
         yield Unusable("the managed block", "it was exported from learnings")
-    for bullet in _bullets(_NOT_RULES.sub("", text)):
+    # Without a key, the two `---` lines are rules around ordinary text.
+    if (head := front_matter.find(text)) and re.match(r"\w+:", head.text):
+        text = text[head.body_start :]
+    for bullet in _bullets(_COMMENT.sub("", text)):
         rule = re.sub(r"^\[[ xX]\] +", "", "\n".join(bullet.lines)).strip()
         if _REFERENCE.fullmatch(rule):
             yield Unusable(rule, "it is a link, and not a rule")
