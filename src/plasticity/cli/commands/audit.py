@@ -44,7 +44,7 @@ def command(new: bool, as_json: bool) -> None:
 
 
 def _walk(store: Store, err: bool) -> None:
-    unmarked = [each.candidate for each in audit.sample(store) if each.real is None]
+    unmarked = [item.candidate for item in audit.sample(store) if item.real is None]
     if unmarked:
         say("A candidate is real if it is true to its evidence and worth keeping.", err=err)
     for number, candidate in enumerate(unmarked, 1):

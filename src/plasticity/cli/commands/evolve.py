@@ -50,7 +50,7 @@ def command(
         return
     options = GrowOptions(form or ("enrich" if into else ""), into, scope == "user")
     proposals = queued.run(store, partial(grow, options=options), backend)
-    if other := [each.id for each in proposals if options.form not in ("", *each.choices)]:
+    if other := [p.id for p in proposals if options.form not in ("", *p.choices)]:
         why = f": there is no skill {into!r} in their scope" if into else ""
         notice(f"The form `{options.form}` does not fit {', '.join(other)}{why}.")
     settings = store.config[GrowSettings]

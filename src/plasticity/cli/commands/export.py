@@ -75,7 +75,7 @@ def _report(made: Export, path: Path | None, as_json: bool) -> None:
         notice(f"Left out as drafts: {', '.join(made.drafts)}.")
     if as_json:
         withheld = [
-            {"id": name, "kinds": sorted({each.kind for each in found})}
+            {"id": name, "kinds": sorted({item.kind for item in found})}
             for name, found in made.withheld.items()
         ]
         where = {"path": path} if path else {"text": made.text}

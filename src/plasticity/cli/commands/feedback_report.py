@@ -27,23 +27,23 @@ def command(backend: str | None, as_json: bool) -> None:
 
 
 def _show(report: dict[str, Any]) -> None:
-    for each in report["pending"]:
-        say(f"{each['title']}: {each['id']}", bold=True, fg="cyan")
-        for heading, value in each["fields"].items():
+    for item in report["pending"]:
+        say(f"{item['title']}: {item['id']}", bold=True, fg="cyan")
+        for heading, value in item["fields"].items():
             say(f"  {heading}: {value}")
-        for quote in list(dict.fromkeys(each["evidence"]))[:3]:
+        for quote in list(dict.fromkeys(item["evidence"]))[:3]:
             say(f"    > {quote}", dim=True)
-        say(f"  Locked: {each['locked']}.\n" if each["locked"] else "")
+        say(f"  Locked: {item['locked']}.\n" if item["locked"] else "")
     pending = len(report["pending"])
     say(f"{count(pending, 'proposal')} pending{': plasticity review [ID]' if pending else '.'}")
     if report["emerging"]:
         say("\nNot enough evidence yet", bold=True)
-    for each in report["emerging"][:_EMERGING_SHOWN]:
-        say(f"  {each['confidence']:.2f}  {each['target']}: {each['text']} {each['seen']}")
+    for entry in report["emerging"][:_EMERGING_SHOWN]:
+        say(f"  {entry['confidence']:.2f}  {entry['target']}: {entry['text']} {entry['seen']}")
     if report["approved"]:
         say("\nApproved", bold=True)
-    for each in report["approved"]:
-        say(f"  {each['id']}, for {each['target']}: {each['text']}")
+    for approved in report["approved"]:
+        say(f"  {approved['id']}, for {approved['target']}: {approved['text']}")
     for title in ("events", "verdicts"):
         if ranked := Counter(report[title]).most_common():
             counts = ", ".join(f"{name} {number}" for name, number in ranked)

@@ -37,30 +37,30 @@ def command(paths: tuple[Path, ...], scope: str | None, as_json: bool) -> None:
     else:
         show_imported(imported)
     if imported.refused:
-        first = next(each for each in imported.skipped if each.refused)
+        first = next(skip for skip in imported.skipped if skip.refused)
         raise PlasticityError(
             f"Nothing was imported from {first.file.name}: {first.reason.rstrip('.')}."
         )
 
 
 def show_imported(imported: Imported) -> None:
-    for each in imported.skipped:
-        if not each.repeat:
-            verb = "Refused" if each.refused else "Skipped"
-            say(f"{verb} {each.file}: {each.reason.rstrip('.')}.")
-    if repeats := sum(each.repeat for each in imported.skipped):
+    for skip in imported.skipped:
+        if not skip.repeat:
+            verb = "Refused" if skip.refused else "Skipped"
+            say(f"{verb} {skip.file}: {skip.reason.rstrip('.')}.")
+    if repeats := sum(skip.repeat for skip in imported.skipped):
         say(f"Skipped {count(repeats, 'record')} that you already have; --json names each.")
     proposals = imported.proposals
     say(f"Found {count(imported.found, 'record')} and proposed {len(proposals):,}.", bold=True)
     if not proposals:
         return
     say(", ".join(f"{name} {number:,}" for name, number in imported.verdicts().items()) + "\n")
-    cards = Counter(each.theme for each in proposals)
+    cards = Counter(proposal.theme for proposal in proposals)
     table(("ITEMS", "CARD"), ((number, title) for title, number in sorted(cards.items())))
     say()
     for note in imported.notes:
         say(note, fg="yellow")
-    for warning, number in Counter(w for each in proposals for w in each.warnings).items():
+    for warning, number in Counter(w for proposal in proposals for w in proposal.warnings).items():
         say(f"{count(number, 'item')}: {warning}", fg="yellow")
     for proposal in proposals:
         if proposal.locked:

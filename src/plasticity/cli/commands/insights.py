@@ -40,9 +40,9 @@ def command(days: int | None, as_json: bool) -> None:
 
 def _impacts(impacts: list[Impact]) -> None:
     _heading(headline(impacts))
-    for each in impacts[:_ROWS]:
-        say(f"{each.id}: {each.sentence}")
-        for bar in each.chart:
+    for measured in impacts[:_ROWS]:
+        say(f"{measured.id}: {measured.sentence}")
+        for bar in measured.chart:
             share = f"{bar.rate:4.0%} of {count(bar.sessions, 'session')}"
             say(f"  {bar.label:17} {_bar(bar.rate, 1):{_BAR}} {share}", dim=bar.kind != "trial")
     if len(impacts) > _ROWS:
@@ -74,13 +74,13 @@ def _rankings(usage: Usage) -> None:
     for title, uses in rankings.items():
         if uses:
             _heading(title)
-            rows = (_row(each, uses[0].calls) for each in uses[:_ROWS])
+            rows = (_row(use, uses[0].calls) for use in uses[:_ROWS])
             table(("NAME", "CALLS", "FAILED", "TIME", ""), rows)
     if usage.errors:
         _heading("Recurring errors")
         errors = (
-            (each.times, each.sessions, duration(each.seconds), each.where, each.signature)
-            for each in usage.errors[:_ROWS]
+            (error.times, error.sessions, duration(error.seconds), error.where, error.signature)
+            for error in usage.errors[:_ROWS]
         )
         table(("CALLS", "SESSIONS", "TIME", "FROM", "ERROR"), errors)
 

@@ -32,7 +32,7 @@ def command(retire: bool, as_json: bool) -> None:
         return
     found, imported = _import(store, folders)
     if as_json:
-        emit({"tools": [each._asdict() for each in found], **imported.summary()})
+        emit({"tools": [item._asdict() for item in found], **imported.summary()})
     elif found:
         for tool, path in found:
             say(f"Reading {tool}: {path}")
@@ -46,7 +46,7 @@ def _import(
     store: Store, folders: list[Path]
 ) -> tuple[list[discovery.ToolPath], importing.Imported]:
     found, here = discovery.learned(store, folders), project_of(current_folder())
-    return found, importing.import_paths(store, [each.path for each in found], here, local=True)
+    return found, importing.import_paths(store, [item.path for item in found], here, local=True)
 
 
 def _retire(store: Store, folders: list[Path], as_json: bool) -> None:
@@ -58,7 +58,7 @@ def _retire(store: Store, folders: list[Path], as_json: bool) -> None:
         _show(plan, as_json)
         consent.require_owner()
         _import(store, folders)  # Whatever they learned since the last run must not go unread.
-        if waiting := sum(each.source == importing.SOURCE for each in store.proposals.open()):
+        if waiting := sum(p.source == importing.SOURCE for p in store.proposals.open()):
             notice(
                 f"Not in force until you approve them: {count(waiting, 'imported item')}. "
                 "See them with: plasticity review"
@@ -89,6 +89,6 @@ def _show(plan: old_tools.RetirePlan, err: bool) -> None:
         say(f"  {path} ({tool})", err=err)
     if plan.ignored:
         say("These sync ignore rules would leave copies on other machines:", err=err, fg="yellow")
-    for each in plan.ignored:
-        say(f"  {each.file}, line {each.line}: `{each.rule}` applies to {each.path}", err=err)
+    for rule in plan.ignored:
+        say(f"  {rule.file}, line {rule.line}: `{rule.rule}` applies to {rule.path}", err=err)
     say(f"On each of your other machines, run: {old_tools.ELSEWHERE}", err=err)

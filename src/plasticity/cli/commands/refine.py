@@ -17,6 +17,6 @@ from plasticity.features.skills.tune import tune, unused
 def command(backend: str | None, as_json: bool) -> None:
     store = open_store()
     proposals = queued.run(store, tune, backend)
-    for each, at in unused(store).items():
-        say(f"Never used: the {each.form} {each.name}, grown {day(at)}.", err=as_json)
+    for skill, at in unused(store).items():
+        say(f"Never used: the {skill.form} {skill.name}, grown {day(at)}.", err=as_json)
     queued.report(proposals, as_json, "No swept session calls for an edit.")

@@ -153,7 +153,7 @@ class AgentEvents(Table):
                ORDER BY agent_events.rowid"""
         )
         events = (replace(_decode(body), session=name, project=at) for body, name, at in rows)
-        return sorted(events, key=lambda each: each.at)
+        return sorted(events, key=lambda event: event.at)
 
     def projects(self) -> set[str]:
         query = "SELECT DISTINCT project FROM agent_events JOIN sessions ON number = session"

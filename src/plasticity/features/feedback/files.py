@@ -21,9 +21,9 @@ _WRITTEN = MetaKey("feedback-files", "")
 def render(store: Store) -> None:
     """Make the files say exactly what is approved. Call it whenever the snapshot is published."""
     entries: defaultdict[tuple[str, str], list[Approved]] = defaultdict(list)
-    for each in store.in_force():
-        if each.learning.feedback_target and each.learning.level != "draft":
-            entries[each.learning.scope, _role(each.learning)].append(each)
+    for approved in store.in_force():
+        if approved.learning.feedback_target and approved.learning.level != "draft":
+            entries[approved.learning.scope, _role(approved.learning)].append(approved)
     scopes = {scope for scope, _ in entries}
     scopes |= AgentEvents(store.db).projects() if GLOBAL in scopes else set()
     wanted = {

@@ -81,8 +81,8 @@ class Pack(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     def role_of(self, agent: str) -> Role | None:
         """An agent that is named outright is not caught by another role's glob."""
         name = agent.lower()
-        named = [(each.lower(), role) for role, names in self.roles.items() for each in names]
-        matching = ((each != name, role) for each, role in named if fnmatchcase(name, each))
+        named = [(name.lower(), role) for role, names in self.roles.items() for name in names]
+        matching = ((p != name, role) for p, role in named if fnmatchcase(name, p))
         return min(matching, key=lambda found: found[0], default=(True, None))[1]
 
     def agent_for(self, role: Role) -> str:
@@ -109,10 +109,10 @@ def stacked(packs: Sequence[Pack]) -> Pack:
         domains={d: tuple(w for pack in packs for w in pack.domains.get(d, ())) for d in domains},
         global_domains=tuple(name for pack in packs for name in pack.global_domains),
         thresholds={k: v for pack in reversed(packs) for k, v in pack.thresholds.items()},
-        finding=tuple(each for pack in packs for each in pack.finding),
-        override=tuple(each for pack in packs for each in pack.override),
-        choice=tuple(each for pack in packs for each in pack.choice),
-        deployment=tuple(each for pack in packs for each in pack.deployment),
+        finding=tuple(entry for pack in packs for entry in pack.finding),
+        override=tuple(entry for pack in packs for entry in pack.override),
+        choice=tuple(entry for pack in packs for entry in pack.choice),
+        deployment=tuple(entry for pack in packs for entry in pack.deployment),
     )
 
 
@@ -130,7 +130,7 @@ def says(text: str, phrases: Iterable[str]) -> bool:
 
 
 def first_match(known: Iterable[K], text: str) -> K | None:
-    return next((each for each in known if says(text, each.match)), None)
+    return next((entry for entry in known if says(text, entry.match)), None)
 
 
 def available(store: Store, needed: Iterable[str] = (), advice: str = "") -> dict[str, Path]:
@@ -184,5 +184,5 @@ def read(path: Path) -> Pack:
 
 def _lowered(value: object) -> object:
     if isinstance(value, dict):
-        return {key.lower(): _lowered(each) for key, each in value.items()}
+        return {key.lower(): _lowered(item) for key, item in value.items()}
     return list(map(_lowered, value)) if isinstance(value, list) else value

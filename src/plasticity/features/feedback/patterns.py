@@ -60,7 +60,7 @@ class Pattern(Record, frozen=True):
 
     @property
     def sessions(self) -> int:
-        return len({each.session for each in self.events})
+        return len({event.session for event in self.events})
 
     @property
     def confidence(self) -> float:
@@ -120,15 +120,15 @@ def labelled(events: Sequence[AgentEvent], pack: Pack) -> list[AgentEvent]:
 
 
 def criteria(events: Sequence[AgentEvent], pack: Pack) -> Iterator[Pattern]:
-    findings = [each for each in events if each.kind == "finding"]
-    for found in grouped(findings, lambda each: each.type).values():
+    findings = [event for event in events if event.kind == "finding"]
+    for found in grouped(findings, lambda event: event.type).values():
         yield from _finding(found, pack)
-    fixes = [each for each in events if each.kind == "fix"]
+    fixes = [event for event in events if event.kind == "fix"]
     for found in grouped(fixes, lambda e: (e.project, e.type)).values():
         yield _criterion("fix", found, pack)
-    evaluations = [each for each in events if each.kind == "evaluation"]
+    evaluations = [event for event in events if event.kind == "evaluation"]
     for runs in grouped(evaluations, lambda e: (e.project, e.subject.lower())).values():
-        passed = max((n for n, each in enumerate(runs, 1) if each.outcome == "pass"), default=0)
+        passed = max((n for n, event in enumerate(runs, 1) if event.outcome == "pass"), default=0)
         if failures := runs[passed:]:
             name = failures[0].subject
             advice = f'Check each change against the evaluation "{name}", which keeps failing.'
@@ -153,11 +153,11 @@ def _finding(events: list[AgentEvent], pack: Pack) -> Iterator[Pattern]:
     limits = pack.thresholds
 
     def progress(found: list[AgentEvent]) -> float:
-        spread = len({each.session for each in found}) / limits["finding_sessions"]
+        spread = len({event.session for event in found}) / limits["finding_sessions"]
         share = len(found) / limits["findings"]
         return share if spread >= 1 else min(share, spread)
 
-    by_project = grouped(events, lambda each: each.project)
+    by_project = grouped(events, lambda event: event.project)
     reach = len(by_project.keys() - {GLOBAL}) / limits["projects"]
     overall = replace(_criterion("finding", events, pack), scope=GLOBAL, progress=progress(events))
     if reach >= 1 and overall.domain in pack.global_domains:
@@ -171,19 +171,19 @@ def _finding(events: list[AgentEvent], pack: Pack) -> Iterator[Pattern]:
 
 def _criterion(kind: str, events: list[AgentEvent], pack: Pack) -> Pattern:
     name = events[0].type
-    known = next((each for each in pack.finding if each.type == name), None)
+    known = next((entry for entry in pack.finding if entry.type == name), None)
     check = f'Check every change for "{name}".'
-    if kind == "fix" and (fix := commonest(each.text for each in events)):
+    if kind == "fix" and (fix := commonest(event.text for event in events)):
         check += f" The usual fix: {fix[:160].rstrip('.')}."
     advice = f"{name[0].upper()}{name[1:]}. {known.check}" if known else check
-    severity = commonest(each.severity for each in events) or "HIGH"
+    severity = commonest(event.severity for event in events) or "HIGH"
     pattern = _pattern(kind, name, advice, events, pack)
     return replace(pattern, severity=severity, from_pack=bool(known))
 
 
 def recommendations(events: Sequence[AgentEvent], pack: Pack) -> Iterator[Pattern]:
-    for found in grouped(events, lambda each: each.project).values():
-        kinds = grouped(found, lambda each: str(each.kind))
+    for found in grouped(events, lambda event: event.project).values():
+        kinds = grouped(found, lambda event: str(event.kind))
         yield from _overrides(kinds["override"], pack)
         yield from _deployments(kinds["deployment"], pack)
         yield from _classifications(kinds["classification"], pack)
@@ -202,7 +202,7 @@ def _pattern(
         name=name,
         scope=events[0].project,
         role=role,
-        domain=domain or commonest(each.domain for each in events),
+        domain=domain or commonest(event.domain for event in events),
         advice=advice,
         events=events,
         progress=len(events) / pack.thresholds[threshold],
@@ -215,11 +215,11 @@ def _filled(template: str, **values: str) -> str:
 
 
 def _overrides(events: list[AgentEvent], pack: Pack) -> Iterator[Pattern]:
-    real = (each for each in events if each.chosen.casefold() != each.recommended.casefold())
-    for found in grouped(real, lambda each: words(each.subject) or each.subject.lower()).values():
-        subject, chosen = found[0].subject, commonest(each.chosen for each in found)
-        agreeing = [each for each in found if each.chosen.casefold() == chosen.casefold()]
-        recommended = commonest(each.recommended for each in agreeing)
+    real = (event for event in events if event.chosen.casefold() != event.recommended.casefold())
+    for found in grouped(real, lambda e: words(e.subject) or e.subject.lower()).values():
+        subject, chosen = found[0].subject, commonest(event.chosen for event in found)
+        agreeing = [event for event in found if event.chosen.casefold() == chosen.casefold()]
+        recommended = commonest(event.recommended for event in agreeing)
         known = first_match(pack.override, f"{recommended} {chosen}")
         template = known.advice if known else "Use {chosen} for {subject}, not {recommended}."
         if 2 * len(agreeing) <= len(found):
@@ -229,22 +229,22 @@ def _overrides(events: list[AgentEvent], pack: Pack) -> Iterator[Pattern]:
 
 
 def _deployments(events: list[AgentEvent], pack: Pack) -> Iterator[Pattern]:
-    failed = (each for each in events if each.outcome == "fail")
-    causes = grouped(failed, lambda each: first_match(pack.deployment, f"{each.cause} {each.text}"))
+    failed = (event for event in events if event.outcome == "fail")
+    causes = grouped(failed, lambda e: first_match(pack.deployment, f"{e.cause} {e.text}"))
     for known, found in causes.items():
         if known:
             yield _pattern("deployment", known.type, known.advice, found, pack, known.domain)
 
 
 def _classifications(events: list[AgentEvent], pack: Pack) -> Iterator[Pattern]:
-    for calls in grouped(events, lambda each: (each.recommended or each.chosen).lower()).values():
-        if not (wrong := [each for each in calls if each.corrected]):
+    for calls in grouped(events, lambda e: (e.recommended or e.chosen).lower()).values():
+        if not (wrong := [event for event in calls if event.corrected]):
             continue
         name = wrong[0].recommended or wrong[0].chosen
         advice = f'Check again before you classify a task as "{name}".'
-        if right := commonest(each.chosen for each in wrong if each.recommended):
+        if right := commonest(event.chosen for event in wrong if event.recommended):
             advice += f' The owner has mostly corrected it to "{right}".'
-        if sure := [each.confidence for each in wrong if each.confidence is not None]:
+        if sure := [event.confidence for event in wrong if event.confidence is not None]:
             advice += f" It was wrong at a confidence of up to {max(sure):g}."
         pattern = _pattern("classification", name, advice, wrong, pack)
         is_rare = 4 * len(wrong) < len(calls)  # A few misses among many right calls.
@@ -254,24 +254,24 @@ def _classifications(events: list[AgentEvent], pack: Pack) -> Iterator[Pattern]:
 def _faulted(
     choices: list[AgentEvent], findings: list[AgentEvent], overrides: list[AgentEvent], pack: Pack
 ) -> Iterator[Pattern]:
-    overridden = {(each.session, each.subject.lower()) for each in overrides}
+    overridden = {(event.session, event.subject.lower()) for event in overrides}
     faulted: dict[tuple[str, KnownChoice | None], list[tuple[AgentEvent, list[AgentEvent]]]] = {}
     for choice in choices:
         if (choice.session, choice.subject.lower()) in overridden:
             continue
-        later = [each for each in findings if 0 <= each.at - choice.at <= _REVIEWED_WITHIN]
+        later = [f for f in findings if 0 <= f.at - choice.at <= _REVIEWED_WITHIN]
         known = first_match(pack.choice, " ".join(choice.figures))
-        if known and (faults := [each for each in later if _faults(each, choice, known.domain)]):
+        if known and (faults := [f for f in later if _faults(f, choice, known.domain)]):
             figure = next((name for name in choice.figures if says(name, known.match)), "")
             # A choice made below the stricter threshold would have been made all the same.
             if figure and choice.figures[figure] >= known.threshold:
                 faulted.setdefault((known.match[0], known), []).append((choice, faults))
                 continue
-        if faults := [each for each in later if _faults(each, choice)]:
+        if faults := [f for f in later if _faults(f, choice)]:
             faulted.setdefault((choice.chosen.lower(), None), []).append((choice, faults))
     for (name, known), cases in faulted.items():
         made = [choice for choice, _ in cases]
-        faults = list({id(each): each for _, found in cases for each in found}.values())
+        faults = list({id(event): event for _, found in cases for event in found}.values())
         advice = _filled(known.advice, threshold=f"{known.threshold:g}") if known else ""
         pattern = _pattern("threshold", name, advice or _stricter(made, faults), made, pack)
         yield replace(pattern, events=[*made, *faults], domain=pattern.domain or faults[0].domain)
@@ -289,11 +289,11 @@ def _faults(finding: AgentEvent, choice: AgentEvent, domain: str = "") -> bool:
 
 
 def _stricter(choices: list[AgentEvent], faults: list[AgentEvent]) -> str:
-    chosen, found = choices[0].chosen, commonest(each.type for each in faults)
+    chosen, found = choices[0].chosen, commonest(f.type for f in faults)
     outcome = f'Review found "{found}" after {chosen} was chosen for {choices[0].subject}.'
     figures = [name for name in choices[0].figures if not says(name, ["threshold"])]
     if not figures:
         return f"Be stricter before you choose {chosen}. {outcome}"
-    least = min(each.figures[figures[0]] for each in choices if figures[0] in each.figures)
+    least = min(event.figures[figures[0]] for event in choices if figures[0] in event.figures)
     limit = f"{figures[0]} is below {least:g}"
     return f"Use a stricter threshold: choose {chosen} only if {limit}. {outcome}"

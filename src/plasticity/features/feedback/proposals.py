@@ -43,9 +43,9 @@ class FeedbackData(ProposalData, frozen=True):
 
 def feedback(store: Store, model: Model | None = None) -> list[Proposal]:
     ready, _ = patterns(store)
-    known = {each.key: each for each in store.proposals.of_source(SOURCE)}
+    known = {proposal.key: proposal for proposal in store.proposals.of_source(SOURCE)}
     wordings = _wordings(ready, known, model)
-    proposals = [_proposal(each, wordings) for each in ready]
+    proposals = [_proposal(pattern, wordings) for pattern in ready]
     for pattern in ready:
         if (earlier := known.get(key_of(pattern))) and earlier.status == "applied":
             _credit(store, earlier, pattern)
@@ -55,7 +55,7 @@ def feedback(store: Store, model: Model | None = None) -> list[Proposal]:
 def report(store: Store, pending: Sequence[Proposal]) -> dict[str, Any]:
     """The feedback that is pending, emerging or approved, and counts of the events behind it."""
     events = AgentEvents(store.db).all()
-    approved = (each.learning for each in store.in_force() if each.learning.feedback_target)
+    approved = (a.learning for a in store.in_force() if a.learning.feedback_target)
     return {
         "pending": [_summary(p, p.learning) for p in pending if p.learning],
         "emerging": [
@@ -63,8 +63,8 @@ def report(store: Store, pending: Sequence[Proposal]) -> dict[str, Any]:
             for p in patterns(store)[1]
         ],
         "approved": [{"id": e.id, "text": e.text, "target": e.feedback_target} for e in approved],
-        "events": dict(Counter(each.kind for each in events)),
-        "verdicts": dict(Counter(each.verdict for each in events if each.kind == "verdict")),
+        "events": dict(Counter(event.kind for event in events)),
+        "verdicts": dict(Counter(event.verdict for event in events if event.kind == "verdict")),
     }
 
 
@@ -74,7 +74,7 @@ def _summary(proposal: Proposal, learning: Learning) -> dict[str, object]:
         "title": TITLES.get(learning.meta.get("feedback", {}).get("kind"), "Feedback"),
         **{key: getattr(learning, key) for key in ("scope", "source_agent", "feedback_target")},
         "fields": fields(learning, proposal.confidence),
-        "evidence": [each.quote for each in proposal.evidence],
+        "evidence": [evidence.quote for evidence in proposal.evidence],
     }
 
 
@@ -84,8 +84,8 @@ def patterns(store: Store) -> tuple[list[Pattern], list[Pattern]]:
     pack = packs.in_use(store)
     events = labelled(events, pack)
     found = [*recommendations(events, pack), *criteria(events, pack)]
-    found = [each for each in found if not untrusted.refusal(each.advice)]
-    found.sort(key=lambda each: (-each.confidence, each.name))
+    found = [pattern for pattern in found if not untrusted.refusal(pattern.advice)]
+    found.sort(key=lambda pattern: (-pattern.confidence, pattern.name))
     least = pack.thresholds["confidence"]
     return [p for p in found if p.confidence >= least], [p for p in found if p.confidence < least]
 
@@ -115,7 +115,7 @@ def _proposal(pattern: Pattern, wordings: dict[str, str]) -> Proposal:
         scope=pattern.scope,
         domain=pattern.domain or "workflow",
         only=Only(agent=(pattern.target,)),
-        source_agent=commonest(each.agent for each in pattern.events),
+        source_agent=commonest(event.agent for event in pattern.events),
         feedback_target=pattern.target,
         meta={"feedback": about},
     )
@@ -152,16 +152,16 @@ _CONTEXTS = {
 def _evidence(events: Sequence[AgentEvent]) -> tuple[Evidence, ...]:
     return tuple(
         Evidence(
-            session=each.session,
-            uuid=f"{each.kind}-{number}",
-            at=each.at,
-            project=each.project,
-            quote=_quote(each),
+            session=event.session,
+            uuid=f"{event.kind}-{number}",
+            at=event.at,
+            project=event.project,
+            quote=_quote(event),
             context=" ".join(
-                filter(None, (each.agent, each.author and f"on {each.author}'s work"))
+                filter(None, (event.agent, event.author and f"on {event.author}'s work"))
             ),
         )
-        for number, each in enumerate(events[: -_EVIDENCE_SHOWN - 1 : -1])
+        for number, event in enumerate(events[: -_EVIDENCE_SHOWN - 1 : -1])
     )
 
 
@@ -186,7 +186,7 @@ def _wordings(
         if earlier and FeedbackData.of(earlier).advice == pattern.advice:
             wordings[key] = FeedbackData.of(earlier).wording
         elif not earlier or earlier.status in ("pending", "deferred"):
-            examples = [each.quote for each in _evidence(pattern.events)[:3]]
+            examples = [evidence.quote for evidence in _evidence(pattern.events)[:3]]
             entry = {"id": key, "role": pattern.role, "draft": pattern.advice}
             material.append({**entry, "examples": examples})
     for key, text in reworded(model, SOURCE, "agent-feedback", material).items():
@@ -202,5 +202,5 @@ def _credit(store: Store, applied: Proposal, pattern: Pattern) -> None:
             applied.id,
             confidence=max(current.confidence, pattern.confidence),
             sessions=pattern.sessions,
-            evidence_at=max(each.at for each in pattern.events),
+            evidence_at=max(event.at for event in pattern.events),
         )

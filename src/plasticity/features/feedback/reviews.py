@@ -104,7 +104,7 @@ def read(report: str) -> list[AgentEvent]:
     words = [found["word"].lower() for found in _VERDICT.finditer(text)]
     if not words:
         return findings
-    critical = sum(each.severity == "CRITICAL" for each in findings)
+    critical = sum(event.severity == "CRITICAL" for event in findings)
     verdict, high = _verdict(words[-1]), len(findings) - critical
     return [*findings, AgentEvent(kind="verdict", verdict=verdict, critical=critical, high=high)]
 

@@ -56,9 +56,9 @@ def health(learnings: Sequence[Approved], findings: Sequence[Proposal]) -> Healt
             name for f in findings if HygieneData.of(f).module == module for name in f.learnings
         }
         parts.append(part(module, weight, len(about), what))
-    weak = sum(each.confidence < confidence.MODERATE for each in learnings)
+    weak = sum(approved.confidence < confidence.MODERATE for approved in learnings)
     parts.append(part("evidence", _EVIDENCE_WEIGHT, weak, "only tentative"))
-    used = budget.used(each.learning for each in learnings)
+    used = budget.used(approved.learning for approved in learnings)
     room = min(max((1 - used / budget.LIMIT) / (1 - _COMFORTABLE), 0), 1)
     detail = f"{used:,} of {budget.LIMIT:,} always-on characters"
     parts.append(HealthPart("budget", round(100 * room), _BUDGET_WEIGHT, detail))
@@ -77,16 +77,16 @@ def dream(store: Store, model: Model | None = None) -> list[Proposal]:
 
 def examine(store: Store, model: Model | None = None) -> DreamResult:
     age(store)
-    learnings = [each for each in store.in_force() if each.learning.level != "draft"]
+    learnings = [approved for approved in store.in_force() if approved.learning.level != "draft"]
     similarity, fired = Similarity(learnings), _fired_anywhere(store)
-    dismissed = {each.key for each in rejected(store, SOURCE)}
+    dismissed = {proposal.key for proposal in rejected(store, SOURCE)}
     proposals = (
         *contradictions(store, similarity),
         *duplicates(store, similarity, model),
         *staleness(store, learnings, fired),
         *triggers(store, learnings, fired),
     )
-    found = [each for each in proposals if each.key not in dismissed]
+    found = [proposal for proposal in proposals if proposal.key not in dismissed]
     queued = requeue(store, SOURCE, list(_without_conflicts(found)))
     return DreamResult(queued, health(learnings, found))
 
@@ -105,7 +105,7 @@ def _without_conflicts(proposals: Iterable[Proposal]) -> Iterator[Proposal]:
     """No two change one learning, and none removes a learning that another counts on."""
     changed, named = set[str](), set[str]()
     for proposal in proposals:
-        mine = {each.id for each in proposal.changes if isinstance(each, LearningChange)}
+        mine = {change.id for change in proposal.changes if isinstance(change, LearningChange)}
         if changed.isdisjoint(proposal.learnings) and named.isdisjoint(mine):
             changed |= mine
             named.update(proposal.learnings)
@@ -125,8 +125,8 @@ def contradictions(store: Store, similarity: Similarity) -> Iterator[Proposal]:
         index.add(meaning, current)
 
 
-def _strength(each: Approved) -> tuple[bool, float, int]:
-    return each.learning.level == "permanent", each.confidence, each.approved_at
+def _strength(approved: Approved) -> tuple[bool, float, int]:
+    return approved.learning.level == "permanent", approved.confidence, approved.approved_at
 
 
 def _resolving(store: Store, weaker: Approved, stronger: Approved) -> Proposal:

@@ -39,10 +39,10 @@ class Similarity:
 
     def __init__(self, learnings: Sequence[Approved]) -> None:
         self.learnings = learnings
-        self.meanings = [Meaning(each.learning.text) for each in learnings]
-        subjects = [clusters.subject(each.learning) for each in learnings]
+        self.meanings = [Meaning(item.learning.text) for item in learnings]
+        subjects = [clusters.subject(item.learning) for item in learnings]
         weights = clusters.Weights(subjects)
-        self._vectors = [weights.vector(each) for each in subjects]
+        self._vectors = [weights.vector(subject) for subject in subjects]
 
     def groups(self, may_join: Callable[[Learning, Learning], bool]) -> list[list[int]]:
         """Each member repeats its group's first, so no chain joins two different rules."""
@@ -83,7 +83,7 @@ class Similarity:
         weight = _NAME_WEIGHT if size >= _SUMMED_UP and likeness >= _NAME_COUNTS else 0
         if likeness + weight < needed:
             return False
-        if len({each.domain for each in learnings} - {""}) > 1 and likeness < _ACROSS_DOMAINS:
+        if len({item.domain for item in learnings} - {""}) > 1 and likeness < _ACROSS_DOMAINS:
             return False
         # A name sums up a long text.
         likeness += weight * _summary(learnings[0]).overlap(_summary(learnings[1]))
@@ -118,7 +118,7 @@ def _names(learning: Learning, differing: frozenset[str]) -> bool:
 
 def _have_other_targets(one: Learning, other: Learning) -> bool:
     """Whether they are for different commands, errors or review findings."""
-    mine, theirs = ({*each.when.command, *each.when.error} for each in (one, other))
+    mine, theirs = ({*learning.when.command, *learning.when.error} for learning in (one, other))
     apart = bool(mine and theirs and not mine & theirs)
     return apart or bool(one.feedback_target and other.feedback_target)
 
@@ -129,16 +129,16 @@ def duplicates(store: Store, similarity: Similarity, model: Model | None) -> Ite
         # A global learning must outlive a project's copy of it, or others would lose it.
         group = sorted(
             (similarity.learnings[number] for number in numbers),
-            key=lambda each: each.learning.scope != GLOBAL,
+            key=lambda approved: approved.learning.scope != GLOBAL,
         )
         groups[key := key_for(MODULE, group)] = group
         likeness[key] = min(similarity.likeness(numbers[0], number) for number in numbers[1:])
     wordings = merged_wordings(store, SOURCE, groups, model)
     for key, group in groups.items():
-        best, rest = group[0].learning, [each.learning.id for each in group[1:]]
+        best, rest = group[0].learning, [approved.learning.id for approved in group[1:]]
         text = wordings.get(key) or best.text
         doubt = " The model found no one wording for them." if wordings.get(key) == "" else ""
-        keepable = [each for each in group if each.learning.scope == best.scope]
+        keepable = [approved for approved in group if approved.learning.scope == best.scope]
         alternatives = keepable if likeness[key] < 1 and 1 < len(keepable) <= 4 else ()
         yield finding(
             MODULE,
@@ -148,8 +148,8 @@ def duplicates(store: Store, similarity: Similarity, model: Model | None) -> Ite
             text=f"Merge the duplicate {', '.join(rest)} into {best.id}: {brief(text, 200)}",
             changes=_merging(store, group[0], group, text),
             choices={
-                f"keep {each.learning.id}": _merging(store, each, group, each.learning.text)
-                for each in alternatives
+                f"keep {item.learning.id}": _merging(store, item, group, item.learning.text)
+                for item in alternatives
             },
             advice="approve" if likeness[key] >= CERTAIN else "reject" if doubt else "ask",
             reason=f"Their words are {likeness[key]:.0%} alike. The one that stays gets all of "
@@ -169,7 +169,7 @@ def merged_wordings(
     store: Store, source: str, groups: Mapping[str, Sequence[Approved]], model: Model | None
 ) -> dict[str, str]:
     """The model's one text for each group, by proposal key. It is asked once about a group."""
-    known = {each.key: each for each in store.proposals.of_source(source)}
+    known = {proposal.key: proposal for proposal in store.proposals.of_source(source)}
     wordings = {
         key: text for key in known if (text := HygieneData.of(known[key]).wording) is not None
     }
@@ -177,7 +177,7 @@ def merged_wordings(
         (key, texts)
         for key, group in groups.items()
         if key not in wordings and (key not in known or known[key].status != "rejected")
-        if len(texts := sorted({each.learning.text for each in group})) > 1
+        if len(texts := sorted({approved.learning.text for approved in group})) > 1
     )
     material = [{"id": key, "texts": texts} for key, texts in islice(new, _WORDED_AT_ONCE)]
     for key, text in reworded(model, source, "merge-duplicates", material).items():
@@ -190,13 +190,13 @@ def _merging(
     store: Store, kept: Approved, group: Sequence[Approved], text: str
 ) -> tuple[Change, ...]:
     # A project's trigger must not start firing everywhere.
-    local = [each.learning for each in group if each.learning.scope == kept.learning.scope]
+    local = [a.learning for a in group if a.learning.scope == kept.learning.scope]
     merged = replace(
         kept.learning,
         text=text,
-        when=amend.any_of([kept.learning.when, *(each.when for each in local)]),
+        when=amend.any_of([kept.learning.when, *(item.when for item in local)]),
         level="permanent" if any(e.level == "permanent" for e in local) else kept.learning.level,
-        passive=any(each.passive for each in local),
+        passive=any(item.passive for item in local),
     )
-    rest = [change for each in group if each is not kept for change in archiving(store, each)]
+    rest = [change for a in group if a is not kept for change in archiving(store, a)]
     return (*rest,) if merged == kept.learning else (changes.replacing(kept, merged), *rest)

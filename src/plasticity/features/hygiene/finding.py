@@ -25,7 +25,7 @@ class HygieneData(ProposalData, frozen=True):
 
 def key_for(module: str, about: Sequence[Approved]) -> str:
     """A decision holds until one of the learnings is approved anew."""
-    versions = sorted((each.learning.id, each.source, each.approved_at) for each in about)
+    versions = sorted((a.learning.id, a.source, a.approved_at) for a in about)
     return f"{SOURCE}:{module}:{sha256(repr(versions))[:12]}"
 
 
@@ -37,7 +37,7 @@ def finding(
         key=key_for(module, about),
         kind=kind,
         source=SOURCE,
-        learnings=tuple(each.learning.id for each in about),
+        learnings=tuple(approved.learning.id for approved in about),
         theme=THEMES[module],
         data=HygieneData(module, fields.pop("wording", None)).stored(),
         **fields,

@@ -27,22 +27,22 @@ THEME = "Learnings that could hold in every project"
 def promote(store: Store, model: Model | None = None) -> list[Proposal]:
     settings, names = store.config[PromoteSettings], store.sessions.project_names()
     local = [
-        each
-        for each in store.in_force()
-        if each.learning.scope != GLOBAL
-        and each.learning.level != "draft"
-        and not each.learning.absorbed_by
+        approved
+        for approved in store.in_force()
+        if approved.learning.scope != GLOBAL
+        and approved.learning.level != "draft"
+        and not approved.learning.absorbed_by
     ]
     groups = {
-        f"{SOURCE}:{sha256(repr(sorted(each.source for each in group)))[:12]}": group
+        f"{SOURCE}:{sha256(repr(sorted(approved.source for approved in group)))[:12]}": group
         for group in _groups(local)
-        if len({each.learning.scope for each in group}) >= settings.min_projects
+        if len({approved.learning.scope for approved in group}) >= settings.min_projects
         and _confidence(group) >= settings.min_confidence
     }
     wordings, proposals = merged_wordings(store, SOURCE, groups, model), []
     for key, (best, *rest) in groups.items():
         group, text = [best, *rest], wordings.get(key) or best.learning.text
-        projects = sorted({names.get(each.learning.scope, each.learning.scope) for each in group})
+        projects = sorted({names.get(a.learning.scope, a.learning.scope) for a in group})
         proposals.append(
             Proposal(
                 id=f"promote-{best.learning.id[:90]}",
@@ -51,7 +51,7 @@ def promote(store: Store, model: Model | None = None) -> list[Proposal]:
                 source=SOURCE,
                 text=text,
                 changes=(_global(group, text), *(c for e in rest for c in archiving(store, e))),
-                learnings=tuple(each.learning.id for each in group),
+                learnings=tuple(approved.learning.id for approved in group),
                 theme=THEME,
                 advice="approve" if len({e.learning.text for e in group}) == 1 else "ask",
                 reason=f"It holds in {', '.join(projects)}. One global learning would replace "
@@ -90,7 +90,7 @@ def promote_one(store: Store, name: str, to_global: bool, permanent: bool) -> Pr
 
 
 def _confidence(group: Sequence[Approved]) -> float:
-    return round(statistics.fmean(each.confidence for each in group), 4)
+    return round(statistics.fmean(approved.confidence for approved in group), 4)
 
 
 def _groups(learnings: Sequence[Approved]) -> list[list[Approved]]:
@@ -99,23 +99,23 @@ def _groups(learnings: Sequence[Approved]) -> list[list[Approved]]:
     leader = {number: group[0] for group in similarity.groups(can_merge) for number in group}
     by_id: dict[str, int] = {}
     groups: defaultdict[int, list[Approved]] = defaultdict(list)
-    for number, each in enumerate(learnings):
-        original = (each.learning.origin_id or each.learning.id).lower()
+    for number, approved in enumerate(learnings):
+        original = (approved.learning.origin_id or approved.learning.id).lower()
         first = by_id.setdefault(original, leader.get(number, number))
         if leader.get(number, number) != number:
             first = leader[leader[number]]
         elif first != number and (
-            not can_merge(learnings[first].learning, each.learning)
+            not can_merge(learnings[first].learning, approved.learning)
             or similarity.meanings[first].contradicts(similarity.meanings[number])
         ):
             first = number
         leader[number] = first
-        groups[first].append(each)
+        groups[first].append(approved)
     return list(groups.values())
 
 
 def _global(group: Sequence[Approved], text: str) -> LearningChange:
-    best, when = group[0], amend.any_of([each.learning.when for each in group])
+    best, when = group[0], amend.any_of([approved.learning.when for approved in group])
     if (when, text) == (best.learning.when, best.learning.text):
         return amend.setting(best, scope=GLOBAL)
     return changes.replacing(best, replace(best.learning, scope=GLOBAL, when=when, text=text))

@@ -51,12 +51,12 @@ def age(store: Store) -> None:
     with store.db.transaction():
         rows = store.db.execute("SELECT learning, since, lost FROM ageing")
         losses = {(name, since): lost for name, since, lost in rows}
-        for each in store.learnings.all():
-            name, since = each.learning.id, max(each.approved_at, each.evidence_at)
+        for approved in store.learnings.all():
+            name, since = approved.learning.id, max(approved.approved_at, approved.evidence_at)
             due = round(top - confidence.aged(top, (store.now() - since) / DAY), 2)
             owed = due - losses.get((name, since), 0)
-            if owed > 0 and each.learning.level != "permanent":
-                lowered = min(confidence.clamp(each.confidence - owed), each.confidence)
+            if owed > 0 and approved.learning.level != "permanent":
+                lowered = min(confidence.clamp(approved.confidence - owed), approved.confidence)
                 store.learnings.update(name, confidence=lowered)
                 store.db.execute("REPLACE INTO ageing VALUES (?, ?, ?)", (name, since, due))
 
@@ -65,16 +65,16 @@ def staleness(
     store: Store, learnings: Sequence[Approved], fired: Mapping[str, Fired]
 ) -> Iterator[Proposal]:
     references, extensions = References(store), Extensions(store)
-    for each in learnings:
-        learning = each.learning
+    for approved in learnings:
+        learning = approved.learning
         if learning.absorbed_by:
-            if _lost_its_file(each, extensions):
-                yield _releasing(each)
+            if _lost_its_file(approved, extensions):
+                yield _releasing(approved)
             continue
         # A guard that never has to stop anything is doing its job.
         if learning.level == "permanent" or learning.action != "remind":
             continue
-        last = max(each.approved_at, each.evidence_at, fired.get(learning.id, Fired()).last)
+        last = max(approved.approved_at, approved.evidence_at, fired.get(learning.id, Fired()).last)
         if gone := references.gone(learning):
             why = f"it names {gone}, which is gone"
         elif (idle := (store.now() - last) // DAY) >= store.config[DreamSettings].stale_days:
@@ -85,9 +85,9 @@ def staleness(
             MODULE,
             "retire",
             "archive",
-            (each,),
+            (approved,),
             text=f"Archive the stale {learning.id}: {why}.",
-            changes=archiving(store, each),
+            changes=archiving(store, approved),
             reason=f'It says "{brief(learning.text)}" To keep it for good, run: '
             f"plasticity promote {learning.id} --permanent --keep-scope.",
         )
@@ -117,7 +117,7 @@ def _releasing(current: Approved) -> Proposal:
 class References:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._folders = {each.id: each.folder for each in store.sessions.projects()}
+        self._folders = {project.id: project.folder for project in store.sessions.projects()}
         self._ran = Uses(store.db).programs_that_ran(store.now() // DAY - 30)
         self._paths = cache(_paths)
         self._is_installed = cache(self._look_for)

@@ -30,24 +30,24 @@ def triggers(
     for session in store.sessions.all():
         for scope in {session.project, GLOBAL}:
             starts[scope].append(session.started)
-    for each in learnings:
-        learning, times = each.learning, fired.get(each.learning.id, Fired())
+    for approved in learnings:
+        learning, times = approved.learning, fired.get(approved.learning.id, Fired())
         if learning.absorbed_by or learning.when.always:
             continue
         chances = len(starts[learning.scope]) - bisect_left(
-            starts[learning.scope], each.approved_at
+            starts[learning.scope], approved.approved_at
         )
         # A guard should seldom fire, and a learning for one agent or machine has fewer chances.
         judged = chances >= settings.min_sessions and learning.action == "remind"
-        judged = judged and learning.only == Only() and not each.trial
-        waited = store.now() - each.approved_at >= _FAIR_CHANCE_DAYS * DAY
+        judged = judged and learning.only == Only() and not approved.trial
+        waited = store.now() - approved.approved_at >= _FAIR_CHANCE_DAYS * DAY
         if fault := _fault(learning.when):
-            yield _mending(store, each, fault)
+            yield _mending(store, approved, fault)
         elif judged and waited and not times.times and learning.level != "permanent":
-            yield _mending(store, each, f"has never fired in {chances} sessions", idle=True)
+            yield _mending(store, approved, f"has never fired in {chances} sessions", idle=True)
         elif judged and _is_loose(learning.when) and times.sessions >= settings.too_often * chances:
             seen = f"{min(times.sessions, chances)} of {chances} sessions"
-            yield _mending(store, each, f"fires on nearly everything: in {seen}")
+            yield _mending(store, approved, f"fires on nearly everything: in {seen}")
 
 
 def _fault(when: Trigger) -> str:
@@ -82,7 +82,7 @@ def _narrowed(learning: Learning) -> Trigger | None:
         keywords=tuple(word for word in when.keywords if not set(terms(word)) <= topics.BROAD),
         phrase=tuple(filter(split, when.phrase)),
         path=tuple(glob for glob in when.path if glob not in _EVERY_PATH),
-        pattern=tuple(each for each in when.pattern if not _fault(Trigger(pattern=(each,)))),
+        pattern=tuple(item for item in when.pattern if not _fault(Trigger(pattern=(item,)))),
     )
     if kept == when or replace(kept, tools=()) == Trigger():
         kept = Trigger(keywords=topics.keywords_of(learning.text, 4))

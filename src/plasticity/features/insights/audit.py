@@ -45,17 +45,20 @@ class AuditReport:
 def sample(store: Store) -> list[Sampled]:
     """Every candidate of 20 random sessions. The sample stays as it is until `restart`."""
     listed = store.candidates.listed()
-    pool = [each for each in listed if each.source == "model"] or listed
+    pool = [candidate for candidate in listed if candidate.source == "model"] or listed
     marks = {key: bool(real) for key, real in store.db.execute("SELECT * FROM marks")}
     seed = store.db.get(_SEED)
     chosen = set(store.db.get(_SESSIONS).split("\n"))
     # Hashes, so that a forgotten session's id is not kept here.
-    names = {sha256(f"{seed}{e.session}"): e.session for each in pool for e in each.evidence}
+    names = {sha256(f"{seed}{e.session}"): e.session for c in pool for e in c.evidence}
     drawn = sorted(names, key=lambda name: (name not in chosen, name))[:SESSIONS]
     store.db.set(_SESSIONS, "\n".join(drawn))
     sessions = {names[name] for name in drawn}
-    found = (each for each in pool if any(e.session in sessions for e in each.evidence))
-    return [Sampled(each, marks.get(each.key)) for each in sorted(found, key=lambda c: c.key)]
+    found = (c for c in pool if any(e.session in sessions for e in c.evidence))
+    return [
+        Sampled(candidate, marks.get(candidate.key))
+        for candidate in sorted(found, key=lambda c: c.key)
+    ]
 
 
 def mark(store: Store, key: str, real: bool) -> None:
@@ -73,14 +76,14 @@ def restart(store: Store) -> None:
 
 def report(store: Store) -> AuditReport:
     items = sample(store)
-    real = sum(each.real is True for each in items)
-    marked = sum(each.real is not None for each in items)
+    real = sum(item.real is True for item in items)
+    marked = sum(item.real is not None for item in items)
     verdict = "incomplete"
     if items and real / len(items) >= GATE:
         verdict = "pass"
     elif items and (real + len(items) - marked) / len(items) < GATE:
         verdict = "fail"
-    asked = [each for each in Extractions(store.db).all().values() if each.calls]
+    asked = [row for row in Extractions(store.db).all().values() if row.calls]
     return AuditReport(
         source=items[0].candidate.source if items else "detector",
         sessions=len(store.db.get(_SESSIONS).split()),
@@ -90,8 +93,8 @@ def report(store: Store) -> AuditReport:
         share_real=real / marked if marked else None,
         gate=GATE,
         verdict=verdict,
-        calls=sum(each.calls for each in asked),
-        valid_answers=sum(each.valid for each in asked),
-        dropped=sum(each.dropped for each in asked),
-        cost_per_session=sum(each.dollars for each in asked) / len(asked) if asked else None,
+        calls=sum(row.calls for row in asked),
+        valid_answers=sum(row.valid for row in asked),
+        dropped=sum(row.dropped for row in asked),
+        cost_per_session=sum(row.dollars for row in asked) / len(asked) if asked else None,
     )

@@ -43,7 +43,7 @@ def _corrections(usage: Usage) -> Insight | None:
     total = usage.total
     if not total.corrections or not total.steered:
         return None
-    running = list(accumulate(each.steered for each in usage.periods))
+    running = list(accumulate(period.steered for period in usage.periods))
     middle = 1 + min(range(len(running)), key=lambda n: abs(2 * running[n] - total.steered))
     earlier, later = combined(usage.periods[:middle]), combined(usage.periods[middle:])
     before, after = earlier.corrections_per_session, later.corrections_per_session
@@ -73,13 +73,13 @@ def _unreliable(usage: Usage) -> Insight | None:
     usual = total.errors / max(total.calls, 1)
     told = usage.errors[0].where if usage.errors else ""
     poor = [
-        each
-        for each in usage.commands
-        if each.errors >= _ENOUGH_CALLS and each.error_rate > 2 * usual and each.name != told
+        use
+        for use in usage.commands
+        if use.errors >= _ENOUGH_CALLS and use.error_rate > 2 * usual and use.name != told
     ]
     if not poor:
         return None
-    worst = max(poor, key=lambda each: each.errors * each.error_rate)
+    worst = max(poor, key=lambda use: use.errors * use.error_rate)
     return Insight(
         "commands",
         f"`{worst.name}` fails {worst.error_rate:.0%} of the time.",
@@ -89,10 +89,10 @@ def _unreliable(usage: Usage) -> Insight | None:
 
 
 def _slowest(usage: Usage) -> Insight | None:
-    seconds = sum(each.seconds for each in usage.commands)
+    seconds = sum(use.seconds for use in usage.commands)
     if seconds < 600 or len(usage.commands) < 3:
         return None
-    top = max(usage.commands, key=lambda each: each.seconds)
+    top = max(usage.commands, key=lambda use: use.seconds)
     return Insight(
         "commands",
         f"`{top.name}` takes {top.seconds / seconds:.0%} of the time in the shell.",
@@ -142,7 +142,7 @@ class Insights:
         total = self.usage.total
         return {
             "findings": [
-                {**asdict(each), "text": f"{each.headline} {each.detail}"} for each in self.findings
+                {**asdict(item), "text": f"{item.headline} {item.detail}"} for item in self.findings
             ],
             "sessions": total.sessions,
             "tool_calls": total.calls,

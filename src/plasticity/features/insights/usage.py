@@ -86,12 +86,12 @@ class Usage:
     @property
     def subagent_share(self) -> float:
         calls = self.total.calls
-        return sum(each.calls for each in self.subagents) / calls if calls else 0
+        return sum(use.calls for use in self.subagents) / calls if calls else 0
 
 
 def combined(periods: list[Period]) -> Period:
     names = ("sessions", "calls", "errors", "steered", "corrections", "injected", "spend")
-    sums: dict[str, Any] = {name: sum(getattr(each, name) for each in periods) for name in names}
+    sums: dict[str, Any] = {name: sum(getattr(p, name) for p in periods) for name in names}
     return Period(periods[0].start if periods else "", "Total", **sums)
 
 
@@ -121,7 +121,7 @@ def usage(store: Store, days: int | None = None) -> Usage:
     """Of the last `days`, or of all history. Days are in UTC, as the rollups are."""
     since = max(store.now() // DAY - days + 1, 0) * DAY if days else 0
     store.firings.collect()
-    sessions = [each for each in store.sessions.all() if each.ended >= since]
+    sessions = [session for session in store.sessions.all() if session.ended >= since]
     daily = store.db.execute(
         f"""SELECT day * 86400, project, machine, sum(calls), sum(errors) FROM {_ROLLUPS}
             GROUP BY day, project, machine""",
@@ -135,7 +135,7 @@ def usage(store: Store, days: int | None = None) -> Usage:
     names = store.sessions.project_names() | {"global": "(no project)"}
     spent = [(day * DAY, dollars) for day, _, dollars in Spend(store.db).by_day(since - 1)]
 
-    moments = [each.started for each in sessions] + [row[0] for row in daily]
+    moments = [session.started for session in sessions] + [row[0] for row in daily]
     moments += [at for at, _ in injected] + [at for at, _ in spent]
     unit, periods, period_of = _calendar([min(max(at, since), store.now()) for at in moments if at])
     for session in sessions:

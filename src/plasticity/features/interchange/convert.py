@@ -137,7 +137,7 @@ def from_native(file: Path, found: Native, project: Project) -> ImportItem:
 
 def on_keywords(text: str, about: str = "", hints: str = "") -> Trigger:
     """The words of the prose trigger `about`, topped up from the rest if they say too little."""
-    about, hints, text = (each.replace(MASK, " ") for each in (about, hints, text))
+    about, hints, text = (approved.replace(MASK, " ") for approved in (about, hints, text))
     words = _specific_words(about) or (
         (" ".join(broad),) if (broad := topics.keywords_of(about)) else ()
     )

@@ -63,14 +63,14 @@ def host_folders(store: Store, here: str) -> list[Path]:
     roots = [*_roots(paths.user), own / "homunculus"]
     projects = [
         project_of(here).folder or here,
-        *(each.folder for each in store.sessions.projects()),
+        *(project.folder for project in store.sessions.projects()),
     ]
-    projects += [each.folder for root in roots for each in listed_in(root).values()]
+    projects += [project.folder for root in roots for project in listed_in(root).values()]
     transcripts = hosts.DEFAULT.transcript_folder(paths)
-    projects += [folder_named(each.name) for each in sorted(transcripts.glob("*"))]
+    projects += [folder_named(path.name) for path in sorted(transcripts.glob("*"))]
     # With CLAUDE_CONFIG_DIR set, `~/.claude` belongs to another profile.
-    local = [Path(each, ".claude") for each in projects if each and Path(each) != paths.user]
-    return [each for each in dict.fromkeys([own, *local]) if os.path.isdir(each)]
+    local = [Path(f, ".claude") for f in projects if f and Path(f) != paths.user]
+    return [folder for folder in dict.fromkeys([own, *local]) if os.path.isdir(folder)]
 
 
 def learned(store: Store, folders: Iterable[Path]) -> list[ToolPath]:
@@ -83,7 +83,7 @@ def learned(store: Store, folders: Iterable[Path]) -> list[ToolPath]:
             found += [
                 ToolPath(tool, path) for path in sorted(folder.glob(pattern)) if path.exists()
             ]
-    return list({each.path: each for each in found}.values())
+    return list({item.path: item for item in found}.values())
 
 
 def installed(folders: Iterable[Path]) -> Iterator[ToolPath]:
@@ -169,7 +169,7 @@ def without_old_tools(settings: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _remainder(group: Any) -> list[Any]:
-    kept = [each for each in _handlers(group) if not tool_of(_command(each))]
+    kept = [approved for approved in _handlers(group) if not tool_of(_command(approved))]
     if len(kept) == len(_handlers(group)):
         return [group]
     return [{**group, "hooks": kept}] if kept else []

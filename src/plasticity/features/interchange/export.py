@@ -36,10 +36,10 @@ class Export:
 
 def select(store: Store, scopes: Collection[str], domains: Collection[str]) -> list[Approved]:
     return [
-        each
-        for each in store.in_force()
-        if (not scopes or each.learning.scope in scopes)
-        and (not domains or each.learning.domain in map(str.lower, domains))
+        approved
+        for approved in store.in_force()
+        if (not scopes or approved.learning.scope in scopes)
+        and (not domains or approved.learning.domain in map(str.lower, domains))
     ]
 
 
@@ -49,25 +49,25 @@ def export(
     names = store.sessions.project_names()
     parts: list[tuple[Approved, str]] = []
     withheld, drafts = {}, []
-    for each in sorted(map(sharing.without_evidence, learnings), key=lambda e: e.learning.id):
-        learning, project = each.learning, names.get(each.learning.scope, "")
+    for evidence in sorted(map(sharing.without_evidence, learnings), key=lambda e: e.learning.id):
+        learning, project = evidence.learning, names.get(evidence.learning.scope, "")
         if form == "plasticity":
-            text = f"{each.source}\n{project}"
+            text = f"{evidence.source}\n{project}"
         elif learning.level == "draft":
             drafts.append(learning.id)
             continue
         else:
-            text = _instinct(each, project) if form == "ecc" else _rule(learning)
+            text = _instinct(evidence, project) if form == "ecc" else _rule(learning)
         if found := sharing.private_parts(store, learning, text, allowed):
             withheld[learning.id] = found
         else:
-            parts.append((each, text))
+            parts.append((evidence, text))
     if form == "plasticity":
-        whole = native.render((each for each, _ in parts), names)
+        whole = native.render((approved for approved, _ in parts), names)
     else:
         texts = [text for _, text in parts]
         whole = _ECC_HEADER + "".join(texts) if form == "ecc" else bullets.render_block(texts)
-    return Export(form, whole, [each.learning.id for each, _ in parts], withheld, drafts)
+    return Export(form, whole, [approved.learning.id for approved, _ in parts], withheld, drafts)
 
 
 def write(made: Export, path: Path, overwrite: bool = False) -> None:

@@ -35,8 +35,8 @@ def ignoring(paths: Iterable[Path], git_folder: Path) -> list[Ignored]:
     for path in paths:
         inside = [path, *islice(path.rglob("*"), _LOOKED_AT)] if path.is_dir() else [path]
         for root, rules in _rule_sets(path, path.is_relative_to(git_folder)):
-            for each in inside:
-                name = each.relative_to(root).as_posix()
+            for entry in inside:
+                name = entry.relative_to(root).as_posix()
                 rule = next((rule for rule in rules if rule.regex.match(name)), None)
                 if rule and not rule.includes:
                     found[rule.file, rule.line, path] = Ignored(*rule[:3], path)
@@ -48,7 +48,7 @@ def _rule_sets(path: Path, with_git: bool) -> Iterator[tuple[Path, list[_Rule]]]
     for root in path.parents:
         if rules := list(_read(root / ".stignore", set())):
             yield root, rules
-        if with_git and any((each / ".git").exists() for each in (root, *root.parents)):
+        if with_git and any((path / ".git").exists() for path in (root, *root.parents)):
             yield root, list(_read(root / ".gitignore", set()))[::-1]
 
 

@@ -45,17 +45,17 @@ class Imported:
     @property
     def refused(self) -> bool:
         """Whether input was turned away and nothing came of the rest."""
-        usable = self.proposals or any(each.repeat for each in self.skipped)
-        return not usable and any(each.refused for each in self.skipped)
+        usable = self.proposals or any(skip.repeat for skip in self.skipped)
+        return not usable and any(skip.refused for skip in self.skipped)
 
     def verdicts(self) -> dict[str, int]:
-        return dict(Counter(ImportData.of(each).verdict for each in self.proposals).most_common())
+        return dict(Counter(ImportData.of(p).verdict for p in self.proposals).most_common())
 
     def summary(self) -> dict[str, Any]:
         return {
             "found": self.found,
             "proposed": len(self.proposals),
-            "skipped": [{"file": each.file, "reason": each.reason} for each in self.skipped],
+            "skipped": [{"file": skip.file, "reason": skip.reason} for skip in self.skipped],
             "notes": self.notes,
             "verdicts": self.verdicts(),
             "items": [
@@ -95,10 +95,10 @@ def import_paths(
             skipped.append(_skip(file, name, str(error), refused=True))
         finder.notes.clear()
     with store.lock(), store.db.transaction():
-        waiting = {each.key for each in store.proposals.open()}
-        store.proposals.remove(waiting.intersection(superseded) - {each.key for each in items})
+        waiting = {proposal.key for proposal in store.proposals.open()}
+        store.proposals.remove(waiting.intersection(superseded) - {item.key for item in items})
         proposals = _queue(store, list(_new(store, items, skipped)), local)
-    skipped.sort(key=lambda each: each.file)
+    skipped.sort(key=lambda skip: skip.file)
     return Imported(len(entries), proposals, skipped, [excerpt(n, 300) for n in notes])
 
 
@@ -115,48 +115,48 @@ def _item(file: Path, entry: Foreign | Native, project: Project) -> ImportItem:
 
 
 def _new(store: Store, items: Sequence[ImportItem], skipped: list[Skipped]) -> Iterator[ImportItem]:
-    in_force = {each.learning.id: each.learning for each in store.in_force()}
+    in_force = {approved.learning.id: approved.learning for approved in store.in_force()}
     seen: dict[str, Path] = {}
-    for each in items:
-        name, key = each.learning.id, each.key
+    for item in items:
+        name, key = item.learning.id, item.key
         if key in seen:
             reason = f"the same record is in {seen[key].name}"
-        elif in_force.get(name) == each.learning:
+        elif in_force.get(name) == item.learning:
             reason = "it is already in force"
         # An export is also a backup, so what it holds may return after it was retired.
         elif (known := store.proposals.by_key(key)) and not (
-            each.source and known.status == "applied" and known.id not in in_force
+            item.source and known.status == "applied" and known.id not in in_force
         ):
             reason = f"it was imported before, and is {_DECIDED.get(known.status, 'waiting')}"
         else:
-            seen[key] = each.file
-            yield each
+            seen[key] = item.file
+            yield item
             continue
-        skipped.append(Skipped(each.file, f"{name}: {reason}", repeat=key not in seen))
+        skipped.append(Skipped(item.file, f"{name}: {reason}", repeat=key not in seen))
 
 
 def _queue(store: Store, items: list[ImportItem], local: bool) -> list[Proposal]:
-    for project in {each.project for each in items if each.project.id != GLOBAL}:
+    for project in {item.project for item in items if item.project.id != GLOBAL}:
         store.sessions.add_project(project)
     earlier = store.proposals.open()
     kept = [
-        each.learning
-        for each in earlier
-        if each.learning and each.source == SOURCE and ImportData.of(each).verdict in KEPT
+        item.learning
+        for item in earlier
+        if item.learning and item.source == SOURCE and ImportData.of(item).verdict in KEPT
     ]
     assessments = presort(store, items, kept, local)
-    promised = [each.learning for each in store.learnings.all()]
-    promised += [each.learning for each in earlier if each.learning]
-    fitted = _within_budget(items, assessments, [each for each in promised if each.when.always])
+    promised = [approved.learning for approved in store.learnings.all()]
+    promised += [proposal.learning for proposal in earlier if proposal.learning]
+    fitted = _within_budget(items, assessments, [rule for rule in promised if rule.when.always])
     proposals = [_proposal(a.key, b, c) for a, b, c in zip(items, fitted, assessments, strict=True)]
     added = store.proposals.offer(proposals, again=True)
     # Earlier imports are regrouped too, so that ten imports make no more cards than one.
-    waiting = [each for each in store.proposals.open() if each.source == SOURCE]
+    waiting = [proposal for proposal in store.proposals.open() if proposal.source == SOURCE]
     titles = themes(waiting, len({e.theme or e.source for e in earlier if e.source != SOURCE}))
-    for each in waiting:
-        if each.theme != titles[each.key]:
-            store.proposals.put(replace(each, theme=titles[each.key]))
-    return [replace(each, theme=titles[each.key]) for each in added]
+    for p in waiting:
+        if p.theme != titles[p.key]:
+            store.proposals.put(replace(p, theme=titles[p.key]))
+    return [replace(proposal, theme=titles[proposal.key]) for proposal in added]
 
 
 def _within_budget(
@@ -167,12 +167,12 @@ def _within_budget(
     A bullet never asked to be always on, and may only fill half of the block.
     """
     fitted = list(items)
-    always_on = [(n, each) for n, each in enumerate(items) if each.learning.when.always]
+    always_on = [(n, item) for n, item in enumerate(items) if item.learning.when.always]
     always_on.sort(
         key=lambda w: (w[1].format == bullets.FORMAT, assessments[w[0]].verdict not in KEPT)
     )
-    for number, each in always_on:
-        learning, is_bullet = each.learning, each.format == bullets.FORMAT
+    for number, entry in always_on:
+        learning, is_bullet = entry.learning, entry.format == bullets.FORMAT
         if budget.used([*always, learning]) <= budget.LIMIT // (2 if is_bullet else 1):
             always.append(learning)
             continue
@@ -180,7 +180,7 @@ def _within_budget(
         when = replace(learning.when, always=False, keywords=words.keywords, phrase=words.phrase)
         full = () if is_bullet else ("The always-on block is full, so it fires on keywords.",)
         fitted[number] = dataclasses.replace(
-            each, learning=replace(learning, when=when), source="", warnings=each.warnings + full
+            entry, learning=replace(learning, when=when), source="", warnings=entry.warnings + full
         )
     return fitted
 
@@ -191,31 +191,31 @@ def _lock(learning: Learning) -> str:
     return untrusted.harm(learning.text)
 
 
-def _proposal(key: str, each: ImportItem, assessment: Assessment) -> Proposal:
-    learning = each.learning
-    change = LearningChange(id=learning.id, before=None, after=each.source, learning=learning)
+def _proposal(key: str, item: ImportItem, assessment: Assessment) -> Proposal:
+    learning = item.learning
+    change = LearningChange(id=learning.id, before=None, after=item.source, learning=learning)
     locked = _lock(learning)
     kept = assessment.verdict in KEPT
-    advice: Advice = "ask" if each.warnings or assessment.disputed or locked else "approve"
+    advice: Advice = "ask" if item.warnings or assessment.disputed or locked else "approve"
     # A guard's message may well name the harm that it stops.
     if not kept or (locked and learning.action == "remind"):
         advice = "reject"
-    quotes = each.evidence or (("",) if each.last_seen else ())
+    quotes = item.evidence or (("",) if item.last_seen else ())
     return Proposal(
         id=learning.id,
         key=key,
         kind="add",
         source=SOURCE,
         text=learning.text,
-        changes=(change if each.source else changes.adding(learning),),
+        changes=(change if item.source else changes.adding(learning),),
         advice=advice,
         reason=f"{assessment.verdict}. {_READ_FIRST if locked and kept else assessment.reason}",
-        confidence=each.confidence,
-        sessions=each.sessions,
-        evidence=tuple(Evidence(session="", uuid="", at=each.last_seen, quote=q) for q in quotes),
+        confidence=item.confidence,
+        sessions=item.sessions,
+        evidence=tuple(Evidence(session="", uuid="", at=item.last_seen, quote=q) for q in quotes),
         locked=locked,
-        warnings=each.warnings,
+        warnings=item.warnings,
         data=ImportData(
-            assessment.verdict, "" if learning.scope == GLOBAL else each.project.name
+            assessment.verdict, "" if learning.scope == GLOBAL else item.project.name
         ).stored(),
     )

@@ -43,8 +43,8 @@ class RetirePlan:
             "archive": self.archive,
             "hooks": [{"file": e.path, **hook._asdict()} for e in self.edits for hook in e.hooks],
             "plugins": [{"file": e.path, "name": name} for e in self.edits for name in e.plugins],
-            "moves": [each._asdict() for each in self.moves],
-            "ignored": [each._asdict() for each in self.ignored],
+            "moves": [move._asdict() for move in self.moves],
+            "ignored": [rule._asdict() for rule in self.ignored],
             "elsewhere": ELSEWHERE,
         }
 
@@ -52,12 +52,12 @@ class RetirePlan:
 def plan(store: Store, folders: list[Path]) -> RetirePlan:
     """`folders` are the Claude folders to look in. Nothing is written."""
     learned = [e for e in discovery.learned(store, folders) if e.tool != discovery.AUTO_MEMORY]
-    found = {each.path: each for each in (*discovery.installed(folders), *learned)}
+    found = {item.path: item for item in (*discovery.installed(folders), *learned)}
     host_folder = hosts.DEFAULT.folder(store.paths)
     ours = (store.paths.home, store.paths.state, host_folder)
     moves = [
-        each
-        for path, each in sorted(found.items())
+        item
+        for path, item in sorted(found.items())
         if found.keys().isdisjoint(path.parents) and not any(p.is_relative_to(path) for p in ours)
     ]
     moves = list({e.path.parent.resolve() / e.path.name: e for e in moves}.values())
@@ -66,8 +66,8 @@ def plan(store: Store, folders: list[Path]) -> RetirePlan:
     # In the state folder, because observation logs hold secrets and must not be synced.
     archives = store.paths.state / "retired"
     today = time.strftime("%Y-%m-%d", time.localtime(store.now()))
-    archive = archives / unique(today, {each.name for each in archives.glob("*")})
-    touched = [*(each.path for each in edits), *(each.path for each in moves)]
+    archive = archives / unique(today, {path.name for path in archives.glob("*")})
+    touched = [*(edit.path for edit in edits), *(move.path for move in moves)]
     return RetirePlan(archive, edits, moves, ignore_rules.ignoring(touched, host_folder))
 
 

@@ -39,32 +39,32 @@ def presort(
         kept.add(Meaning(learning.text), learning)
     found: dict[int, Assessment] = {}
     # The best comes first, so that it is the one that its duplicates give way to.
-    for number, each in sorted(enumerate(items), key=lambda pair: _rank(pair[1])):
-        meaning = Meaning(each.learning.text)
+    for number, item in sorted(enumerate(items), key=lambda pair: _rank(pair[1])):
+        meaning = Meaning(item.learning.text)
         found[number] = (
-            _encoded(each, covered)
-            or _merge(each.learning, meaning, kept)
-            or _stale(each, store.now(), local)
-            or _weak(each, meaning)
-            or _keep(each, meaning, kept)
+            _encoded(item, covered)
+            or _merge(item.learning, meaning, kept)
+            or _stale(item, store.now(), local)
+            or _weak(item, meaning)
+            or _keep(item, meaning, kept)
         )
         if found[number].verdict in KEPT:
-            kept.add(meaning, each.learning)
+            kept.add(meaning, item.learning)
     return [found[number] for number in range(len(items))]
 
 
-def _rank(each: ImportItem) -> tuple[bool, bool, float, str]:
-    return each.unreviewed, each.learning.scope != GLOBAL, -each.confidence, each.learning.id
+def _rank(item: ImportItem) -> tuple[bool, bool, float, str]:
+    return item.unreviewed, item.learning.scope != GLOBAL, -item.confidence, item.learning.id
 
 
-def _encoded(each: ImportItem, covered: ExistingRules) -> Assessment | None:
-    source = covered.find(each.learning)
+def _encoded(item: ImportItem, covered: ExistingRules) -> Assessment | None:
+    source = covered.find(item.learning)
     if isinstance(source, Path):
         # Words in a file cannot stop a call, and a file does not cover its own bullets.
-        if each.learning.action != "remind" or source.resolve() == each.file.resolve():
+        if item.learning.action != "remind" or source.resolve() == item.file.resolve():
             return None
         return Assessment("ENCODED", f"{source.parent.name}/{source.name} already says this.")
-    if source is None or each.learning.action not in ("remind", source.action):
+    if source is None or item.learning.action not in ("remind", source.action):
         return None
     return Assessment("ENCODED", f"The learning {source.id} already says this.")
 
@@ -81,37 +81,37 @@ def _merge(learning: Learning, meaning: Meaning, kept: Neighbours[Learning]) -> 
     return None
 
 
-def _stale(each: ImportItem, now: int, local: bool) -> Assessment | None:
-    folder = each.project.folder
+def _stale(item: ImportItem, now: int, local: bool) -> Assessment | None:
+    folder = item.project.folder
     if local and folder and not os.path.isdir(folder):
-        return Assessment("STALE", f"The folder of the project {each.project.name} is gone.")
-    named = _FILE.findall(each.learning.text) if folder and os.path.isdir(folder) else []
+        return Assessment("STALE", f"The folder of the project {item.project.name} is gone.")
+    named = _FILE.findall(item.learning.text) if folder and os.path.isdir(folder) else []
     # Only where the top folder exists is a path sure to be meant from the project's root.
     named = [name for name in named if os.path.isdir(Path(folder, name.partition("/")[0]))]
     if named and not any(os.path.exists(Path(folder, name)) for name in named):
         return Assessment("STALE", f"It is about {named[0]}, which is not in the project.")
-    idle = (now - each.last_seen) // DAY if each.last_seen else 0
-    worn = confidence.aged(each.confidence, idle) < confidence.MODERATE
-    if each.learning.level != "permanent" and idle > (_IDLE_DAYS if worn else _ABANDONED_DAYS):
+    idle = (now - item.last_seen) // DAY if item.last_seen else 0
+    worn = confidence.aged(item.confidence, idle) < confidence.MODERATE
+    if item.learning.level != "permanent" and idle > (_IDLE_DAYS if worn else _ABANDONED_DAYS):
         return Assessment("STALE", f"It was last seen {idle:,} days ago.")
     return None
 
 
-def _weak(each: ImportItem, meaning: Meaning) -> Assessment | None:
-    if each.confidence < confidence.MODERATE:
+def _weak(item: ImportItem, meaning: Meaning) -> Assessment | None:
+    if item.confidence < confidence.MODERATE:
         return Assessment("WEAK", "There is little evidence for it.")
-    if each.unreviewed:
+    if item.unreviewed:
         return Assessment("WEAK", "It is a draft that nobody has reviewed.")
-    if len(meaning.terms) < 2 and each.learning.text.isascii():
+    if len(meaning.terms) < 2 and item.learning.text.isascii():
         return Assessment("WEAK", "It says too little to act on.")
     return None
 
 
-def _keep(each: ImportItem, meaning: Meaning, kept: Neighbours[Learning]) -> Assessment:
-    scope = each.learning.scope
+def _keep(item: ImportItem, meaning: Meaning, kept: Neighbours[Learning]) -> Assessment:
+    scope = item.learning.scope
     verdict: Verdict = "KEEP" if scope == GLOBAL else "KEEP-PROJECT"
     for other, kept_one in kept.near(meaning):
         if kept_one.scope in (GLOBAL, scope) and meaning.contradicts(other):
             return Assessment(verdict, f"It may contradict {kept_one.id}; keep one.", disputed=True)
-    where = "that you have" if scope == GLOBAL else f"in the project {each.project.name}"
+    where = "that you have" if scope == GLOBAL else f"in the project {item.project.name}"
     return Assessment(verdict, f"Nothing {where} says this yet.")

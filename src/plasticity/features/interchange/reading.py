@@ -97,7 +97,7 @@ def _not_for_import(path: Path, named: bool) -> str:
         return "it is a sync tool's conflict copy"
     if path.suffix.lower() not in _SUFFIXES:
         return "it is not Markdown, YAML or JSON"
-    derived = (each for each in path.parents[:3] if each.name in _DERIVED)
+    derived = (entry for entry in path.parents[:3] if entry.name in _DERIVED)
     return next((_DERIVED[e.name] for e in derived if (e.parent / "instincts").is_dir()), "")
 
 
@@ -135,7 +135,7 @@ def _entries(path: Path, source: str, named: bool) -> Iterator[Entry]:
         records = _by_heading(text)
         stem = path.parent.name if path.stem.lower() == "skill" else path.stem
         name = {"name": stem} if len(records) == 1 and "**id" not in text.lower() else {}
-        yield from (record.read(name, each, _kind(path, {})) for each in records)
+        yield from (record.read(name, part, _kind(path, {})) for part in records)
     elif suffix != ".md":
         data = loose.load(_FENCES.sub("", text))
         if isinstance(data, dict) and isinstance(data.get("instinct"), dict):
@@ -159,7 +159,7 @@ def _json(text: str) -> Any:
         raise PlasticityError("its JSON is nested too deeply, or has a huge number") from None
     level = [data]
     for _ in range(DEPTH_LIMIT):
-        nested = (each for each in level if isinstance(each, (dict, list)))
+        nested = (value for value in level if isinstance(value, (dict, list)))
         level = [item for e in nested for item in (e.values() if isinstance(e, dict) else e)]
     if level:
         raise PlasticityError(f"it is nested deeper than {DEPTH_LIMIT} levels")
@@ -183,7 +183,7 @@ def _record(path: Path, head: dict[str, Any], body: str) -> Iterator[Entry]:
 
 
 def _kind(path: Path, head: dict[str, Any]) -> str:
-    folders = [each.name.lower() for each in path.parents[:2]]
+    folders = [entry.name.lower() for entry in path.parents[:2]]
     if "id" in head or "trigger" in head:
         return "instinct"
     typed = record.Fields(head)("type").lower() in ("user", "feedback", "project", "reference")
@@ -203,6 +203,6 @@ def _by_heading(text: str) -> list[str]:
                 else:
                     parts[-1].append(line)
             texts = ["\n".join(part) for part in parts]
-            if all(len(_STATES_ACTION.findall(each)) <= 1 for each in texts):
-                return [each for each in texts if _STATES_ACTION.search(each)]
+            if all(len(_STATES_ACTION.findall(part)) <= 1 for part in texts):
+                return [part for part in texts if _STATES_ACTION.search(part)]
     return [text]

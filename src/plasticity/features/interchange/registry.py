@@ -27,8 +27,8 @@ _HEX_ID = re.compile(r"[0-9a-f]{12}(?:[0-9a-f]{4})?")
 class ProjectFinder:
     def __init__(self, paths: Paths, known: Iterable[Project], here: Project) -> None:
         self._paths, self._here = paths, here
-        self._known = [each for each in (*known, here) if each.id != GLOBAL]
-        self._by_id = {name: each for each in self._known for name in foreign_ids(each)}
+        self._known = [project for project in (*known, here) if project.id != GLOBAL]
+        self._by_id = {name: project for project in self._known for name in foreign_ids(project)}
         self.notes: dict[str, None] = {}
         """What had to be assumed, in order and without repeats."""
         self._listed = cache(listed_in)
@@ -96,7 +96,7 @@ class ProjectFinder:
         )
 
     def _named(self, name: str) -> Project | None:
-        same = {each.id: each for each in self._known if each.name.casefold() == name.casefold()}
+        same = {p.id: p for p in self._known if p.name.casefold() == name.casefold()}
         return same.popitem()[1] if len(same) == 1 else None
 
     def _project_at(self, folder: str) -> Project:

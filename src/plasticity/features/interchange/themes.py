@@ -49,9 +49,11 @@ def themes(proposals: Sequence[Proposal], other_cards: int) -> dict[str, str]:
     """A title for each proposal, by its key."""
     limit = max(_DIGEST_CARDS - other_cards, _SURE_CARDS)
     groups: defaultdict[tuple[str, ...], list[Proposal]] = defaultdict(list)
-    for each in proposals:
-        kept = _verdict(each) == "KEEP"
-        groups[_verdict(each), *((_place(each), _domain(each)) if kept else ())].append(each)
+    for proposal in proposals:
+        kept = _verdict(proposal) == "KEEP"
+        groups[_verdict(proposal), *((_place(proposal), _domain(proposal)) if kept else ())].append(
+            proposal
+        )
     cards = [_Theme(key[0], items) for key, items in groups.items()]
     while len(cards) > limit or _is_lopsided(cards, limit):
         cards = _join_smallest(cards)
@@ -62,7 +64,7 @@ def themes(proposals: Sequence[Proposal], other_cards: int) -> dict[str, str]:
         title = _title(card)
         if title in titles.values():
             title = f"{title}, part {len(set(titles.values())) + 1}"
-        titles |= dict.fromkeys((each.key for each in card.items), title)
+        titles |= dict.fromkeys((proposal.key for proposal in card.items), title)
     return titles
 
 
@@ -116,7 +118,7 @@ def _split_largest(cards: list[_Theme]) -> list[_Theme] | None:
         if len(card) <= _COMFORTABLE:
             break
         if halves := _split_by(card, _place) or _split_by(card, _domain) or _split_by_word(card):
-            return [*(each for each in cards if each is not card), *halves]
+            return [*(other for other in cards if other is not card), *halves]
     return None
 
 
@@ -124,25 +126,25 @@ def _split_by(card: _Theme, trait: Callable[[Proposal], str]) -> list[_Theme]:
     commonest, number = Counter(map(trait, card.items)).most_common(1)[0]
     if not len(card) / 5 <= number <= len(card) * 4 / 5:
         return []
-    return _parted(card, lambda each: trait(each) == commonest, card.word)
+    return _parted(card, lambda proposal: trait(proposal) == commonest, card.word)
 
 
 def _split_by_word(card: _Theme) -> list[_Theme]:
-    subjects = {each.key: _subject(each) for each in card.items}
+    subjects = {proposal.key: _subject(proposal) for proposal in card.items}
     counts = Counter(term for subject in subjects.values() for term in subject)
     half = len(card) / 2
-    term = min(counts, key=lambda each: (abs(counts[each] - half), each), default="")
+    term = min(counts, key=lambda item: (abs(counts[item] - half), item), default="")
     if not 3 <= counts[term] <= len(card) - 3:
         return []
     word = next(subject[term] for subject in subjects.values() if term in subject)
     word = f"{card.word} and {word}" if card.word else word
-    return _parted(card, lambda each: term in subjects[each.key], word)
+    return _parted(card, lambda item: term in subjects[item.key], word)
 
 
 def _parted(card: _Theme, belongs: Callable[[Proposal], bool], word: str) -> list[_Theme]:
     return [
-        _Theme(card.verdict, [each for each in card.items if belongs(each)], word),
-        _Theme(card.verdict, [each for each in card.items if not belongs(each)], card.word),
+        _Theme(card.verdict, [proposal for proposal in card.items if belongs(proposal)], word),
+        _Theme(card.verdict, [p for p in card.items if not belongs(p)], card.word),
     ]
 
 
@@ -165,7 +167,7 @@ def _title(card: _Theme) -> str:
 
 
 def _commonest(card: _Theme) -> str:
-    subjects = [_subject(each) for each in card.items]
+    subjects = [_subject(proposal) for proposal in card.items]
     words = {term: word for subject in subjects for term, word in subject.items()}
     counts = Counter(term for subject in subjects for term in subject).most_common(3)
     common = [words[term] for term, number in counts if number >= 3]

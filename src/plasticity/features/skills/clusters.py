@@ -71,16 +71,16 @@ class Cluster:
 
     @property
     def approved(self) -> list[Approved]:
-        return [each.approved for each in self.members if each.approved]
+        return [member.approved for member in self.members if member.approved]
 
     @property
     def confidence(self) -> float:
-        return round(statistics.fmean([each.confidence for each in self.members] or [0.7]), 4)
+        return round(statistics.fmean([member.confidence for member in self.members] or [0.7]), 4)
 
     @property
     def domain(self) -> str:
         named = self.members[0].learning.domain if self.members else ""
-        text = " ".join([self.idea, *(each.learning.text for each in self.members)])
+        text = " ".join([self.idea, *(member.learning.text for member in self.members)])
         return named or topics.domain_of(text)
 
     @property
@@ -94,9 +94,9 @@ class Pool:
 
     def __init__(self, store: Store) -> None:
         self._members = list(_members(store))
-        subjects = [clusters.subject(each.learning) for each in self._members]
+        subjects = [clusters.subject(member.learning) for member in self._members]
         self._weights = Weights(subjects)
-        self._vectors = [self._weights.vector(each) for each in subjects]
+        self._vectors = [self._weights.vector(subject) for subject in subjects]
 
     def likeness(self, cluster: Cluster, text: str) -> float:
         """The mean cosine between `text` and the cluster's members."""
@@ -130,16 +130,16 @@ class Pool:
         few, vectors = len(numbers) <= _FEW, [self._vectors[number] for number in numbers]
         name = concepts(domain)
         if few:
-            vectors = [{t: w for t, w in each.items() if t not in name} for each in vectors]
+            vectors = [{t: w for t, w in vector.items() if t not in name} for vector in vectors]
         loose: list[int] = []
         for found in clusters.clusters(vectors, _RELATED_IF_FEW if few else _RELATED, LARGEST):
-            members = [numbers[each] for each in found]
+            members = [numbers[n] for n in found]
             if len(members) >= least:
                 yield members
             elif few:
                 loose += members
         # `rebase` and `commit` share no letters, but they do share a topic.
-        field = {t for each in name for t in _FIELD_OF.get(each, (each,))} - topics.BROAD
+        field = {t for term in name for t in _FIELD_OF.get(term, (term,))} - topics.BROAD
         by_topic: defaultdict[str, list[int]] = defaultdict(list)
         for number in loose:
             text = self._members[number].learning.text
@@ -148,7 +148,7 @@ class Pool:
                 by_topic[domain].append(number)
             elif topic in _NARROW_TOPICS:
                 by_topic[topic].append(number)
-        yield from (each for each in by_topic.values() if len(each) >= least)
+        yield from (group for group in by_topic.values() if len(group) >= least)
 
     def _cluster(self, numbers: list[int], scope: str) -> Cluster:
         summed = clusters.total(self._vectors[number] for number in numbers)
@@ -169,13 +169,13 @@ class Pool:
 
 def _members(store: Store) -> Iterator[Member]:
     """Best first. A file reaches every agent and machine, so nothing with `only` is grown."""
-    for each in store.in_force():
-        learning = each.learning
+    for approved in store.in_force():
+        learning = approved.learning
         is_grown = learning.absorbed_by or learning.passive
         if learning.level != "draft" and learning.only == Only() and not is_grown:
-            yield Member(learning, each.confidence, each)
+            yield Member(learning, approved.confidence, approved)
     # Overlapping steps of one routine share a proposal, so go back to its candidates.
-    waiting = {key for each in store.proposals.open() if not each.locked for key in each.candidates}
+    waiting = {key for p in store.proposals.open() if not p.locked for key in p.candidates}
     for candidate in store.candidates.listed() if waiting else ():
         if candidate.kind == "workflow" and candidate.key in waiting and candidate.draft:
             trust = confidence.from_sessions(candidate.sessions, candidate.strength)

@@ -65,7 +65,7 @@ def grow(
     store: Store, model: Model | None = None, options: GrowOptions | None = None
 ) -> list[Proposal]:
     grower = _Grower(store, model, options or GrowOptions())
-    return requeue(store, SOURCE, [grower.propose(each) for each in grower.clusters()])
+    return requeue(store, SOURCE, [grower.propose(cluster) for cluster in grower.clusters()])
 
 
 def _key(cluster: Cluster) -> str:
@@ -77,7 +77,7 @@ class _Grower:
     def __init__(self, store: Store, model: Model | None, options: GrowOptions) -> None:
         self._store, self._model, self._options = store, model, options
         self._pool, self._extensions = Pool(store), Extensions(store)
-        self._known = {each.key: each for each in store.proposals.of_source(SOURCE)}
+        self._known = {proposal.key: proposal for proposal in store.proposals.of_source(SOURCE)}
         self._projects = store.sessions.project_names()
         self._names: set[str] = set()
         self._enriched: set[Path] = set()
@@ -89,7 +89,7 @@ class _Grower:
         taken: set[str] = set()
         for idea, scope in ideas(self._store):
             if _key(cluster := self._pool.around(idea, scope, taken)) not in decided:
-                taken.update(each.learning.id for each in cluster.members)
+                taken.update(member.learning.id for member in cluster.members)
                 yield cluster
         skipped = {
             n for p in decided.values() if p.status == "rejected" for n in GrowData.of(p).members
@@ -102,7 +102,7 @@ class _Grower:
             # One more member is no reason to ask again.
             and sum(m.learning.id not in skipped for m in cluster.members) >= settings.min_learnings
         ]
-        found.sort(key=lambda each: (-_worth(each), _key(each)))
+        found.sort(key=lambda cluster: (-_worth(cluster), _key(cluster)))
         yield from found[: settings.max_clusters]
 
     def propose(self, cluster: Cluster) -> Proposal:
@@ -129,7 +129,7 @@ class _Grower:
             form = "enrich"
             self._enriched.add(skill.path)
         form = self._options.form if self._options.form in choices else form
-        texts = {each: _text(each, cluster, words, skill) for each in choices}
+        texts = {name: _text(name, cluster, words, skill) for name in choices}
         no_folder = (
             f"Project {project} has no known folder here, so its file would go in your user "
             "folder. To put it in the project, run `plasticity evolve` there."
@@ -142,7 +142,7 @@ class _Grower:
             text=texts[form],
             changes=choices[form],
             choices=choices,
-            learnings=tuple(each.learning.id for each in cluster.approved),
+            learnings=tuple(approved.learning.id for approved in cluster.approved),
             theme=THEME,
             reason=_reason(cluster),
             confidence=round(cluster.confidence, 2),
@@ -154,8 +154,8 @@ class _Grower:
     def _prose(self, cluster: Cluster) -> tuple[Prose, bool]:
         """The cluster's text, and whether the model wrote it. Its earlier text is reused."""
         plain, known = prose.plain(cluster), self._known.get(_key(cluster))
-        befores = {getattr(each, "before", None) for each in known.changes} if known else set()
-        current = all(sha256(each.source) in befores for each in cluster.approved)
+        befores = {getattr(change, "before", None) for change in known.changes} if known else set()
+        current = all(sha256(approved.source) in befores for approved in cluster.approved)
         if known and current and (written := GrowData.of(known).prose):
             return written, True
         better = prose.written(cluster, self._model, plain) if self._model else None
@@ -163,7 +163,7 @@ class _Grower:
 
     def _free_name(self, wanted: str, root: Path, scope: str) -> str:
         """A name that hides none of the owner's skills, commands or agents."""
-        taken = self._names | {each.name.lower() for each in self._extensions.seen_from(scope)}
+        taken = self._names | {skill.name.lower() for skill in self._extensions.seen_from(scope)}
         name = unique(wanted, taken)
         while any(path_of(root, form, name).exists() for form in get_args(Form)):
             taken.add(name)
@@ -174,11 +174,11 @@ class _Grower:
     def _closest_skill(self, cluster: Cluster) -> tuple[float, Extension | None]:
         skills = [e for e in self._extensions.seen_from(cluster.scope) if e.form == "skill"]
         if into := self._options.into.lower():
-            return 1.0, next((each for each in skills if each.name.lower() == into), None)
+            return 1.0, next((skill for skill in skills if skill.name.lower() == into), None)
         scored = (
-            (self._pool.likeness(cluster, f"{each.name} {each.description}"), each)
-            for each in skills
-            if not each.is_ours
+            (self._pool.likeness(cluster, f"{skill.name} {skill.description}"), skill)
+            for skill in skills
+            if not skill.is_ours
         )
         likeness, best = max(scored, key=lambda pair: pair[0], default=(0.0, None))
         return likeness, best if likeness >= _COULD_ENRICH else None
@@ -206,15 +206,15 @@ def _text(form: str, cluster: Cluster, words: Prose, skill: Extension | None) ->
 def _reason(cluster: Cluster) -> str:
     found = "You queued this idea." if cluster.idea else f"They are related, in {cluster.domain}."
     saved = sum(
-        len(each.learning.text)
-        for each in cluster.approved
-        if each.learning.when.always or each.learning.when.keywords or each.learning.when.phrase
+        len(item.learning.text)
+        for item in cluster.approved
+        if item.learning.when.always or item.learning.when.keywords or item.learning.when.phrase
     )
     return f"{found} In a file, {saved:,} characters leave the prompt budget." if saved else found
 
 
 def new_file(cluster: Cluster, words: Prose, form: Form, root: Path) -> tuple[Change, ...]:
-    points = [each.text for each in words.points] or [cluster.idea]
+    points = [point.text for point in words.points] or [cluster.idea]
     marks = (f"{n}." if form == "command" else "-" for n in range(1, len(points) + 1))
     listed = "\n".join(map(bullet, points, marks))
     body = "\n\n".join((f"# {words.title}", _OPENINGS[form], listed, _CLOSINGS[form]))
@@ -225,7 +225,7 @@ def new_file(cluster: Cluster, words: Prose, form: Form, root: Path) -> tuple[Ch
 
 
 def enriched(cluster: Cluster, words: Prose, skill: Extension) -> tuple[Change, ...]:
-    points = [each.text for each in words.points] or [cluster.idea]
+    points = [point.text for point in words.points] or [cluster.idea]
     source = extension.with_section(skill.source, words.title, points)
     file = FileChange(path=str(skill.path), before=sha256(skill.source), after=source)
     return file, *_absorbing(cluster, skill.label)
@@ -236,8 +236,8 @@ def passive_rule(store: Store, cluster: Cluster, words: Prose) -> tuple[Change, 
     members = [
         m for m in cluster.members if m.learning.action == "remind" and not m.learning.when.finish
     ]
-    names = {each.learning.id for each in members}
-    points = [bullet(each.text) for each in words.points if each.id in names]
+    names = {member.learning.id for member in members}
+    points = [bullet(point.text) for point in words.points if point.id in names]
     text = "\n".join([f"{words.title}:", *points])
     if len(members) < 2 or len(text) > TEXT_LIMIT:
         return ()
@@ -247,7 +247,7 @@ def passive_rule(store: Store, cluster: Cluster, words: Prose) -> tuple[Change, 
     rule = Learning(
         id=name,
         text=text,
-        when=amend.any_of([each.learning.when for each in members]),
+        when=amend.any_of([member.learning.when for member in members]),
         level="permanent" if any(m.learning.level == "permanent" for m in members) else "confirmed",
         scope=cluster.scope,
         domain=cluster.domain,
@@ -260,8 +260,8 @@ def passive_rule(store: Store, cluster: Cluster, words: Prose) -> tuple[Change, 
 def promoted(cluster: Cluster) -> tuple[Change, ...]:
     if cluster.scope == GLOBAL:
         return ()
-    return tuple(amend.setting(each, scope=GLOBAL) for each in cluster.approved)
+    return tuple(amend.setting(approved, scope=GLOBAL) for approved in cluster.approved)
 
 
 def _absorbing(cluster: Cluster, label: str) -> list[Change]:
-    return [amend.setting(each, absorbed_by=label) for each in cluster.approved]
+    return [amend.setting(approved, absorbed_by=label) for approved in cluster.approved]

@@ -31,14 +31,14 @@ class Prose(msgspec.Struct):
 def plain(cluster: Cluster) -> Prose:
     """The text without a model, from the members' own words."""
     words = _topic_words(cluster)
-    points = [Point(each.learning.id, _point(each.learning)) for each in cluster.members]
+    points = [Point(member.learning.id, _point(member.learning)) for member in cluster.members]
     if cluster.idea:
         title = brief(cluster.idea, 70).rstrip(".")
         description = f"{cluster.idea.rstrip('.')}. Use when the task involves {_listed(words)}."
         return Prose(_name(slug(cluster.idea), title), title, description, points)
     phrase = _shared_phrase(cluster, words)
-    texts = [set(concepts(_searchable(each.learning))) for each in cluster.members]
-    shared = [word for word in words if sum(set(concepts(word)) <= each for each in texts) > 1]
+    texts = [set(concepts(_searchable(member.learning))) for member in cluster.members]
+    shared = [word for word in words if sum(set(concepts(word)) <= terms for terms in texts) > 1]
     # One member's word would misname the rest, so members that share few go by their domain.
     by_domain = not phrase and len(shared) < 2
     if by_domain:
@@ -61,14 +61,14 @@ def written(cluster: Cluster, model: Model, fallback: Prose) -> Prose | None:
         answer = model.ask(Request("grow", instructions("grow"), text, Prose)).value
     except ModelError:
         return None
-    own = {each.id: each for each in fallback.points}
+    own = {point.id: point for point in fallback.points}
     # Only an idea may bring points of its own; elsewhere they would be made up.
     points = {p.id: p for p in answer.points if p.text.strip() and (p.id in own or cluster.idea)}
     return Prose(
         valid_name(answer.name) or fallback.name,
         brief(answer.title) or fallback.title,
         answer.description.strip() or fallback.description,
-        [*points.values(), *(each for name, each in own.items() if name not in points)],
+        [*points.values(), *(point for name, point in own.items() if name not in points)],
     )
 
 
@@ -84,7 +84,7 @@ def _topic_words(cluster: Cluster, limit: int = 5) -> list[str]:
     """The heaviest terms that members share, each as it is most often spelt."""
     spellings: dict[str, Counter[str]] = {}
     holders: Counter[str] = Counter()
-    for text in [cluster.idea, *(_searchable(each.learning) for each in cluster.members)]:
+    for text in [cluster.idea, *(_searchable(member.learning) for member in cluster.members)]:
         holders.update(set(concepts(text)))
         for word in split(text):
             for term in concepts(word):

@@ -53,7 +53,7 @@ class Note:
 
     @property
     def sessions(self) -> int:
-        return len({each.session for each in self.evidence})
+        return len({evidence.session for evidence in self.evidence})
 
     @property
     def is_clear(self) -> bool:
@@ -63,9 +63,9 @@ class Note:
 def gather(store: Store, extensions: Extensions) -> dict[Extension, list[Note]]:
     notes: defaultdict[Extension, list[Note]] = defaultdict(list)
     for extension, note in _NoteFinder(store, extensions):
-        same = (each for each in notes[extension] if each.key == note.key or _alike(note, each))
+        same = (other for other in notes[extension] if other.key == note.key or _alike(note, other))
         if known := next(same, None):
-            known.evidence += [each for each in note.evidence if each not in known.evidence]
+            known.evidence += [e for e in note.evidence if e not in known.evidence]
         else:
             notes[extension].append(note)
     return {extension: found for extension, found in notes.items() if not extension.is_ours}
@@ -79,18 +79,18 @@ class _NoteFinder:
     def __init__(self, store: Store, extensions: Extensions) -> None:
         self._extensions, self._existing = extensions, ExistingRules(store)
         self._incidents = Uses(store.db).incidents()
-        self._approved = {each.learning.id: each for each in store.in_force()}
+        self._approved = {approved.learning.id: approved for approved in store.in_force()}
         self._preventing = [
             a.learning for a in self._approved.values() if a.learning.prevents.error
         ]
         self._candidates = [
-            each
-            for each in store.candidates.kept_since(0)
-            if each.draft and each.kind in ("correction", "gotcha")
+            candidate
+            for candidate in store.candidates.kept_since(0)
+            if candidate.draft and candidate.kind in ("correction", "gotcha")
         ]
 
     def __iter__(self) -> Iterator[tuple[Extension, Note]]:
-        by_strength = sorted(self._candidates, key=lambda each: each.strength)
+        by_strength = sorted(self._candidates, key=lambda candidate: candidate.strength)
         seen = {e.uuid: (candidate, e) for candidate in by_strength for e in candidate.evidence}
         for incident in self._incidents:
             extension = self._extensions.find(incident.used, incident.project)
@@ -125,7 +125,7 @@ class _NoteFinder:
 
     def _broken_after_absorbing(self) -> Iterator[tuple[Extension, Note]]:
         """Only its file delivers an absorbed learning, so that failed even if it was unused."""
-        if not any(each.learning.absorbed_by for each in self._approved.values()):
+        if not any(approved.learning.absorbed_by for approved in self._approved.values()):
             return
         for candidate in self._candidates:
             for evidence in candidate.evidence:
@@ -159,18 +159,18 @@ def tune(store: Store, model: Model | None = None) -> list[Proposal]:
     extensions, known = Extensions(store), store.proposals.of_source(SOURCE)
     proposals = []
     for extension, notes in gather(store, extensions).items():
-        earlier = [each for each in known if TuneData.of(each).path == str(extension.path)]
+        earlier = [p for p in known if TuneData.of(p).path == str(extension.path)]
         if proposal := _edit(extension, notes, earlier, model):
             proposals.append(unsafe_content.locked_if_unsafe(proposal))
-    edited = {TuneData.of(each).path for each in proposals}
-    proposals += [each for each in _archives(store) if TuneData.of(each).path not in edited]
+    edited = {TuneData.of(proposal).path for proposal in proposals}
+    proposals += [p for p in _archives(store) if TuneData.of(p).path not in edited]
     return requeue(store, SOURCE, proposals)
 
 
 def unused(store: Store) -> dict[Extension, int]:
     """The grown files that no swept session has used, each with the time of its approval."""
     used = Uses(store.db).ever()
-    return {each: at for each, at in Extensions(store).grown().items() if each.used not in used}
+    return {skill: at for skill, at in Extensions(store).grown().items() if skill.used not in used}
 
 
 def _edit(
@@ -178,17 +178,17 @@ def _edit(
 ) -> Proposal | None:
     decided = {
         key
-        for each in earlier
-        if each.status in ("applied", "rejected")
-        for key in TuneData.of(each).notes or ()
+        for proposal in earlier
+        if proposal.status in ("applied", "rejected")
+        for key in TuneData.of(proposal).notes or ()
     }
     lines = [Meaning(line) for line in re.split(r"\n+", extension.source)]
     cached = {
-        key: text for each in earlier for key, text in (TuneData.of(each).worded or {}).items()
+        key: text for item in earlier for key, text in (TuneData.of(item).worded or {}).items()
     }
     notes = [
         note
-        for note in sorted(notes, key=lambda each: (-each.sessions, not each.stands_alone))
+        for note in sorted(notes, key=lambda item: (-item.sessions, not item.stands_alone))
         if note.key not in decided
         # What the file already says comes up again only if it keeps being missed.
         and (note.sessions >= RECURS or not (note.learning or _says(lines, note)))
@@ -204,8 +204,8 @@ def _edit(
     for heading, missed in (("Do not miss", True), ("Learned from use", False)):
         if added := [texts[note.key] for note in notes if _says(lines, note) == missed]:
             source = with_section(source, heading, added, first=missed)
-    evidence = [each for note in notes for each in note.evidence]
-    sessions, keys = len({each.session for each in evidence}), [note.key for note in notes]
+    evidence = [evidence for note in notes for evidence in note.evidence]
+    sessions, keys = len({seen.session for seen in evidence}), [note.key for note in notes]
     return Proposal(
         id=f"tune-{valid_name(extension.name) or extension.form}",
         key=f"{SOURCE}:{sha256(repr((str(extension.path), sorted(keys))))[:12]}",
@@ -235,19 +235,19 @@ def _says(lines: list[Meaning], note: Note) -> bool:
 
 def _archives(store: Store) -> Iterator[Proposal]:
     idle, days = unused(store), store.config[GrowSettings].unused_days
-    latest = max((each.ended for each in store.sessions.all()), default=0) if idle else 0
+    latest = max((session.ended for session in store.sessions.all()), default=0) if idle else 0
     for extension, at in idle.items():
         # Without a session since, it has had no chance.
         if store.now() - at < days * DAY or (days and latest <= at):
             continue
         path = extension.path.parent if extension.form == "skill" else extension.path
         folder = store.paths.home / "archived" / f"{extension.form}s" / extension.scope
-        free = unique(path.stem, {each.stem.lower() for each in folder.glob("*")})
+        free = unique(path.stem, {path.stem.lower() for path in folder.glob("*")})
         absorbed = [
-            each
-            for each in store.in_force()
-            if each.learning.absorbed_by == extension.label
-            and Extensions(store).labelled(extension.label, each.learning.scope) == extension
+            approved
+            for approved in store.in_force()
+            if approved.learning.absorbed_by == extension.label
+            and Extensions(store).labelled(extension.label, approved.learning.scope) == extension
         ]
         yield Proposal(
             id=f"archive-{valid_name(extension.name)}",
@@ -257,9 +257,9 @@ def _archives(store: Store) -> Iterator[Proposal]:
             text=f"Archive the {extension.form} {extension.name}, which has never been used.",
             changes=(
                 Move(path=str(path), to=str(folder / f"{free}{path.suffix}")),
-                *(amend.setting(each, absorbed_by="") for each in absorbed),
+                *(amend.setting(approved, absorbed_by="") for approved in absorbed),
             ),
-            learnings=tuple(each.learning.id for each in absorbed),
+            learnings=tuple(approved.learning.id for approved in absorbed),
             theme="Grown files that are never used",
             reason=f"It was grown {count((store.now() - at) // DAY, 'day')} ago. Its "
             f"{count(len(absorbed), 'learning')} would be delivered by the hook again.",

@@ -21,8 +21,7 @@ def listen(store: Store, batch: Batch) -> None:
             if event.id not in lines:
                 continue
             if event.invokes is not None:
-                if event.invokes and not event.is_error:
-                    used = Used(event.kind == TASK, event.invokes.lower()[:100])
+                if not event.is_error and (used := _started(event, event.invokes)).name:
                     uses.start(session, event.uuid, used, event.at)
                     running.add(used)
             elif running or event.agent:
@@ -40,9 +39,15 @@ def listen(store: Store, batch: Batch) -> None:
                 running = set()
 
 
+def _started(call: Call, name: str) -> Used:
+    if call.kind != TASK:
+        name = name.strip().lstrip("/").partition(" ")[0]
+    return Used(call.kind == TASK, name.lower()[:100])
+
+
 def _corrects(turn: Turn, batch: Batch) -> bool:
-    corrections = (each for each in batch.candidates if each.kind == "correction")
-    return any(each.evidence[0].uuid == turn.uuid for each in corrections)
+    corrections = (candidate for candidate in batch.candidates if candidate.kind == "correction")
+    return any(candidate.evidence[0].uuid == turn.uuid for candidate in corrections)
 
 
 def _note_failure(store: Store, session: int, call: Call, line: str, running: set[Used]) -> None:
@@ -50,7 +55,7 @@ def _note_failure(store: Store, session: int, call: Call, line: str, running: se
         call, line
     ):
         return
-    skills = [each for each in running if not each.is_agent]
+    skills = [used for used in running if not used.is_agent]
     during = [Used(True, call.agent_type.lower()[:100])] if call.agent else skills
     program = program_of(call.command) or call.tool[:80]
     Uses(store.db).note(session, call.uuid, during, call.at, program, errors.signature(line))

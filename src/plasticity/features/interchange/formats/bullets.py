@@ -104,7 +104,7 @@ def _span(text: str) -> tuple[int, int] | None:
     markers = list(_MARKER.finditer(text))
     if not markers:
         return None
-    if [each[1] for each in markers] != ["begin", "end"]:
+    if [marker[1] for marker in markers] != ["begin", "end"]:
         line = text.count("\n", 0, markers[-1].start()) + 1
         raise PlasticityError(
             f"line {line}: there must be one `plasticity:begin` marker and then one "

@@ -46,7 +46,7 @@ def read(head: dict[str, Any], message: str) -> Entry:
     given = given or (
         [Fields({"field": field, "pattern": get("pattern")})] if get("pattern") else []
     )
-    regexes = [(each("field").lower(), _regex(each)) for each in given]
+    regexes = [(condition("field").lower(), _regex(condition)) for condition in given]
     if any(patterns.holds_secret(regex) for _, regex in regexes):
         return Unusable(name, "its trigger holds what looks like a secret", refused=True)
     blocks = get("action").lower() == "block"

@@ -112,7 +112,7 @@ def _split(text: str) -> list[RawRecord]:
         line, key = lines[start], "" if in_code[start] else _key(lines[start])
         if key and (fenced or not heads or key == "id"):
             end = _head_end(lines, start, fenced)
-            if _is_head({_key(each) for each in lines[start:end]}, fenced, not heads):
+            if _is_head({_key(row) for row in lines[start:end]}, fenced, not heads):
                 heads.append((start, end))
             start, fenced = end, False
             continue

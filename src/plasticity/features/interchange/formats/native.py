@@ -32,14 +32,14 @@ def render(learnings: Iterable[Approved], project_names: Mapping[str, str]) -> s
     named = {scope: name for scope, name in project_names.items() if name != scope}
     entries = [
         _ExportedLearning(
-            id=each.learning.id,
-            file=each.source,
-            confidence=each.confidence,
-            sessions=each.sessions,
-            evidence_at=each.evidence_at,
-            project_name=named.get(each.learning.scope, ""),
+            id=approved.learning.id,
+            file=approved.source,
+            confidence=approved.confidence,
+            sessions=approved.sessions,
+            evidence_at=approved.evidence_at,
+            project_name=named.get(approved.learning.scope, ""),
         )
-        for each in learnings
+        for approved in learnings
     ]
     export = {_MARK: FORMAT, "learnings": msgspec.to_builtins(entries)}
     return json.dumps(export, indent=2, ensure_ascii=False) + "\n"

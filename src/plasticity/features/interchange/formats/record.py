@@ -45,7 +45,7 @@ class Fields:
     """Keys in any letter case, each read under the first of its names that has a value."""
 
     def __init__(self, *sources: dict[str, Any]) -> None:
-        self.raw = {markdown.key_name(str(k)): v for each in sources[::-1] for k, v in each.items()}
+        self.raw = {markdown.key_name(str(k)): v for s in sources[::-1] for k, v in s.items()}
 
     def __call__(self, *names: str) -> str:
         return next(filter(None, (as_text(self.raw.get(name)) for name in names)), "")
