@@ -2,6 +2,8 @@
 
 import re
 
+from plasticity.text.negation import PROHIBITION
+
 _PROGRAMS = (
     "git|gh|npm|npx|pnpm|yarn|bun|pip3?|uv|poetry|conda|python3?|pytest|cargo|docker|kubectl|helm|"
     "terraform|brew|apt(?:-get)?|rm|sudo|chmod|curl|wget|grep|sed|psql|rg|fd|podman|deno|mise|"
@@ -13,7 +15,7 @@ PATH = (
     r"(?:(?:the |any )?(?:files?|anything|code) (?:in|under) )?(?:the )?"
     r"`?(?P<path>(?=[\w-]*(?:[/*]|\.\w))[\w.*/-]*[\w*/])`?(?: (?:folder|directory|files?))?"
 )
-_REFUSAL = r"\b(?:never|do not|don['’]?t|avoid|stop)(?: ever)?(?: (?:run|use|call|running|using))?"
+_REFUSAL = rf"\b{PROHIBITION}(?: ever)?(?: (?:run|use|call|running|using))?"
 _CONTRAST = r"(?:\b(?:instead of|rather than)|, not)"
 # What follows must end the thought: "never use git in tests" forbids less than `git`.
 _END = r"(?= again\b| here\b| in this (?:repo|project)|\s*(?:[.,;:!](?:\s|$)|$)| - | —)"

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from plasticity.domain.learning import Finish, Learning, Prevents
 from plasticity.rules import forbidden
 from plasticity.runtime.calls import EDIT_TOOLS
+from plasticity.text.negation import NOT
 
 _RUN = re.compile(
     r"\brun +(?:`(?P<quoted>[\w ./:=-]+)`|(?P<bare>[\w./:-]+(?: [\w./:=-]+){0,3}?))"
@@ -22,7 +23,7 @@ _BEFORE_STOPPING = re.compile(
     r"\bbefore (?:you(?:'re| are)? )?(?:stop\w*|finish\w*|(?:say\w* )?(?:\S+ ){0,2}done)\W*(?:,|$)",
     re.I,
 )
-_CONDITION = re.compile(r"\b(?:after|when|whenever|if|unless|never|not|don['’]?t)\b", re.I)
+_CONDITION = re.compile(rf"\b(?:after|when|whenever|if|unless|{NOT})\b", re.I)
 
 
 def enforced(learning: Learning) -> Learning:
