@@ -52,8 +52,10 @@ class Feature:
     """Whether another machine runs the weekly stages for this one."""
     checks: Mapping[str, Callable[[Store, Path | None], list[Check]]] = field(default_factory=dict)
     """For the doctor, given the project that it runs in. If one raises, it fails under its key."""
-    feed_queue: Callable[[Store], list[str] | None] = lambda _: None
-    """Updates its proposals before the queue is shown, and names the files it could not read."""
+    before_files: Callable[[Store], None] = lambda _: None
+    """Updates its proposals before the learning files become proposals, and take their ids."""
+    feed_queue: Callable[[Store], list[str]] = lambda _: []
+    """Updates its proposals after that, and names the files that it could not read."""
     escalating: Callable[[Store], set[str]] = lambda _: set()
     """The learnings for which it proposes a change itself, so that the core does not."""
     after_publish: Callable[[Store], None] = lambda _: None

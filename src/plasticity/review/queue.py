@@ -24,12 +24,13 @@ class Queue:
 
 def feed_queue(store: Store) -> list[str]:
     """Let each feature update its proposals. Returns the files that could not be read."""
-    with writing(store):
-        return [problem for f in store.features() for problem in f.feed_queue(store) or ()]
+    return [problem for feature in store.features() for problem in feature.feed_queue(store)]
 
 
 def refresh(store: Store) -> Queue:
     with writing(store):
+        for feature in store.features():
+            feature.before_files(store)
         problems = reconcile(store) + feed_queue(store)
         learn(store)
         escalate(store, {name for f in store.features() for name in f.escalating(store)})

@@ -17,6 +17,7 @@ from plasticity.features.sync import roles
 from plasticity.features.sync.bundle import name_successor
 from plasticity.features.sync.feature import sync
 from plasticity.features.sync.folder import SharedFolder, fingerprint
+from plasticity.features.sync.records import SyncReport
 from plasticity.features.sync.status import Machine, overview
 from plasticity.features.sync.tables import Membership
 from plasticity.hosts import DEFAULT
@@ -52,7 +53,7 @@ def init(folder: Path, name: str | None, take_over: bool, as_json: bool) -> None
     store = open_store()
     if take_over:
         consent.confirm("Become the hub? Each other machine must then run `sync join` again.")
-        sync(store)  # So that it starts from the old hub's last bundle.
+        _sync(store)  # So that it starts from the old hub's last bundle.
     with store.lock("jobs"), store.db.transaction():
         if name:
             roles.rename(store, name)
@@ -125,7 +126,7 @@ def move(machine: str, as_json: bool) -> None:
     """On the hub: hand the role to a spoke, and become one of its spokes."""
     consent.require_owner()
     store = _member()
-    sync(store)
+    _sync(store)
     spoke = roles.find_spoke(store, machine)
     say(f"Spoke: {spoke.name}\nId: {fingerprint(spoke.id)}", err=as_json)
     say("What is approved there will be in force on every machine.", err=as_json)
@@ -143,7 +144,7 @@ def remove(machine: str, as_json: bool) -> None:
     """On the hub: stop reading a spoke. What it has sent stays."""
     consent.require_owner()
     store = _member()
-    sync(store)
+    _sync(store)
     spoke = roles.find_spoke(store, machine)
     consent.confirm(f"Remove {spoke.name} ({spoke.id[:8]})?")
     with store.lock("jobs"):
@@ -174,9 +175,14 @@ def _member() -> Store:
     return store
 
 
+def _sync(store: Store) -> SyncReport:
+    with store.lock("jobs"):
+        feed_queue(store)  # So that what a team has changed travels too.
+        return sync(store)
+
+
 def _exchange(store: Store, as_json: bool) -> None:
-    feed_queue(store)  # So that what a team has changed travels too.
-    report, membership = sync(store), Membership(store.db)
+    report, membership = _sync(store), Membership(store.db)
     if report.error:
         raise PlasticityError(report.error)
     leftovers = list(SharedFolder(membership.folder).leftovers()) if report.role else []

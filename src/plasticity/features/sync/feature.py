@@ -39,6 +39,6 @@ FEATURE = Feature(
     after_model=sync,
     proposes_elsewhere=lambda store: Membership(store.db).role == "spoke",
     checks={"sync": lambda store, _: checks(store)},
-    feed_queue=propose_offers,
+    before_files=propose_offers,
     fired_elsewhere=lambda store: Spokes(store.db).fired(),
 )
