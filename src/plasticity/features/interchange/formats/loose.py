@@ -92,18 +92,18 @@ def _scalar(first: str, rest: list[str], key: str) -> Any:
     return text if key in _FREE_TEXT else text.partition(" #")[0].rstrip()
 
 
-class RawRecord(NamedTuple):
+class LooseRecord(NamedTuple):
     head: str
     body: str
 
 
-def split(text: str) -> list[RawRecord]:
+def split(text: str) -> list[LooseRecord]:
     """Nothing if the text has no record."""
     # Models wrap whole records in code blocks. Inside a record, such a block is an example.
     return _split(text) or _split(_WRAPPED.sub(r"\1", text))
 
 
-def _split(text: str) -> list[RawRecord]:
+def _split(text: str) -> list[LooseRecord]:
     lines = text.split("\n")
     in_code = [code for _, code in markdown.marked(lines)]
     heads: list[tuple[int, int]] = []
@@ -121,7 +121,7 @@ def _split(text: str) -> list[RawRecord]:
         start += 1
     stops = [begin for begin, _ in heads[1:]] + [len(lines)]
     return [
-        RawRecord("\n".join(lines[begin:end]), _body(lines[end:stop]))
+        LooseRecord("\n".join(lines[begin:end]), _body(lines[end:stop]))
         for (begin, end), stop in zip(heads, stops, strict=False)
     ]
 
