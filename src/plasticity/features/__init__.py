@@ -69,6 +69,11 @@ class Feature:
     """These two are shown in the digest, beside the cards."""
 
 
+def lazily(stage: str) -> Callable[[Store, Model | None], list[Proposal]]:
+    """The function `folder.module:name`, imported when it is called, as every sweep loads us."""
+    return lambda store, model: pkgutil.resolve_name(f"{__name__}.{stage}")(store, model)
+
+
 @cache
 def installed() -> Sequence[Feature]:
     folders = [found.name for found in pkgutil.iter_modules(__path__) if found.ispkg]

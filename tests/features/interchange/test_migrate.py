@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from plasticity.features.interchange import ignore_rules
+from plasticity.features.interchange import old_tools
 from tests.support.foreign import instinct, save
 
 pytestmark = pytest.mark.slow
@@ -133,4 +133,4 @@ def test_ignore_rules(machine, name, rules, expected):
     save(folder / "homunculus/log.jsonl", "")
     save(folder / "more.txt", "log.*")
     save(folder / name, rules)
-    assert bool(ignore_rules.ignoring([folder / "homunculus"], folder)) == expected
+    assert bool(old_tools.ignoring([folder / "homunculus"], folder)) == expected

@@ -8,9 +8,8 @@ import click
 from plasticity.cli import queued
 from plasticity.cli.context import open_store
 from plasticity.cli.output import emit, json_option, notice, say
-from plasticity.features.hygiene.dream import Health, examine
-from plasticity.rules import patterns
-from plasticity.store.store import Store
+from plasticity.features.hygiene.dream import examine
+from plasticity.features.hygiene.triggers import invalid_patterns
 
 
 @click.command()
@@ -19,27 +18,14 @@ from plasticity.store.store import Store
 @json_option
 def command(only_health: bool, backend: str | None, as_json: bool) -> None:
     store = open_store()
-    dreamt = queued.run(store, examine, "none" if only_health else backend)
-    _warn_of_invalid_patterns(store)
+    result = queued.run(store, examine, "none" if only_health else backend)
+    for name, problem in invalid_patterns(store):
+        notice(f"The trigger of {name} is invalid, so it cannot be approved: {problem}")
     if not only_health:
-        queued.report(dreamt.proposals, as_json, "Nothing to merge, mend or archive.")
+        queued.report(result.proposals, as_json, "Nothing to merge, mend or archive.")
     if only_health and as_json:
-        emit(dreamt.health)
-    else:
-        _show(dreamt.health, as_json)
-
-
-def _warn_of_invalid_patterns(store: Store) -> None:
-    """Approval refuses these, so they wait in the queue until their files are mended."""
-    for proposal in store.proposals.open():
-        for pattern in proposal.learning.when.pattern if proposal.learning else ():
-            if problem := patterns.problem(pattern):
-                notice(
-                    f"The trigger of {proposal.id} is invalid, so it cannot be approved: {problem}"
-                )
-
-
-def _show(health: Health, err: bool) -> None:
-    say(f"\nHealth: {health.score} of 100", err=err, bold=True)
-    for part in health.parts:
-        say(f"  {part.name:15}{part.score:4}  (weight {part.weight})  {part.detail}", err=err)
+        emit(result.health)
+        return
+    say(f"\nHealth: {result.health.score} of 100", err=as_json, bold=True)
+    for part in result.health.parts:
+        say(f"  {part.name:15}{part.score:4}  (weight {part.weight})  {part.detail}", err=as_json)

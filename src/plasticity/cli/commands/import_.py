@@ -36,11 +36,9 @@ def command(paths: tuple[Path, ...], scope: str | None, as_json: bool) -> None:
         emit(imported.summary())
     else:
         show_imported(imported)
-    if imported.refused:
-        first = next(skip for skip in imported.skipped if skip.refused)
-        raise PlasticityError(
-            f"Nothing was imported from {first.file.name}: {first.reason.rstrip('.')}."
-        )
+    if refusal := imported.refusal:
+        reason = refusal.reason.rstrip(".")
+        raise PlasticityError(f"Nothing was imported from {refusal.file.name}: {reason}.")
 
 
 def show_imported(imported: Imported) -> None:

@@ -16,7 +16,6 @@ from plasticity.cli.context import current_folder, open_store
 from plasticity.cli.output import emit, json_option, notice, say
 from plasticity.domain.describe import count
 from plasticity.features.interchange import discovery, importing, old_tools
-from plasticity.learn.projects import project_of
 from plasticity.safety.redact import excerpt
 from plasticity.store.store import Store
 
@@ -30,7 +29,7 @@ def command(retire: bool, as_json: bool) -> None:
     if retire:
         _retire(store, folders, as_json)
         return
-    found, imported = _import(store, folders)
+    found, imported = old_tools.import_learned(store, folders, current_folder())
     if as_json:
         emit({"tools": [item._asdict() for item in found], **imported.summary()})
     elif found:
@@ -42,13 +41,6 @@ def command(retire: bool, as_json: bool) -> None:
         say("No other learning tool was found. To read a file or folder: plasticity import PATH")
 
 
-def _import(
-    store: Store, folders: list[Path]
-) -> tuple[list[discovery.ToolPath], importing.Imported]:
-    found, here = discovery.learned(store, folders), project_of(current_folder())
-    return found, importing.import_paths(store, [item.path for item in found], here, local=True)
-
-
 def _retire(store: Store, folders: list[Path], as_json: bool) -> None:
     plan = old_tools.plan(store, folders)
     report: dict[str, Any] = plan.summary()
@@ -57,7 +49,8 @@ def _retire(store: Store, folders: list[Path], as_json: bool) -> None:
     else:
         _show(plan, as_json)
         consent.require_owner()
-        _import(store, folders)  # Whatever they learned since the last run must not go unread.
+        # Whatever they learned since the last run must not go unread.
+        old_tools.import_learned(store, folders, current_folder())
         if waiting := sum(p.source == importing.SOURCE for p in store.proposals.open()):
             notice(
                 f"Not in force until you approve them: {count(waiting, 'imported item')}. "

@@ -18,8 +18,15 @@ _STAMP = "<!-- Written by Plasticity (format 1) from approved learnings. Edits h
 _WRITTEN = MetaKey("feedback-files", "")
 
 
-def render(store: Store) -> None:
-    """Make the files say exactly what is approved. Call it whenever the snapshot is published."""
+def publish(store: Store) -> None:
+    """Make the files say exactly what is approved."""
+    try:
+        _write(store)
+    except OSError as error:  # The hook delivers the feedback all the same.
+        store.notify("feedback", f"a feedback file could not be written: {error}")
+
+
+def _write(store: Store) -> None:
     entries: defaultdict[tuple[str, str], list[Approved]] = defaultdict(list)
     for approved in store.in_force():
         if approved.learning.feedback_target and approved.learning.level != "draft":

@@ -20,6 +20,7 @@ from plasticity.store.store import Store
 from plasticity.text.likeness import concepts
 
 FORMAT = 1
+_NAME_SLACK = 4  # A title may have this many words for each of a phrase's, and this many more.
 
 Role = Literal["plan", "review", "build", "evaluate"]
 Threshold = Literal[
@@ -88,10 +89,17 @@ class Pack(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     def agent_for(self, role: Role) -> str:
         return next(name for name in self.roles[role] if not set(name) & set("*?["))
 
+    def known_finding(self, title: str) -> KnownFinding | None:
+        # Among many words, a phrase's may be there by chance.
+        least = len(words(title)) / _NAME_SLACK - 1
+        for known in self.finding:
+            if says(title, (p for p in (known.type, *known.match) if len(words(p)) >= least)):
+                return known
+        return None
+
     def domain_of(self, text: str) -> str:
-        hits = {
-            name: sum(says(text, [p]) for p in (name, *ps)) for name, ps in self.domains.items()
-        }
+        named = self.domains.items()
+        hits = {name: sum(says(text, [p]) for p in (name, *phrases)) for name, phrases in named}
         best = max(hits, key=hits.__getitem__)
         return best if hits[best] else ""
 
@@ -119,10 +127,8 @@ def stacked(packs: Sequence[Pack]) -> Pack:
 @lru_cache(maxsize=4096)
 def words(text: str) -> frozenset[str]:
     """`missing-null-check`, `MISSING_NULL_CHECK` and `Missing null checks` have the same words."""
-    spaced = re.sub(
-        r"\b(?:no|without|lacks?|lacking)\b", "missing", re.sub(r"[_-]", " ", text.lower())
-    )
-    return frozenset(concepts(spaced))
+    spaced = re.sub(r"[_-]", " ", text.lower())
+    return frozenset(concepts(re.sub(r"\b(?:no|without|lacks?|lacking)\b", "missing", spaced)))
 
 
 def says(text: str, phrases: Iterable[str]) -> bool:

@@ -11,27 +11,18 @@ from msgspec.structs import replace
 from plasticity.domain import confidence
 from plasticity.domain.describe import count
 from plasticity.domain.learning import Record
+from plasticity.features.feedback import packs
 from plasticity.features.feedback.events import AgentEvent
-from plasticity.features.feedback.packs import (
-    KnownChoice,
-    KnownFinding,
-    Pack,
-    Role,
-    Threshold,
-    first_match,
-    says,
-    words,
-)
+from plasticity.features.feedback.packs import KnownChoice, Pack, first_match, says, words
 from plasticity.runtime.rules import GLOBAL
 from plasticity.store.store import DAY
 from plasticity.text.likeness import Meaning, Neighbours
 
 Key = TypeVar("Key", bound=Hashable)
 _SAME = 0.7
-_NAME_SLACK = 4  # Words by which a report's title may exceed a known finding's phrase.
 _REVIEWED_WITHIN = 14 * DAY
 # For each kind of pattern: the role that is told, and the threshold that its events count towards.
-_KINDS: dict[str, tuple[Role, Threshold]] = {
+_KINDS: dict[str, tuple[packs.Role, packs.Threshold]] = {
     "finding": ("review", "findings"),
     "fix": ("review", "fixes"),
     "evaluation": ("review", "evaluations"),
@@ -47,7 +38,7 @@ class Pattern(Record, frozen=True):
     name: str
     """What it is about. With `kind` and `scope`, it tells the pattern from all others."""
     scope: str
-    role: Role
+    role: packs.Role
     domain: str
     advice: str
     events: Sequence[AgentEvent]
@@ -92,13 +83,18 @@ def commonest(values: Iterable[str]) -> str:
     return max(given, key=lambda value: counts[value.casefold()], default="")
 
 
-def labelled(events: Sequence[AgentEvent], pack: Pack) -> list[AgentEvent]:
+def find(events: Sequence[AgentEvent], pack: Pack) -> list[Pattern]:
+    events = _labelled(events, pack)
+    return [*_recommendations(events, pack), *_criteria(events, pack)]
+
+
+def _labelled(events: Sequence[AgentEvent], pack: Pack) -> list[AgentEvent]:
     """Give all wordings of a finding one `type` and each event a domain, and drop repeats."""
     seen: Neighbours[str] = Neighbours()
 
     @cache
     def label(written: str) -> tuple[str, str]:
-        if known := _known(pack, written):
+        if known := pack.known_finding(written):
             return known.type, known.domain
         meaning = Meaning(" ".join(sorted(words(written))))
         alike = (name for other, name in seen.near(meaning) if meaning.overlap(other) >= _SAME)
@@ -119,7 +115,7 @@ def labelled(events: Sequence[AgentEvent], pack: Pack) -> list[AgentEvent]:
     return [e for e in found if not e.from_report or (e.session, e.kind, e.type) not in told]
 
 
-def criteria(events: Sequence[AgentEvent], pack: Pack) -> Iterator[Pattern]:
+def _criteria(events: Sequence[AgentEvent], pack: Pack) -> Iterator[Pattern]:
     findings = [event for event in events if event.kind == "finding"]
     for found in grouped(findings, lambda event: event.type).values():
         yield from _finding(found, pack)
@@ -134,19 +130,6 @@ def criteria(events: Sequence[AgentEvent], pack: Pack) -> Iterator[Pattern]:
             advice = f'Check each change against the evaluation "{name}", which keeps failing.'
             pattern = _pattern("evaluation", name, advice, failures, pack)
             yield replace(pattern, target=pack.agent_for("review"), severity="HIGH")
-
-
-def _known(pack: Pack, written: str) -> KnownFinding | None:
-    for known in pack.finding:
-        # Among many words, a phrase's may be there by chance.
-        fitting = (
-            phrase
-            for phrase in (known.type, *known.match)
-            if len(words(written)) <= _NAME_SLACK * len(words(phrase)) + _NAME_SLACK
-        )
-        if says(written, fitting):
-            return known
-    return None
 
 
 def _finding(events: list[AgentEvent], pack: Pack) -> Iterator[Pattern]:
@@ -181,7 +164,7 @@ def _criterion(kind: str, events: list[AgentEvent], pack: Pack) -> Pattern:
     return replace(pattern, severity=severity, from_pack=bool(known))
 
 
-def recommendations(events: Sequence[AgentEvent], pack: Pack) -> Iterator[Pattern]:
+def _recommendations(events: Sequence[AgentEvent], pack: Pack) -> Iterator[Pattern]:
     for found in grouped(events, lambda event: event.project).values():
         kinds = grouped(found, lambda event: str(event.kind))
         yield from _overrides(kinds["override"], pack)

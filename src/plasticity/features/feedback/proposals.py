@@ -13,13 +13,7 @@ from plasticity.domain.proposal import Proposal, ProposalData
 from plasticity.features.feedback import packs
 from plasticity.features.feedback.events import AgentEvent, AgentEvents
 from plasticity.features.feedback.files import fields
-from plasticity.features.feedback.patterns import (
-    Pattern,
-    commonest,
-    criteria,
-    labelled,
-    recommendations,
-)
+from plasticity.features.feedback.patterns import Pattern, commonest, find
 from plasticity.learn.queueing import requeue
 from plasticity.learn.rewording import reworded
 from plasticity.llm.model import Model
@@ -80,11 +74,8 @@ def _summary(proposal: Proposal, learning: Learning) -> dict[str, object]:
 
 def patterns(store: Store) -> tuple[list[Pattern], list[Pattern]]:
     """Those with the confidence to be proposed, and those still emerging; strongest first."""
-    events = AgentEvents(store.db).all()
     pack = packs.in_use(store)
-    events = labelled(events, pack)
-    found = [*recommendations(events, pack), *criteria(events, pack)]
-    found = [pattern for pattern in found if not untrusted.refusal(pattern.advice)]
+    found = [p for p in find(AgentEvents(store.db).all(), pack) if not untrusted.refusal(p.advice)]
     found.sort(key=lambda pattern: (-pattern.confidence, pattern.name))
     least = pack.thresholds["confidence"]
     return [p for p in found if p.confidence >= least], [p for p in found if p.confidence < least]
@@ -186,9 +177,8 @@ def _wordings(
         if earlier and FeedbackData.of(earlier).advice == pattern.advice:
             wordings[key] = FeedbackData.of(earlier).wording
         elif not earlier or earlier.status in ("pending", "deferred"):
-            examples = [evidence.quote for evidence in _evidence(pattern.events)[:3]]
-            entry = {"id": key, "role": pattern.role, "draft": pattern.advice}
-            material.append({**entry, "examples": examples})
+            draft = {"id": key, "role": pattern.role, "draft": pattern.advice}
+            material.append({**draft, "examples": [_quote(e) for e in pattern.events[:-4:-1]]})
     for key, text in reworded(model, SOURCE, "agent-feedback", material).items():
         wordings[key] = "" if len(text) > _WORDING_LIMIT or unsafe_lines(text) else text
     return wordings

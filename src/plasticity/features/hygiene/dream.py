@@ -10,7 +10,7 @@ from plasticity.domain.overlap import can_meet
 from plasticity.domain.proposal import LearningChange, Proposal
 from plasticity.features import installed
 from plasticity.features.hygiene.duplicates import Similarity, duplicates
-from plasticity.features.hygiene.finding import SOURCE, HygieneData, finding
+from plasticity.features.hygiene.finding import MODULES, SOURCE, HygieneData, finding
 from plasticity.features.hygiene.staleness import age, staleness
 from plasticity.features.hygiene.triggers import triggers
 from plasticity.learn.queueing import archiving, brief, rejected, requeue
@@ -19,13 +19,6 @@ from plasticity.store.firings import Fired
 from plasticity.store.store import DAY, Store
 from plasticity.text.likeness import Neighbours
 
-# For each module, its weight and what it counts.
-_MODULES = {
-    "contradictions": (25, "contradicted"),
-    "duplicates": (20, "repeated"),
-    "staleness": (20, "stale"),
-    "triggers": (15, "with a faulty trigger"),
-}
 _EVIDENCE_WEIGHT = _BUDGET_WEIGHT = 10
 _COMFORTABLE = 0.8  # Of the always-on budget.
 
@@ -51,10 +44,9 @@ def health(learnings: Sequence[Approved], findings: Sequence[Proposal]) -> Healt
         return HealthPart(name, score, weight, f"{faulty:,} of {len(learnings):,} {what}")
 
     parts = []
-    for module, (weight, what) in _MODULES.items():
-        about = {
-            name for f in findings if HygieneData.of(f).module == module for name in f.learnings
-        }
+    for module, (_, weight, what) in MODULES.items():
+        own = (found for found in findings if HygieneData.of(found).module == module)
+        about = {name for found in own for name in found.learnings}
         parts.append(part(module, weight, len(about), what))
     weak = sum(approved.confidence < confidence.MODERATE for approved in learnings)
     parts.append(part("evidence", _EVIDENCE_WEIGHT, weak, "only tentative"))
@@ -115,13 +107,10 @@ def _without_conflicts(proposals: Iterable[Proposal]) -> Iterator[Proposal]:
 def contradictions(store: Store, similarity: Similarity) -> Iterator[Proposal]:
     index: Neighbours[Approved] = Neighbours()
     for meaning, current in zip(similarity.meanings, similarity.learnings, strict=True):
-        rivals = (
-            rival
-            for other, rival in index.near(meaning)
-            if meaning.contradicts(other) and can_meet(current.learning, rival.learning)
-        )
-        if rival := next(rivals, None):
-            yield _resolving(store, *sorted((current, rival), key=_strength))
+        for other, rival in index.near(meaning):
+            if meaning.contradicts(other) and can_meet(current.learning, rival.learning):
+                yield _resolving(store, *sorted((current, rival), key=_strength))
+                break
         index.add(meaning, current)
 
 

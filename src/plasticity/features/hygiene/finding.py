@@ -8,11 +8,12 @@ from plasticity.domain.learning import Approved
 from plasticity.domain.proposal import Kind, Proposal, ProposalData
 
 SOURCE = "dream"
-THEMES = {
-    "contradictions": "Learnings that contradict each other",
-    "duplicates": "Learnings that say the same thing",
-    "triggers": "Triggers that do not work",
-    "staleness": "Learnings that have gone stale",
+# Each module's theme, its weight in the health score, and the fault that it counts.
+MODULES = {
+    "contradictions": ("Learnings that contradict each other", 25, "contradicted"),
+    "duplicates": ("Learnings that say the same thing", 20, "repeated"),
+    "staleness": ("Learnings that have gone stale", 20, "stale"),
+    "triggers": ("Triggers that do not work", 15, "with a faulty trigger"),
 }
 
 
@@ -38,7 +39,7 @@ def finding(
         kind=kind,
         source=SOURCE,
         learnings=tuple(approved.learning.id for approved in about),
-        theme=THEMES[module],
+        theme=MODULES[module][0],
         data=HygieneData(module, fields.pop("wording", None)).stored(),
         **fields,
     )

@@ -8,20 +8,22 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from itertools import islice
 from pathlib import Path
+from typing import get_args
 
 from plasticity.domain import confidence
 from plasticity.domain.learning import Approved, Learning
 from plasticity.domain.proposal import Proposal
 from plasticity.domain.settings import DreamSettings
 from plasticity.features.hygiene.finding import finding
+from plasticity.hosts.extensions import Extensions
 from plasticity.learn.queueing import archiving, brief
 from plasticity.runtime.rules import GLOBAL
 from plasticity.runtime.startup import OS
 from plasticity.store import amend
-from plasticity.store.extensions import Extensions
 from plasticity.store.firings import Fired
 from plasticity.store.store import DAY, Store
 from plasticity.store.uses import Uses
+from plasticity.text.extension import Form
 from plasticity.text.likeness import Meaning
 
 MODULE = "staleness"
@@ -68,8 +70,7 @@ def staleness(
     for approved in learnings:
         learning = approved.learning
         if learning.absorbed_by:
-            if _lost_its_file(approved, extensions):
-                yield _releasing(approved)
+            yield from _releasing(approved, extensions)
             continue
         # A guard that never has to stop anything is doing its job.
         if learning.level == "permanent" or learning.action != "remind":
@@ -93,16 +94,14 @@ def staleness(
         )
 
 
-def _lost_its_file(current: Approved, extensions: Extensions) -> bool:
-    label, scope = current.learning.absorbed_by, current.learning.scope
-    is_label = label.partition(":")[0] in ("skill", "command", "agent")
-    return is_label and bool(extensions.root(scope)) and not extensions.labelled(label, scope)
-
-
-def _releasing(current: Approved) -> Proposal:
-    learning = current.learning
-    file = learning.absorbed_by.replace(":", " ", 1)
-    return finding(
+def _releasing(current: Approved, extensions: Extensions) -> Iterator[Proposal]:
+    """Hand a learning back to the hook if the file that absorbed it is gone."""
+    learning, label = current.learning, current.learning.absorbed_by
+    is_file = label.partition(":")[0] in get_args(Form) and extensions.root(learning.scope)
+    if not is_file or extensions.labelled(label, learning.scope):
+        return
+    file = label.replace(":", " ", 1)
+    yield finding(
         MODULE,
         "edit",
         "release",

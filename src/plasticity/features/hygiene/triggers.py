@@ -50,6 +50,13 @@ def triggers(
             yield _mending(store, approved, f"fires on nearly everything: in {seen}")
 
 
+def invalid_patterns(store: Store) -> Iterator[tuple[str, str]]:
+    """The open proposals that approval would refuse for a pattern, each with the problem."""
+    for proposal in store.proposals.open():
+        own = proposal.learning.when.pattern if proposal.learning else ()
+        yield from ((proposal.id, problem) for problem in map(patterns.problem, own) if problem)
+
+
 def _fault(when: Trigger) -> str:
     """The fault that shows in the trigger itself, without any history."""
     for pattern in when.pattern:

@@ -1,13 +1,12 @@
 """Where insights join the core."""
 
 from plasticity.features import Feature, WeeklyStage
-from plasticity.features.insights.report import Insight, findings
-from plasticity.features.insights.usage import usage
+from plasticity.features.insights.report import Insight, insights
 from plasticity.store.store import Store
 
 
 def _this_week(store: Store) -> list[Insight]:
-    return findings(usage(store, days=7))
+    return insights(store, days=7).findings
 
 
 def _report(store: Store) -> list[str]:

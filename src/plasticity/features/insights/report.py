@@ -1,11 +1,12 @@
 """Insights: how the owner works, led by three findings in words."""
 
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
-from itertools import accumulate
-from typing import Any
+from itertools import accumulate, islice
+from typing import Any, NamedTuple
 
 from plasticity.domain.describe import count
-from plasticity.features.insights.usage import Usage, combined, duration, usage
+from plasticity.features.insights.usage import Period, Usage, combined, duration, usage
 from plasticity.store.store import Store
 
 _ENOUGH_CALLS = 5
@@ -21,28 +22,45 @@ class Insight:
 
 def findings(usage: Usage, limit: int = 3) -> list[Insight]:
     """What the owner can act on comes first."""
-    if not usage.periods:
-        return []
-    finders = (_recurring, _corrections, _unreliable, _slowest, _subagents, _busiest, _volume)
-    return [found for finder in finders if (found := finder(usage))][:limit]
+    return list(islice(_findings(usage), limit)) if usage.periods else []
 
 
-def _recurring(usage: Usage) -> Insight | None:
-    if not usage.errors:
-        return None
-    worst = usage.errors[0]
-    lost = f", and those calls took {duration(worst.seconds)}" if worst.seconds >= 30 else ""
-    return Insight(
-        "errors",
-        f"One error came back in {count(worst.sessions, 'session')}.",
-        f"`{worst.where}` failed {count(worst.times, 'time')} with “{worst.signature}”{lost}.",
-    )
-
-
-def _corrections(usage: Usage) -> Insight | None:
+def _findings(usage: Usage) -> Iterator[Insight]:
     total = usage.total
-    if not total.corrections or not total.steered:
-        return None
+    if usage.errors:
+        worst = usage.errors[0]
+        lost = f", and those calls took {duration(worst.seconds)}" if worst.seconds >= 30 else ""
+        yield Insight(
+            "errors",
+            f"One error came back in {count(worst.sessions, 'session')}.",
+            f"`{worst.where}` failed {count(worst.times, 'time')} with “{worst.signature}”{lost}.",
+        )
+    if total.corrections and total.steered:
+        yield _corrections(usage, total)
+    yield from _commands(usage, total)
+    if usage.subagents:
+        top = usage.subagents[0]
+        yield Insight(
+            "subagents",
+            f"Subagents make {usage.subagent_share:.0%} of all tool calls.",
+            f"The busiest kind is `{top.name}`, with {count(top.calls, 'call')}.",
+        )
+    if usage.projects and total.calls:
+        top = usage.projects[0]
+        yield Insight(
+            "projects",
+            f"{top.calls / total.calls:.0%} of the work is in `{top.name}`.",
+            f"It has {count(top.calls, 'tool call')} in {count(top.sessions, 'session')}.",
+        )
+    if total.sessions:
+        yield Insight(
+            "activity",
+            f"A session makes about {count(round(total.calls / total.sessions), 'tool call')}.",
+            f"{total.errors:,} of {count(total.calls, 'call')} failed.",
+        )
+
+
+def _corrections(usage: Usage, total: Period) -> Insight:
     running = list(accumulate(period.steered for period in usage.periods))
     middle = 1 + min(range(len(running)), key=lambda n: abs(2 * running[n] - total.steered))
     earlier, later = combined(usage.periods[:middle]), combined(usage.periods[middle:])
@@ -68,73 +86,31 @@ def _corrections(usage: Usage) -> Insight | None:
     )
 
 
-def _unreliable(usage: Usage) -> Insight | None:
-    total = usage.total
+def _commands(usage: Usage, total: Period) -> Iterator[Insight]:
+    """The shell command that fails most, and the one that takes the most time."""
     usual = total.errors / max(total.calls, 1)
-    told = usage.errors[0].where if usage.errors else ""
-    poor = [
-        use
-        for use in usage.commands
-        if use.errors >= _ENOUGH_CALLS and use.error_rate > 2 * usual and use.name != told
-    ]
-    if not poor:
-        return None
-    worst = max(poor, key=lambda use: use.errors * use.error_rate)
-    return Insight(
-        "commands",
-        f"`{worst.name}` fails {worst.error_rate:.0%} of the time.",
-        f"{worst.errors:,} of its {count(worst.calls, 'call')} failed or were turned down, against "
-        f"{usual:.0%} of all calls.",
-    )
-
-
-def _slowest(usage: Usage) -> Insight | None:
+    named = usage.errors[0].where if usage.errors else ""
+    failing = [use for use in usage.commands if use.errors >= _ENOUGH_CALLS and use.name != named]
+    if poor := [use for use in failing if use.error_rate > 2 * usual]:
+        worst = max(poor, key=lambda use: use.errors * use.error_rate)
+        yield Insight(
+            "commands",
+            f"`{worst.name}` fails {worst.error_rate:.0%} of the time.",
+            f"{worst.errors:,} of its {count(worst.calls, 'call')} failed or were turned down, "
+            f"against {usual:.0%} of all calls.",
+        )
     seconds = sum(use.seconds for use in usage.commands)
-    if seconds < 600 or len(usage.commands) < 3:
-        return None
-    top = max(usage.commands, key=lambda use: use.seconds)
-    return Insight(
-        "commands",
-        f"`{top.name}` takes {top.seconds / seconds:.0%} of the time in the shell.",
-        f"{duration(top.seconds)} over {count(top.calls, 'call')}, waits for permission included.",
-    )
+    if seconds >= 600 and len(usage.commands) >= 3:
+        top = max(usage.commands, key=lambda use: use.seconds)
+        yield Insight(
+            "commands",
+            f"`{top.name}` takes {top.seconds / seconds:.0%} of the time in the shell.",
+            f"{duration(top.seconds)} over {count(top.calls, 'call')}, waits for permission "
+            "included.",
+        )
 
 
-def _subagents(usage: Usage) -> Insight | None:
-    if not usage.subagents:
-        return None
-    top = usage.subagents[0]
-    return Insight(
-        "subagents",
-        f"Subagents make {usage.subagent_share:.0%} of all tool calls.",
-        f"The busiest kind is `{top.name}`, with {count(top.calls, 'call')}.",
-    )
-
-
-def _busiest(usage: Usage) -> Insight | None:
-    if not usage.projects or not usage.total.calls:
-        return None
-    top = usage.projects[0]
-    return Insight(
-        "projects",
-        f"{top.calls / usage.total.calls:.0%} of the work is in `{top.name}`.",
-        f"It has {count(top.calls, 'tool call')} in {count(top.sessions, 'session')}.",
-    )
-
-
-def _volume(usage: Usage) -> Insight | None:
-    total = usage.total
-    if not total.sessions:
-        return None
-    return Insight(
-        "activity",
-        f"A session makes about {count(round(total.calls / total.sessions), 'tool call')}.",
-        f"{total.errors:,} of {count(total.calls, 'call')} failed.",
-    )
-
-
-@dataclass(frozen=True)
-class Insights:
+class Insights(NamedTuple):
     findings: list[Insight]
     usage: Usage
 

@@ -2,7 +2,6 @@
 
 import os
 import re
-from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -12,10 +11,10 @@ from msgspec.structs import replace
 from plasticity.domain import confidence
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.ids import check_id, sha256, slug
-from plasticity.domain.learning import TEXT_LIMIT, Learning, Trigger
+from plasticity.domain.learning import TEXT_LIMIT, Learning, Record, Trigger
 from plasticity.domain.session import Project
 from plasticity.features.interchange.foreign import Foreign, Native
-from plasticity.features.interchange.formats import patterns
+from plasticity.features.interchange.formats import bullets, patterns
 from plasticity.rules.patterns import problem as pattern_problem
 from plasticity.runtime.words import terms
 from plasticity.safety import untrusted
@@ -36,12 +35,11 @@ _GENERIC = topics.BROAD | set(
 )
 
 
-@dataclass(frozen=True, kw_only=True)
-class ImportItem:
+class ImportItem(Record, frozen=True, kw_only=True):
     """A record that is ready to be sorted and proposed."""
 
     file: Path
-    format: str
+    is_bullet: bool = False
     learning: Learning
     source: str = ""
     """The exact file, if it is one of ours and may stay as it is."""
@@ -56,19 +54,15 @@ class ImportItem:
     @property
     def key(self) -> str:
         """Dates, counters and keywords may move from one import to the next, and are left out."""
-        each = self.learning
-        identity = (
-            each.origin_id or each.id,
-            each.scope,
-            each.text,
-            each.action,
-            each.when.pattern,
-        )
+        own = self.learning
+        identity = own.origin_id or own.id, own.scope, own.text, own.action, own.when.pattern
         return f"import:{sha256(self.source + repr(identity))[:24]}"
 
 
-def from_foreign(file: Path, found: Foreign, project: Project) -> ImportItem:
+def to_item(file: Path, found: Foreign | Native, project: Project) -> ImportItem:
     """Raises with the reason if the record may not be proposed."""
+    if isinstance(found, Native):
+        return _from_native(file, found, project)
     if _PATH_LIKE.search(found.name):
         raise PlasticityError("its id is a path, and an id must be a plain name")
     warnings = list(found.warnings)
@@ -98,20 +92,20 @@ def from_foreign(file: Path, found: Foreign, project: Project) -> ImportItem:
     )
     return ImportItem(
         file=file,
-        format=found.format,
+        is_bullet=found.format == bullets.FORMAT,
         learning=learning_file.parse(name, learning_file.render(learning)),
         project=_cleaned_project(project),
         confidence=confidence.clamp(trust),
         last_seen=found.last_seen,
-        unreviewed=found.unreviewed,
+        unreviewed=found.unreviewed or file.parent.name == "pending",
         evidence=evidence,
         warnings=tuple(warnings),
     )
 
 
-def from_native(file: Path, found: Native, project: Project) -> ImportItem:
+def _from_native(file: Path, found: Native, project: Project) -> ImportItem:
     """One of our own files is imported unchanged, or refused."""
-    learning, source = found.learning, found.source
+    learning, source = found.learning, found.exported.file
     # The parsed form too, as YAML escapes can spell a secret.
     for text in (source, f"{learning.id}\n{learning_file.render(learning)}"):
         if redact(text) != text:
@@ -125,13 +119,12 @@ def from_native(file: Path, found: Native, project: Project) -> ImportItem:
         source = learning_file.render(learning)
     return ImportItem(
         file=file,
-        format="Plasticity",
         learning=learning,
         source=source,
         project=_cleaned_project(project),
-        confidence=found.confidence,
-        sessions=found.sessions,
-        last_seen=found.evidence_at,
+        confidence=found.exported.confidence,
+        sessions=found.exported.sessions,
+        last_seen=found.exported.evidence_at,
     )
 
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from plasticity import hosts
 from plasticity.features.interchange.registry import listed_in
 from plasticity.hosts.claude.folders import folder_named
+from plasticity.hosts.claude.settings_file import filtered
 from plasticity.learn.projects import project_of
 from plasticity.store.store import Store
 
@@ -139,11 +140,10 @@ def tool_of(text: str) -> str:
 
 def old_hooks(settings: Mapping[str, Any]) -> list[OldHook]:
     return [
-        OldHook(tool, event, _command(handler))
-        for event, groups in _events(settings)
+        OldHook(tool_of(_command(handler)), event, _command(handler))
+        for event, groups in filtered(settings.get("hooks", {}), _is_old, passing=True).items()
         for group in groups
-        for handler in _handlers(group)
-        if (tool := tool_of(_command(handler)))
+        for handler in group["hooks"]
     ]
 
 
@@ -160,30 +160,12 @@ def without_old_tools(settings: Mapping[str, Any]) -> dict[str, Any]:
     if plugins := old_plugins(settings):
         result["enabledPlugins"] = {**settings["enabledPlugins"], **dict.fromkeys(plugins, False)}
     if old_hooks(settings):
-        hooks = result["hooks"] = dict(settings["hooks"])
-        for event, groups in _events(settings):
-            hooks[event] = [kept for group in groups for kept in _remainder(group)]
-            if groups and not hooks[event]:
-                del hooks[event]
+        result["hooks"] = filtered(settings["hooks"], _is_old, passing=False)
     return result
 
 
-def _remainder(group: Any) -> list[Any]:
-    kept = [approved for approved in _handlers(group) if not tool_of(_command(approved))]
-    if len(kept) == len(_handlers(group)):
-        return [group]
-    return [{**group, "hooks": kept}] if kept else []
-
-
-def _events(settings: Mapping[str, Any]) -> Iterator[tuple[str, list[Any]]]:
-    hooks = settings.get("hooks")
-    if isinstance(hooks, dict):
-        yield from ((event, groups) for event, groups in hooks.items() if isinstance(groups, list))
-
-
-def _handlers(group: object) -> list[Any]:
-    handlers = group.get("hooks") if isinstance(group, dict) else None
-    return handlers if isinstance(handlers, list) else []
+def _is_old(handler: object) -> bool:
+    return bool(tool_of(_command(handler)))
 
 
 def _command(handler: object) -> str:

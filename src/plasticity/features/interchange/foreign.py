@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, NamedTuple
 
-from plasticity.domain.learning import Enforcement, Learning, Trigger
+from msgspec import Meta
+
+from plasticity.domain.learning import Enforcement, Learning, Record, Trigger
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,20 +43,24 @@ class Foreign:
     warnings: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, kw_only=True)
-class Native:
-    """One of our own learnings, from an export or a shared file."""
-
-    learning: Learning
-    source: str
-    confidence: float
-    sessions: int = 0
-    evidence_at: int = 0
+class ExportedLearning(Record, frozen=True):
+    id: str
+    file: str
+    """The learning's file, as it was approved."""
+    confidence: Annotated[float, Meta(ge=0, le=1)]
+    sessions: Annotated[int, Meta(ge=0, le=2**32)] = 0
+    evidence_at: Annotated[int, Meta(ge=0, le=2**32)] = 0
     project_name: str = ""
 
 
-@dataclass(frozen=True)
-class Unusable:
+class Native(NamedTuple):
+    """One of our own learnings, from an export or a shared file."""
+
+    learning: Learning
+    exported: ExportedLearning
+
+
+class Unusable(NamedTuple):
     """A record that cannot become a proposal."""
 
     name: str
@@ -66,8 +72,7 @@ class Unusable:
 Entry = Foreign | Native | Unusable
 
 
-@dataclass(frozen=True)
-class Skipped:
+class Skipped(NamedTuple):
     file: Path
     reason: str
     refused: bool = False

@@ -1,6 +1,5 @@
 """Turns other people's and other tools' files into sorted proposals."""
 
-import dataclasses
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -17,11 +16,9 @@ from plasticity.domain.proposal import Advice, LearningChange, Proposal
 from plasticity.domain.session import Project
 from plasticity.features.interchange import convert, reading
 from plasticity.features.interchange.convert import ImportItem
-from plasticity.features.interchange.foreign import Foreign, Native, Skipped, Unusable
-from plasticity.features.interchange.formats import bullets
-from plasticity.features.interchange.presort import KEPT, Assessment, presort
+from plasticity.features.interchange.foreign import Foreign, Skipped, Unusable
+from plasticity.features.interchange.presort import KEPT, Assessment, ImportData, presort, themes
 from plasticity.features.interchange.registry import ProjectFinder
-from plasticity.features.interchange.themes import ImportData, themes
 from plasticity.rules import patterns
 from plasticity.runtime.rules import GLOBAL
 from plasticity.safety import untrusted
@@ -43,10 +40,10 @@ class Imported:
     notes: list[str]
 
     @property
-    def refused(self) -> bool:
-        """Whether input was turned away and nothing came of the rest."""
+    def refusal(self) -> Skipped | None:
+        """The first input that was turned away, if nothing came of the rest."""
         usable = self.proposals or any(skip.repeat for skip in self.skipped)
-        return not usable and any(skip.refused for skip in self.skipped)
+        return None if usable else next((skip for skip in self.skipped if skip.refused), None)
 
     def verdicts(self) -> dict[str, int]:
         return dict(Counter(ImportData.of(p).verdict for p in self.proposals).most_common())
@@ -84,13 +81,13 @@ def import_paths(
                 own = finder.place(file, entry)
             else:
                 name, own_id = entry.learning.id, entry.learning.scope
-                own = projects.get(own_id, Project(id=own_id, name=entry.project_name))
+                own = projects.get(own_id, Project(id=own_id, name=entry.exported.project_name))
             chosen = projects.get(scope, Project(id=scope, name="")) if scope else own
-            items.append(_item(file, entry, chosen))
+            items.append(convert.to_item(file, entry, chosen))
             if not scope:
                 notes |= dict.fromkeys(finder.notes)
             elif chosen.id != own.id:
-                superseded.append(_item(file, entry, own).key)
+                superseded.append(convert.to_item(file, entry, own).key)
         except PlasticityError as error:
             skipped.append(_skip(file, name, str(error), refused=True))
         finder.notes.clear()
@@ -104,14 +101,6 @@ def import_paths(
 
 def _skip(file: Path, name: str, reason: str, refused: bool = False) -> Skipped:
     return Skipped(file, f"{excerpt(name, 60)}: {reason}" if name else reason, refused)
-
-
-def _item(file: Path, entry: Foreign | Native, project: Project) -> ImportItem:
-    if isinstance(entry, Native):
-        return convert.from_native(file, entry, project)
-    if file.parent.name == "pending":
-        entry = dataclasses.replace(entry, unreviewed=True)
-    return convert.from_foreign(file, entry, project)
 
 
 def _new(store: Store, items: Sequence[ImportItem], skipped: list[Skipped]) -> Iterator[ImportItem]:
@@ -162,24 +151,23 @@ def _queue(store: Store, items: list[ImportItem], local: bool) -> list[Proposal]
 def _within_budget(
     items: list[ImportItem], assessments: list[Assessment], always: list[Learning]
 ) -> list[ImportItem]:
-    """So that approving the whole queue cannot overflow the always-on block.
+    """Put items on keywords where approving them all would overflow the always-on block.
 
     A bullet never asked to be always on, and may only fill half of the block.
     """
     fitted = list(items)
     always_on = [(n, item) for n, item in enumerate(items) if item.learning.when.always]
-    always_on.sort(
-        key=lambda w: (w[1].format == bullets.FORMAT, assessments[w[0]].verdict not in KEPT)
-    )
+    # Those that asked to be always on come first, and among them those that are kept.
+    always_on.sort(key=lambda w: (w[1].is_bullet, assessments[w[0]].verdict not in KEPT))
     for number, entry in always_on:
-        learning, is_bullet = entry.learning, entry.format == bullets.FORMAT
+        learning, is_bullet = entry.learning, entry.is_bullet
         if budget.used([*always, learning]) <= budget.LIMIT // (2 if is_bullet else 1):
             always.append(learning)
             continue
         words = convert.on_keywords(learning.text)
         when = replace(learning.when, always=False, keywords=words.keywords, phrase=words.phrase)
         full = () if is_bullet else ("The always-on block is full, so it fires on keywords.",)
-        fitted[number] = dataclasses.replace(
+        fitted[number] = replace(
             entry, learning=replace(learning, when=when), source="", warnings=entry.warnings + full
         )
     return fitted
@@ -200,6 +188,7 @@ def _proposal(key: str, item: ImportItem, assessment: Assessment) -> Proposal:
     # A guard's message may well name the harm that it stops.
     if not kept or (locked and learning.action == "remind"):
         advice = "reject"
+    project = "" if learning.scope == GLOBAL else item.project.name
     quotes = item.evidence or (("",) if item.last_seen else ())
     return Proposal(
         id=learning.id,
@@ -215,7 +204,5 @@ def _proposal(key: str, item: ImportItem, assessment: Assessment) -> Proposal:
         evidence=tuple(Evidence(session="", uuid="", at=item.last_seen, quote=q) for q in quotes),
         locked=locked,
         warnings=item.warnings,
-        data=ImportData(
-            assessment.verdict, "" if learning.scope == GLOBAL else item.project.name
-        ).stored(),
+        data=ImportData(assessment.verdict, project).stored(),
     )

@@ -1,25 +1,109 @@
-"""Retires other learning tools: takes their hooks out, and moves their files to an archive."""
+"""Retires other learning tools: takes their hooks out, and moves their files to an archive.
+
+It also names the Syncthing and git ignore rules that would keep that from other machines.
+"""
 
 import os
+import re
 import time
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from plasticity import hosts
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.ids import unique
 from plasticity.domain.proposal import Move, Proposal, Swap
-from plasticity.features.interchange import discovery, ignore_rules
+from plasticity.features.interchange import discovery
 from plasticity.features.interchange.discovery import ToolPath
+from plasticity.features.interchange.importing import Imported, import_paths
 from plasticity.hosts.claude.settings_file import SettingsFile
 from plasticity.learn import owner
+from plasticity.learn.projects import project_of
 from plasticity.review.apply import Outcome, apply
 from plasticity.store import files
 from plasticity.store.store import Store
 
+_LOOKED_AT = 5000  # Entries of one folder.
+_PREFIX = re.compile(r"(?:!|\(\?[di]\))*")
+_TOKENS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 ELSEWHERE = "plasticity migrate --retire"
 """What to run on each machine that keeps its own copy."""
+
+
+class Ignored(NamedTuple):
+    file: Path
+    line: int
+    rule: str
+    path: Path
+
+
+class _Rule(NamedTuple):
+    origin: tuple[Path, int, str]
+    """Its file, line and text."""
+    regex: re.Pattern[str]
+    includes: bool
+
+
+def ignoring(paths: Iterable[Path], git_folder: Path) -> list[Ignored]:
+    """Each rule that ignores one of `paths` or something in it.
+
+    Git's rules count only for `git_folder`, where a repository is a way to sync dotfiles.
+    """
+    found: dict[Ignored, None] = {}
+    for path in paths:
+        inside = [path, *islice(path.rglob("*"), _LOOKED_AT)] if path.is_dir() else [path]
+        for root, rules in _rule_sets(path, path.is_relative_to(git_folder)):
+            for entry in inside:
+                name = entry.relative_to(root).as_posix()
+                rule = next((rule for rule in rules if rule.regex.match(name)), None)
+                if rule and not rule.includes:
+                    found[Ignored(*rule.origin, path)] = None
+    return list(found)
+
+
+def _rule_sets(path: Path, with_git: bool) -> Iterator[tuple[Path, list[_Rule]]]:
+    """Rules in the order in which they decide: Syncthing's first match, and git's last."""
+    for root in path.parents:
+        if rules := list(_read(root / ".stignore", set())):
+            yield root, rules
+        if with_git and any((path / ".git").exists() for path in (root, *root.parents)):
+            yield root, list(_read(root / ".gitignore", set()))[::-1]
+
+
+def _read(file: Path, seen: set[Path]) -> Iterator[_Rule]:
+    if not file.is_file() or file.resolve() in seen:
+        return
+    seen.add(file.resolve())
+    git = file.name == ".gitignore"
+    lines = file.read_text(encoding="utf-8-sig", errors="replace").splitlines()
+    for number, line in enumerate(map(str.strip, lines), 1):
+        if not git and line.startswith("#include "):
+            yield from _read(file.parent / line.removeprefix("#include ").strip(), seen)
+        elif line and not line.startswith("#" if git else "//"):
+            prefix = _PREFIX.findall(line)[0]
+            glob = line[len(prefix) :].rstrip("/")
+            rooted = "/" in glob if git else glob.startswith("/")
+            regex = ("" if rooted else "(?:.*/)?") + _regex(glob.lstrip("/")) + "(?:/|$)"
+            flags = re.I if "(?i)" in prefix else 0
+            try:
+                yield _Rule((file, number, line), re.compile(regex, flags), "!" in prefix)
+            except re.error:
+                continue  # A range such as [z-a], which matches nothing.
+
+
+def _regex(glob: str) -> str:
+    def token(found: re.Match[str]) -> str:
+        text = found[0]
+        if len(text) > 1 and text[0] == "{":
+            return f"(?:{'|'.join(map(_regex, text[1:-1].split(',')))})"
+        if len(text) > 1 and text[0] == "[":
+            return text.replace("[!", "[^", 1)
+        return _TOKENS.get(text) or re.escape(text[-1])
+
+    return re.sub(r"\*\*/?|\{[^{}]*\}|\[[^\[\]]+\]|\\.|.", token, glob)
 
 
 @dataclass(frozen=True)
@@ -36,7 +120,7 @@ class RetirePlan:
     archive: Path
     edits: list[HookRemoval]
     moves: list[ToolPath]
-    ignored: list[ignore_rules.Ignored]
+    ignored: list[Ignored]
 
     def summary(self) -> dict[str, Any]:
         return {
@@ -47,6 +131,11 @@ class RetirePlan:
             "ignored": [rule._asdict() for rule in self.ignored],
             "elsewhere": ELSEWHERE,
         }
+
+
+def import_learned(store: Store, folders: list[Path], here: str) -> tuple[list[ToolPath], Imported]:
+    found = discovery.learned(store, folders)
+    return found, import_paths(store, [path for _, path in found], project_of(here), local=True)
 
 
 def plan(store: Store, folders: list[Path]) -> RetirePlan:
@@ -68,7 +157,7 @@ def plan(store: Store, folders: list[Path]) -> RetirePlan:
     today = time.strftime("%Y-%m-%d", time.localtime(store.now()))
     archive = archives / unique(today, {path.name for path in archives.glob("*")})
     touched = [*(edit.path for edit in edits), *(move.path for move in moves)]
-    return RetirePlan(archive, edits, moves, ignore_rules.ignoring(touched, host_folder))
+    return RetirePlan(archive, edits, moves, ignoring(touched, host_folder))
 
 
 def retire(store: Store, shown: RetirePlan, channel: str) -> Outcome:

@@ -19,7 +19,6 @@ from plasticity.features.interchange.formats import (
     record,
 )
 from plasticity.text import front_matter
-from plasticity.text.front_matter import DEPTH_LIMIT
 
 SIZE_LIMIT = 8 * 2**20
 RECORD_LIMIT = 10_000
@@ -121,7 +120,8 @@ def _entries(path: Path, source: str, named: bool) -> Iterator[Entry]:
     suffix = path.suffix.lower()
     if suffix == ".json" or _JSON.match(text):
         data = _json(text)
-        yield from native.read_export(data) if native.is_export(data) else record.read_list(data)
+        is_export = isinstance(data, dict) and native.MARK in data
+        yield from native.read_export(data) if is_export else record.read_list(data)
     elif _is_native(text):
         yield native.read_file(path.stem, source)
     elif bullets.FILE_NAME.fullmatch(path.name):
@@ -129,8 +129,8 @@ def _entries(path: Path, source: str, named: bool) -> Iterator[Entry]:
     elif suffix != ".md" and _YAML_LIST.match(text):
         yield from record.read_list(loose.load(_FENCES.sub("", text)))
     elif parts := loose.split(text):
-        for part in parts:
-            yield from _record(path, loose.load(part.head), part.body)
+        for head, body in parts:
+            yield from _record(path, loose.load(head), body)
     elif _is_note(path, text):
         records = _by_heading(text)
         stem = path.parent.name if path.stem.lower() == "skill" else path.stem
@@ -158,11 +158,11 @@ def _json(text: str) -> Any:
     except (RecursionError, ValueError):
         raise PlasticityError("its JSON is nested too deeply, or has a huge number") from None
     level = [data]
-    for _ in range(DEPTH_LIMIT):
+    for _ in range(front_matter.DEPTH_LIMIT):
         nested = (value for value in level if isinstance(value, (dict, list)))
         level = [item for e in nested for item in (e.values() if isinstance(e, dict) else e)]
     if level:
-        raise PlasticityError(f"it is nested deeper than {DEPTH_LIMIT} levels")
+        raise PlasticityError(f"it is nested deeper than {front_matter.DEPTH_LIMIT} levels")
     return data
 
 

@@ -1,24 +1,71 @@
-"""Where skills join the core."""
+"""Where skills join the core: the sweep notes which were in use and what went wrong meanwhile."""
 
-from plasticity.domain.proposal import Proposal
-from plasticity.features import Feature, WeeklyStage
-from plasticity.features.skills.usage import listen
-from plasticity.llm.model import Model
+from plasticity.domain.events import Call, Invocation, Turn
+from plasticity.domain.settings import LearnSettings
+from plasticity.features import Feature, WeeklyStage, lazily
+from plasticity.learn import errors
+from plasticity.learn.intake import Batch
+from plasticity.learn.observations import program_of
+from plasticity.runtime.action import TASK
 from plasticity.store.store import Store
+from plasticity.store.uses import Used, Uses
 
 
-def _tune(store: Store, model: Model | None) -> list[Proposal]:
-    from plasticity.features.skills.tune import tune
+def listen(store: Store, batch: Batch) -> None:
+    """A use lasts until the owner's first prompt that corrects nothing."""
+    uses, session = Uses(store.db), batch.session.number
+    lines = {call.id: line for call, line in batch.calls if line or call.invokes is not None}
+    turns = {turn.uuid for turn in batch.turns}
+    running = uses.running(session)
+    for event in batch.events:
+        if type(event) is Call:
+            if event.id not in lines:
+                continue
+            if event.invokes is not None:
+                if not event.is_error and (used := _started(event, event.invokes)).name:
+                    uses.start(session, event.uuid, used, event.at)
+                    running.add(used)
+            elif running or event.agent:
+                _note_failure(store, session, event, lines[event.id], running)
+        elif type(event) is Invocation:
+            used = Used(False, event.name.lower()[:100])
+            if uses.start(session, event.uuid, used, event.at):
+                uses.end(session, but=event.uuid)
+                running = {used}
+        elif running and type(event) is Turn and event.uuid in turns:
+            # Kept even if no detector saw a correction in it, since a model may later.
+            uses.note(session, event.uuid, running, event.at)
+            if event.channel == "prompt" and not _corrects(event, batch):
+                uses.end(session)
+                running = set()
 
-    return tune(store, model)
+
+def _started(call: Call, name: str) -> Used:
+    if call.kind != TASK:
+        name = name.strip().lstrip("/").partition(" ")[0]
+    return Used(call.kind == TASK, name.lower()[:100])
 
 
-def _grow(store: Store, model: Model | None) -> list[Proposal]:
-    from plasticity.features.skills.grow import grow
+def _corrects(turn: Turn, batch: Batch) -> bool:
+    corrections = (candidate for candidate in batch.candidates if candidate.kind == "correction")
+    return any(candidate.evidence[0].uuid == turn.uuid for candidate in corrections)
 
-    return grow(store, model)
+
+def _note_failure(store: Store, session: int, call: Call, line: str, running: set[Used]) -> None:
+    if not (call.attended or store.config[LearnSettings].headless) or not errors.is_trap(
+        call, line
+    ):
+        return
+    skills = [used for used in running if not used.is_agent]
+    during = [Used(True, call.agent_type.lower()[:100])] if call.agent else skills
+    program = program_of(call.command) or call.tool[:80]
+    Uses(store.db).note(session, call.uuid, during, call.at, program, errors.signature(line))
 
 
 FEATURE = Feature(
-    watch=listen, weekly=[WeeklyStage("Tune", 10, _tune), WeeklyStage("Grow", 20, _grow)]
+    watch=listen,
+    weekly=[
+        WeeklyStage("Tune", 10, lazily("skills.tune:tune")),
+        WeeklyStage("Grow", 20, lazily("skills.grow:grow")),
+    ],
 )

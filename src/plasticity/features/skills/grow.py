@@ -16,12 +16,12 @@ from plasticity.domain.settings import GrowSettings
 from plasticity.features.skills import prose
 from plasticity.features.skills.clusters import Cluster, Pool, ideas
 from plasticity.features.skills.prose import Prose
+from plasticity.hosts.extensions import Extension, Extensions
 from plasticity.learn import unsafe_content
 from plasticity.learn.queueing import archiving, requeue
 from plasticity.llm.model import Model
 from plasticity.runtime.rules import GLOBAL
 from plasticity.store import amend, changes
-from plasticity.store.extensions import Extension, Extensions
 from plasticity.store.store import Store
 from plasticity.text import extension
 from plasticity.text.extension import Form, bullet, path_of
@@ -109,8 +109,9 @@ class _Grower:
         user = hosts.DEFAULT.folder(self._store.paths)
         own = self._extensions.root(cluster.scope)
         root = own if own and not self._options.user_scope else user
-        words, by_model = self._prose(cluster)
-        kept = words if by_model else None
+        plain = prose.plain(cluster)
+        written = self._written(cluster, plain)
+        words = written or plain
         members = [member.learning.id for member in cluster.members]
         words = replace(words, name=self._free_name(words.name, root, cluster.scope))
         project = self._projects.get(cluster.scope, cluster.scope)
@@ -118,10 +119,10 @@ class _Grower:
             words = replace(words, description=f"{words.description} For the {project} project.")
         likeness, skill = self._closest_skill(cluster)
         choices: dict[str, tuple[Change, ...]] = {
-            **{form: new_file(cluster, words, form, root) for form in get_args(Form)},
-            "rule": passive_rule(self._store, cluster, words),
-            "enrich": enriched(cluster, words, skill) if skill else (),
-            "promote": promoted(cluster),
+            **{form: _new_file(cluster, words, form, root) for form in get_args(Form)},
+            "rule": _passive_rule(self._store, cluster, words),
+            "enrich": _enriched(cluster, words, skill) if skill else (),
+            "promote": _setting(cluster, scope=GLOBAL) if cluster.scope != GLOBAL else (),
         }
         choices = {form: changes for form, changes in choices.items() if changes}
         form = "command" if cluster.is_routine else "skill"
@@ -147,19 +148,18 @@ class _Grower:
             reason=_reason(cluster),
             confidence=round(cluster.confidence, 2),
             warnings=() if own else (no_folder,),
-            data=GrowData(form, members, kept, texts=texts).stored(),
+            data=GrowData(form, members, written, texts=texts).stored(),
         )
         return unsafe_content.locked_if_unsafe(proposal)
 
-    def _prose(self, cluster: Cluster) -> tuple[Prose, bool]:
-        """The cluster's text, and whether the model wrote it. Its earlier text is reused."""
-        plain, known = prose.plain(cluster), self._known.get(_key(cluster))
+    def _written(self, cluster: Cluster, plain: Prose) -> Prose | None:
+        """The model's text for the cluster. Its earlier text is reused."""
+        known = self._known.get(_key(cluster))
         befores = {getattr(change, "before", None) for change in known.changes} if known else set()
         current = all(sha256(approved.source) in befores for approved in cluster.approved)
         if known and current and (written := GrowData.of(known).prose):
-            return written, True
-        better = prose.written(cluster, self._model, plain) if self._model else None
-        return better or plain, better is not None
+            return written
+        return prose.written(cluster, self._model, plain) if self._model else None
 
     def _free_name(self, wanted: str, root: Path, scope: str) -> str:
         """A name that hides none of the owner's skills, commands or agents."""
@@ -213,25 +213,25 @@ def _reason(cluster: Cluster) -> str:
     return f"{found} In a file, {saved:,} characters leave the prompt budget." if saved else found
 
 
-def new_file(cluster: Cluster, words: Prose, form: Form, root: Path) -> tuple[Change, ...]:
+def _new_file(cluster: Cluster, words: Prose, form: Form, root: Path) -> tuple[Change, ...]:
     points = [point.text for point in words.points] or [cluster.idea]
     marks = (f"{n}." if form == "command" else "-" for n in range(1, len(points) + 1))
     listed = "\n".join(map(bullet, points, marks))
     body = "\n\n".join((f"# {words.title}", _OPENINGS[form], listed, _CLOSINGS[form]))
     source = extension.render(form, words.name, words.description, body)
-    path = extension.path_of(root, form, words.name)
+    path = path_of(root, form, words.name)
     file = FileChange(path=str(path), before=None, after=source)
-    return file, *_absorbing(cluster, f"{form}:{words.name}")
+    return file, *_setting(cluster, absorbed_by=f"{form}:{words.name}")
 
 
-def enriched(cluster: Cluster, words: Prose, skill: Extension) -> tuple[Change, ...]:
+def _enriched(cluster: Cluster, words: Prose, skill: Extension) -> tuple[Change, ...]:
     points = [point.text for point in words.points] or [cluster.idea]
     source = extension.with_section(skill.source, words.title, points)
     file = FileChange(path=str(skill.path), before=sha256(skill.source), after=source)
-    return file, *_absorbing(cluster, skill.label)
+    return file, *_setting(cluster, absorbed_by=skill.label)
 
 
-def passive_rule(store: Store, cluster: Cluster, words: Prose) -> tuple[Change, ...]:
+def _passive_rule(store: Store, cluster: Cluster, words: Prose) -> tuple[Change, ...]:
     """One learning in place of the members. Guards and finish checks stay as they are."""
     members = [
         m for m in cluster.members if m.learning.action == "remind" and not m.learning.when.finish
@@ -257,11 +257,5 @@ def passive_rule(store: Store, cluster: Cluster, words: Prose) -> tuple[Change, 
     return changes.adding(rule), *old
 
 
-def promoted(cluster: Cluster) -> tuple[Change, ...]:
-    if cluster.scope == GLOBAL:
-        return ()
-    return tuple(amend.setting(approved, scope=GLOBAL) for approved in cluster.approved)
-
-
-def _absorbing(cluster: Cluster, label: str) -> list[Change]:
-    return [amend.setting(approved, absorbed_by=label) for approved in cluster.approved]
+def _setting(cluster: Cluster, **fields: str) -> tuple[Change, ...]:
+    return tuple(amend.setting(approved, **fields) for approved in cluster.approved)

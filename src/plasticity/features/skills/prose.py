@@ -90,14 +90,8 @@ def _topic_words(cluster: Cluster, limit: int = 5) -> list[str]:
             for term in concepts(word):
                 spellings.setdefault(term, Counter())[word] += 1
     telling = [t for t in cluster.centre if t in spellings and len(t) > 1 and not t.isdigit()]
-    telling.sort(
-        key=lambda t: (
-            holders[t] < 2,
-            t in BROAD or len(t) < 3 or t == "every",
-            -cluster.centre[t] * holders[t],
-            t,
-        )
-    )
+    vague = {term for term in telling if term in BROAD or len(term) < 3 or term == "every"}
+    telling.sort(key=lambda t: (holders[t] < 2, t in vague, -cluster.centre[t] * holders[t], t))
     return [spellings[term].most_common(1)[0][0] for term in telling[:limit]]
 
 
@@ -134,11 +128,8 @@ def _point(learning: Learning) -> str:
     when, text = learning.when, learning.text
     if _OCCASION.match(text) or when.always or when.keywords:
         return text
-    for values, words in (
-        (when.error, "After the error"),
-        (when.command, "When running"),
-        (when.path, "In"),
-    ):
+    openings = {"After the error": when.error, "When running": when.command, "In": when.path}
+    for words, values in openings.items():
         if values and not any(value in text for value in values):
             return f"{words} {' or '.join(f'`{value}`' for value in values)}: {text}"
     return text

@@ -8,12 +8,12 @@ from functools import cached_property
 
 from plasticity.domain import confidence
 from plasticity.domain.candidate import Candidate, Evidence
-from plasticity.domain.confidence import TENTATIVE
 from plasticity.domain.describe import count
 from plasticity.domain.ids import sha256, unique
 from plasticity.domain.learning import Learning, Trigger
 from plasticity.domain.proposal import FileChange, Move, Proposal, ProposalData
 from plasticity.domain.settings import GrowSettings
+from plasticity.hosts.extensions import Extension, Extensions
 from plasticity.learn import errors, unsafe_content
 from plasticity.learn.drafts import draft
 from plasticity.learn.existing import ExistingRules
@@ -21,7 +21,6 @@ from plasticity.learn.queueing import brief, requeue
 from plasticity.learn.rewording import reworded
 from plasticity.llm.model import Model
 from plasticity.store import amend
-from plasticity.store.extensions import Extension, Extensions
 from plasticity.store.store import DAY, Store
 from plasticity.store.uses import Incident, Uses
 from plasticity.text.extension import valid_name, with_section
@@ -80,14 +79,8 @@ class _NoteFinder:
         self._extensions, self._existing = extensions, ExistingRules(store)
         self._incidents = Uses(store.db).incidents()
         self._approved = {approved.learning.id: approved for approved in store.in_force()}
-        self._preventing = [
-            a.learning for a in self._approved.values() if a.learning.prevents.error
-        ]
-        self._candidates = [
-            candidate
-            for candidate in store.candidates.kept_since(0)
-            if candidate.draft and candidate.kind in ("correction", "gotcha")
-        ]
+        kept = store.candidates.kept_since(0)
+        self._candidates = [c for c in kept if c.draft and c.kind in ("correction", "gotcha")]
 
     def __iter__(self) -> Iterator[tuple[Extension, Note]]:
         by_strength = sorted(self._candidates, key=lambda candidate: candidate.strength)
@@ -106,15 +99,15 @@ class _NoteFinder:
         assert candidate.draft
         if learning := self._broken(candidate, evidence):
             return _repeating(learning, evidence)
-        stands_alone = candidate.kind == "gotcha" or candidate.strength > TENTATIVE
+        stands_alone = candidate.kind == "gotcha" or candidate.strength > confidence.TENTATIVE
         return Note(candidate.key, candidate.draft.text, stands_alone, evidence=[evidence])
 
     def _from_error(self, incident: Incident) -> Note | None:
         evidence = Evidence(
             session=incident.session, uuid=incident.uuid, at=incident.at, quote=incident.signature
         )
-        for learning in self._preventing:
-            if learning.prevents.error.lower() in incident.signature.lower():
+        for learning in (approved.learning for approved in self._approved.values()):
+            if (error := learning.prevents.error.lower()) and error in incident.signature.lower():
                 return _repeating(learning, evidence)
         words = errors.literal(incident.signature).replace('"', "'")
         text = (
@@ -176,12 +169,8 @@ def unused(store: Store) -> dict[Extension, int]:
 def _edit(
     extension: Extension, notes: list[Note], earlier: list[Proposal], model: Model | None
 ) -> Proposal | None:
-    decided = {
-        key
-        for proposal in earlier
-        if proposal.status in ("applied", "rejected")
-        for key in TuneData.of(proposal).notes or ()
-    }
+    closed = (proposal for proposal in earlier if proposal.status in ("applied", "rejected"))
+    decided = {key for proposal in closed for key in TuneData.of(proposal).notes or ()}
     lines = [Meaning(line) for line in re.split(r"\n+", extension.source)]
     cached = {
         key: text for item in earlier for key, text in (TuneData.of(item).worded or {}).items()

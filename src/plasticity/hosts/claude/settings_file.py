@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -21,12 +22,12 @@ class SettingsFile:
         self.data = parse(path, self.original)
 
     def our_hooks(self) -> Hooks:
-        return _filtered(self.data.get("hooks", {}), ours=True)
+        return filtered(self.data.get("hooks", {}), is_ours, passing=True)
 
     def set_our_hooks(self, wanted: Hooks) -> None:
         if wanted == self.our_hooks():
             return
-        hooks = _filtered(self.data.get("hooks", {}), ours=False)
+        hooks = filtered(self.data.get("hooks", {}), is_ours, passing=False)
         for event, groups in wanted.items():
             hooks[event] = hooks.get(event, []) + groups
         self.data["hooks"] = hooks
@@ -67,22 +68,22 @@ def parse(path: Path, content: bytes | None) -> dict[str, Any]:
     raise PlasticityError(f"{path}, {problem}. It was left as it is; fix it and run this again.")
 
 
-def _filtered(hooks: Hooks, ours: bool) -> Hooks:
-    """Only our handlers, or only the others. What held nothing but the rest is dropped."""
+def is_ours(handler: object) -> bool:
+    return isinstance(handler, dict) and _OURS in str(handler.get("command"))
+
+
+def filtered(hooks: Hooks, test: Callable[[object], bool], passing: bool) -> Hooks:
+    """Only the handlers that pass `test`, or only the others. What that empties is dropped."""
     result: Hooks = {}
     for event, groups in hooks.items():
         kept = []
         for group in groups:
             handlers = group.get("hooks") if isinstance(group, dict) else None
-            if isinstance(handlers, list) and any(map(is_ours, handlers)):
-                if wanted := [hook for hook in handlers if is_ours(hook) == ours]:
+            if isinstance(handlers, list) and any(map(test, handlers)):
+                if wanted := [hook for hook in handlers if test(hook) == passing]:
                     kept.append({**group, "hooks": wanted})
-            elif not ours:
+            elif not passing:
                 kept.append(group)
-        if kept or not (groups or ours):
+        if kept or not (groups or passing):
             result[event] = kept
     return result
-
-
-def is_ours(handler: object) -> bool:
-    return isinstance(handler, dict) and _OURS in str(handler.get("command"))

@@ -43,9 +43,8 @@ def read(head: dict[str, Any], message: str) -> Entry:
     listed = head.get("conditions")
     given = [Fields(c) for c in listed if isinstance(c, dict)] if isinstance(listed, list) else []
     field = "new_text" if event == "file" else "command" if event == "bash" else ""
-    given = given or (
-        [Fields({"field": field, "pattern": get("pattern")})] if get("pattern") else []
-    )
+    if not given and get("pattern"):
+        given = [Fields({"field": field, "pattern": get("pattern")})]
     regexes = [(condition("field").lower(), _regex(condition)) for condition in given]
     if any(patterns.holds_secret(regex) for _, regex in regexes):
         return Unusable(name, "its trigger holds what looks like a secret", refused=True)

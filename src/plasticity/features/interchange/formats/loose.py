@@ -10,11 +10,10 @@ next. So a record is recognised by its keys.
 import re
 import textwrap
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 from plasticity.domain.errors import PlasticityError
-from plasticity.features.interchange.formats import markdown
-from plasticity.features.interchange.formats.markdown import key_name
+from plasticity.features.interchange.formats.markdown import key_name, marked
 from plasticity.text import front_matter
 
 KEY = re.compile(r"""["']?([A-Za-z_][\w -]{0,40}?)["']?[ \t]*:(?!//)(.*)""")
@@ -92,20 +91,15 @@ def _scalar(first: str, rest: list[str], key: str) -> Any:
     return text if key in _FREE_TEXT else text.partition(" #")[0].rstrip()
 
 
-class LooseRecord(NamedTuple):
-    head: str
-    body: str
-
-
-def split(text: str) -> list[LooseRecord]:
-    """Nothing if the text has no record."""
+def split(text: str) -> list[tuple[str, str]]:
+    """Each record's `key: value` lines, and its Markdown body."""
     # Models wrap whole records in code blocks. Inside a record, such a block is an example.
     return _split(text) or _split(_WRAPPED.sub(r"\1", text))
 
 
-def _split(text: str) -> list[LooseRecord]:
+def _split(text: str) -> list[tuple[str, str]]:
     lines = text.split("\n")
-    in_code = [code for _, code in markdown.marked(lines)]
+    in_code = [code for _, code in marked(lines)]
     heads: list[tuple[int, int]] = []
     start, fenced = 0, False
     while start < len(lines):
@@ -121,7 +115,7 @@ def _split(text: str) -> list[LooseRecord]:
         start += 1
     stops = [begin for begin, _ in heads[1:]] + [len(lines)]
     return [
-        LooseRecord("\n".join(lines[begin:end]), _body(lines[end:stop]))
+        ("\n".join(lines[begin:end]), _body(lines[end:stop]))
         for (begin, end), stop in zip(heads, stops, strict=False)
     ]
 

@@ -2,36 +2,25 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Annotated, Any
+from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from plasticity.domain.confidence import OWNER_WROTE
 from plasticity.domain.errors import PlasticityError
-from plasticity.domain.learning import Approved, Record
-from plasticity.features.interchange.foreign import Entry, Native, Unusable
+from plasticity.domain.learning import Approved
+from plasticity.features.interchange.foreign import Entry, ExportedLearning, Native, Unusable
 from plasticity.store import learning_file
 
 FORMAT = 1
-_MARK = "plasticity_export"
-
-_Count = Annotated[int, msgspec.Meta(ge=0, le=2**32)]
-
-
-class _ExportedLearning(Record, frozen=True):
-    id: str
-    file: str
-    """The learning's file, as it was approved."""
-    confidence: Annotated[float, msgspec.Meta(ge=0, le=1)]
-    sessions: _Count = 0
-    evidence_at: _Count = 0
-    project_name: str = ""
+MARK = "plasticity_export"
 
 
 def render(learnings: Iterable[Approved], project_names: Mapping[str, str]) -> str:
     named = {scope: name for scope, name in project_names.items() if name != scope}
     entries = [
-        _ExportedLearning(
+        ExportedLearning(
             id=approved.learning.id,
             file=approved.source,
             confidence=approved.confidence,
@@ -41,34 +30,29 @@ def render(learnings: Iterable[Approved], project_names: Mapping[str, str]) -> s
         )
         for approved in learnings
     ]
-    export = {_MARK: FORMAT, "learnings": msgspec.to_builtins(entries)}
+    export = {MARK: FORMAT, "learnings": msgspec.to_builtins(entries)}
     return json.dumps(export, indent=2, ensure_ascii=False) + "\n"
 
 
-def is_export(data: object) -> bool:
-    return isinstance(data, dict) and _MARK in data
-
-
 def read_export(data: dict[str, Any]) -> Iterator[Entry]:
-    if data[_MARK] != FORMAT:
+    if data[MARK] != FORMAT:
         raise PlasticityError("this export needs a newer Plasticity: upgrade it")
     if not isinstance(data.get("learnings"), list):
         raise PlasticityError("this export has no list of `learnings`")
     for item in data["learnings"]:
         try:
-            yield _entry(msgspec.convert(item, _ExportedLearning))
+            yield _entry(msgspec.convert(item, ExportedLearning))
         except (msgspec.ValidationError, UnicodeError) as error:
             yield Unusable("", str(error), refused=True)
 
 
 def read_file(name: str, source: str) -> Entry:
-    return _entry(_ExportedLearning(id=name, file=source, confidence=OWNER_WROTE))
+    return _entry(ExportedLearning(id=name, file=source, confidence=OWNER_WROTE))
 
 
-def _entry(exported: _ExportedLearning) -> Entry:
-    known = msgspec.structs.asdict(exported)
-    name, source = known.pop("id"), known.pop("file").encode(errors="replace").decode()
+def _entry(exported: ExportedLearning) -> Entry:
+    source = exported.file.encode(errors="replace").decode()
     try:
-        return Native(learning=learning_file.parse(name, source), source=source, **known)
+        return Native(learning_file.parse(exported.id, source), replace(exported, file=source))
     except PlasticityError as error:
-        return Unusable(name, str(error), refused=True)
+        return Unusable(exported.id, str(error), refused=True)

@@ -8,6 +8,7 @@ _SYNTAX = re.compile(r"\S\|\S|\\[\W\dbdswBDSW]|\.[*+?]|\(\?|^\^|\$$|\[[^\]]*\][*
 _OPENER = re.compile(
     r"(?i)(?:when|whenever|before|after|if|while|during|on|in|for|upon|at|any|every|each) "
 )
+_ESCAPE = re.compile(r"\\u([0-9A-Fa-f]{4})|\\.|\[\^\]")
 _CLASS_OR_GROUP_START = re.compile(r"\\[A-Za-z]|\[[^\]]*\]|\{[\d,]*\}|\(\?(?:P?<\w+>|[a-z]*[:)])")
 
 
@@ -27,15 +28,8 @@ def translate(regex: str) -> str:
     """Ignoring case, as all of these tools do."""
     if literal := re.fullmatch(r"/(.+)/[gimsu]+", regex):
         regex = literal[1]
-    regex = re.sub(
-        r"\\u([0-9A-Fa-f]{4})|\\.|\[\^\]",
-        lambda found: (
-            rf"\x{{{found[1]}}}"
-            if found[1]
-            else {"[^]": r"[\s\S]", r"\Z": r"\z"}.get(found[0], found[0])
-        ),
-        regex,
-    )
+    for_re2 = {"[^]": r"[\s\S]", r"\Z": r"\z"}
+    regex = _ESCAPE.sub(lambda m: rf"\x{{{m[1]}}}" if m[1] else for_re2.get(m[0], m[0]), regex)
     return "(?i)" + regex.removeprefix("(?i)")
 
 
