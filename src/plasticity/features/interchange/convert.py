@@ -15,7 +15,7 @@ from plasticity.domain.learning import TEXT_LIMIT, Learning, Record, Trigger
 from plasticity.domain.session import Project
 from plasticity.features.interchange.foreign import Foreign, Native
 from plasticity.features.interchange.formats import bullets, patterns
-from plasticity.rules.patterns import problem as pattern_problem
+from plasticity.rules.patterns import problem
 from plasticity.runtime.words import terms
 from plasticity.safety import untrusted
 from plasticity.safety.redact import MASK, excerpt, redact
@@ -112,8 +112,8 @@ def _from_native(file: Path, found: Native, project: Project) -> ImportItem:
             raise PlasticityError("it holds what looks like a secret; remove that and try again")
     if reason := untrusted.refusal(learning.text):
         raise PlasticityError(reason)
-    if problem := next(filter(None, map(pattern_problem, learning.when.pattern)), ""):
-        raise PlasticityError(f"RE2 refuses its pattern: {problem}")
+    if fault := next(filter(None, map(problem, learning.when.pattern)), ""):
+        raise PlasticityError(f"RE2 refuses its pattern: {fault}")
     if learning.scope != project.id:
         learning = replace(learning, scope=project.id)
         source = learning_file.render(learning)
@@ -184,9 +184,9 @@ def _trigger(found: Foreign, text: str, warnings: list[str]) -> Trigger:
             raise PlasticityError(f"its trigger is longer than {_TRIGGER_LIMIT:,} characters")
         if patterns.holds_secret(pattern):
             raise PlasticityError("its trigger holds what looks like a secret")
-    if problem := next(filter(None, map(pattern_problem, when.pattern)), ""):
+    if fault := next(filter(None, map(problem, when.pattern)), ""):
         lost = "fires on keywords" + ("" if found.action == "remind" else " and only reminds")
-        warnings.append(f"RE2 refuses its regex ({problem.partition(':')[0]}), so it {lost}.")
+        warnings.append(f"RE2 refuses its regex ({fault.partition(':')[0]}), so it {lost}.")
         return on_keywords(text, " ".join(patterns.literals(when.pattern[0])), hints)
     return when if when != Trigger() else on_keywords(text, redact(found.condition), hints)
 
