@@ -1,7 +1,7 @@
 import pytest
 
 from plasticity.web.access import Access
-from plasticity.web.app import create_app
+from plasticity.web.server import create_app
 from plasticity.web.visit import Site
 from tests.support.browser import DESKTOP, PHONE, chromium
 

@@ -1,5 +1,6 @@
 """Turns what the owner or an agent writes into a proposal. `decisions.apply` puts it in force."""
 
+from plasticity.app.owner import Channel
 from plasticity.domain.learning import Learning
 from plasticity.domain.proposal import Proposal
 from plasticity.learn import owner
@@ -19,19 +20,17 @@ def retire(store: Store, name: str) -> Proposal:
     return owner.retire(store, name)
 
 
-def from_words(store: Store, text: str, folder: str, scope: str = "") -> Learning:
-    """A rule as the owner typed it, with the trigger and scope that its words imply."""
-    return owner.from_words(store, text, folder, scope)
-
-
-def queue(store: Store, learning: Learning, reason: str) -> Proposal:
-    return owner.queue(store, learning, reason)
-
-
 def draft(store: Store, learning: Learning) -> Proposal:
     """Queue an agent's learning for the owner to confirm."""
     add(store, learning)  # The agent hears now of what could never be approved.
-    return queue(store, learning, "An agent drafted this; is it what you meant?")
+    return owner.queue(store, learning, "An agent drafted this; is it what you meant?")
+
+
+def teach(store: Store, learning: Learning, channel: Channel) -> Proposal:
+    """A rule typed in a session. If the owner is not there, it waits in the queue."""
+    if channel.owner_present:
+        return add(store, learning)
+    return owner.queue(store, learning, "It came from /learn in an unattended session.")
 
 
 def already_kept(store: Store, learning: Learning) -> Learning | None:

@@ -3,8 +3,7 @@
 import click
 
 from plasticity.cli import consent
-from plasticity.cli.output import say
-from plasticity.cli.progress import progress_bar
+from plasticity.cli.output import progress_bar, say
 from plasticity.domain.describe import count
 from plasticity.domain.settings import ModelSettings
 from plasticity.hosts import HOSTS

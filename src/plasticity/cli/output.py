@@ -1,7 +1,9 @@
 """Printing. All text is taken as foreign, so nothing in it can drive the terminal."""
 
 import shutil
-from collections.abc import Iterable, Sequence
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import click
@@ -33,6 +35,14 @@ def emit(value: object) -> None:
     click.echo(json.dumps(msgspec.to_builtins(value, enc_hook=str), indent=2))
 
 
+def answer(as_json: bool, value: object, *lines: str) -> None:
+    """A command's result: the value for `--json`, or else the lines."""
+    if as_json:
+        emit(value)
+    else:
+        say("\n".join(lines))
+
+
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """The last column is cut to the terminal's width."""
     cells = [[clean(" ".join(str(cell).split())) for cell in row] for row in (headings, *rows)]
@@ -46,6 +56,25 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 
 
 def day(moment: float) -> str:
-    import time
-
     return time.strftime("%Y-%m-%d", time.localtime(moment)) if moment else "never"
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
+    """On stderr, and only if the work takes a while."""
+    bar: Any = None
+
+    def update(done: int, total: int) -> None:
+        nonlocal bar
+        if bar is None and done < total:
+            from rich.console import Console
+            from rich.progress import Progress
+
+            console = Console(stderr=True)
+            bar = Progress(console=console, transient=True, disable=not console.is_terminal)
+            stack.enter_context(bar).add_task(label)
+        if bar is not None:
+            bar.update(bar.task_ids[0], completed=done, total=total)
+
+    with ExitStack() as stack:
+        yield update

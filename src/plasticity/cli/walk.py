@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 import click
 
@@ -32,25 +33,27 @@ class _Quit(Exception):
 def walk(store: Store, shown: Sequence[Card]) -> list[Decision]:
     """Quitting keeps the decisions made so far."""
     made: list[Decision] = []
-    try:
+    with suppress(_Quit):
         for number, card in enumerate(shown, 1):
             # Each cluster needs its own form, and is shown when its turn comes.
             by_item = len(card.items) > 1 and any(_has_forms(i.proposal) for i in card.items)
             cards.show_card(dataclasses.replace(card, items=[]) if by_item else card, number)
             for decision in _card(store, card, by_item):
                 made.append(decision)
-    except _Quit:
-        pass
     return made
 
 
-def _ask(question: str, keys: str) -> str:
+def _prompt(question: str, keys: str, default: str) -> str:
     while True:
-        answer = str(click.prompt(f"\n{question}, [s]kip, [q]uit", default="s")).strip().lower()[:1]
+        answer = str(click.prompt(f"\n{question}, [q]uit", default=default)).strip().lower()[:1]
         if answer == "q":
             raise _Quit
-        if answer in f"{keys}s":
+        if answer in keys + default:
             return answer
+
+
+def _ask(question: str, keys: str) -> str:
+    return _prompt(f"{question}, [s]kip", keys, "s")
 
 
 def _card(store: Store, card: Card, by_item: bool) -> Iterator[Decision]:
@@ -101,13 +104,8 @@ def _form(proposal: Proposal) -> str:
     """A form, `x` to skip the cluster for good, or nothing to leave it in the queue."""
     forms = {form[0]: form for form in _FORMS if form in proposal.choices}
     offered = ", ".join(_FORMS[form] for form in forms.values())
-    question = f"\n{offered}, [X] to skip it for good, [l]ater, [q]uit"
-    while True:
-        answer = str(click.prompt(question, default="l")).strip().lower()[:1]
-        if answer == "q":
-            raise _Quit
-        if answer in ("x", "l", *forms):
-            return {"x": "x", "l": "", **forms}[answer]
+    answer = _prompt(f"{offered}, [X] to skip it for good, [l]ater", "x" + "".join(forms), "l")
+    return {"x": "x", **forms}.get(answer, "")
 
 
 def _choice(proposal: Proposal) -> str:

@@ -1,28 +1,60 @@
-"""The digest's items as the page shows them: each with its forms and its saved decision."""
+"""The digest's items as the page shows them: their forms, saved decisions and editors."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+import re
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 from plasticity.app.decisions import budget_after
 from plasticity.app.queue import updated_digest
+from plasticity.domain import describe
 from plasticity.domain.candidate import Evidence
+from plasticity.domain.errors import PlasticityError
 from plasticity.domain.learning import Learning
-from plasticity.domain.proposal import Decision
+from plasticity.domain.proposal import Decision, Proposal
 from plasticity.review import decisions
+from plasticity.review.checks import Checker
 from plasticity.review.digest import Item, present, recap
 from plasticity.store.store import Store
-from plasticity.web.editing import Parts, parts
+from plasticity.text import front_matter
 
 
-@dataclass(frozen=True)
-class Form:
+class FileParts(NamedTuple):
+    """Most edits are to the words, so on a phone the front matter is folded away."""
+
+    head: str
+    text: str
+
+
+def split_file(source: str) -> FileParts:
+    source = re.sub(r"\r\n?", "\n", source.removeprefix("\ufeff"))
+    end = found.body_start if (found := front_matter.find(source)) else 0
+    return FileParts(source[:end].rstrip("\n"), source[end:].rstrip("\n"))
+
+
+def preview_edit(store: Store, build: Callable[[], Proposal]) -> dict[str, object]:
+    """The problem with its line, or else what the edit would mean."""
+    try:
+        proposal = build()
+    except PlasticityError as error:
+        line = re.search(r"\b[Ll]ine (\d+)", str(error))
+        return {"problem": str(error), "line": int(line[1]) if line else 0}
+    notes = Checker(store).warnings(proposal)
+    if proposal.locked:
+        notes.insert(0, f"It will be locked out of group actions: {proposal.locked}.")
+    meaning = "It can be saved."
+    if learning := proposal.learning:
+        scope = describe.scope(learning, store.sessions.project_names())
+        meaning = f"{describe.trigger(learning)}. {scope}."
+    return {"meaning": meaning, "notes": notes}
+
+
+class Form(NamedTuple):
     """One thing that approving could write."""
 
     choice: str
     label: str
     item: Item
-    source: Parts | None
+    source: FileParts | None
 
     @property
     def learning(self) -> Learning | None:
@@ -31,8 +63,7 @@ class Form:
         return None if learning and learning.absorbed_by else learning
 
 
-@dataclass(frozen=True)
-class DigestEntry:
+class DigestEntry(NamedTuple):
     item: Item
     forms: list[Form]
     """The proposal as it is, then its other choices."""
@@ -94,5 +125,7 @@ def _forms(store: Store, item: Item) -> list[Form]:
     forms = []
     for name, form in shown.items():
         text = decisions.editable(form.proposal)
-        forms.append(Form(name, name or own or "as proposed", form, parts(text) if text else None))
+        forms.append(
+            Form(name, name or own or "as proposed", form, split_file(text) if text else None)
+        )
     return forms

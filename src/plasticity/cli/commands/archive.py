@@ -11,7 +11,7 @@ import click
 
 from plasticity.cli import consent
 from plasticity.cli.context import open_store
-from plasticity.cli.output import day, emit, json_option, say, table
+from plasticity.cli.output import answer, day, emit, json_option, say, table
 from plasticity.domain.describe import count
 from plasticity.domain.errors import PlasticityError
 from plasticity.hosts import transcripts
@@ -76,7 +76,4 @@ def purge(as_json: bool) -> None:
         unread = f", {times.count(None):,} of them not processed yet" if None in times else ""
         consent.confirm(f"Delete {count(len(times), 'archived transcript')}{unread}?")
     archive.purge(store)
-    if as_json:
-        emit({"deleted": len(times)})
-    else:
-        say(f"Deleted {count(len(times), 'archived transcript')}.")
+    answer(as_json, {"deleted": len(times)}, f"Deleted {count(len(times), 'archived transcript')}.")

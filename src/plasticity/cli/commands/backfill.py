@@ -11,8 +11,7 @@ import click
 from plasticity.cli import consent, model_consent
 from plasticity.cli.commands.sweep import report, root_option
 from plasticity.cli.context import open_store
-from plasticity.cli.output import day, emit, json_option, say
-from plasticity.cli.progress import progress_bar
+from plasticity.cli.output import day, emit, json_option, progress_bar, say
 from plasticity.domain.describe import count
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.settings import ModelSettings

@@ -11,7 +11,7 @@ import click
 from plasticity.app.settings import change_setting, settings
 from plasticity.cli import consent
 from plasticity.cli.context import open_store
-from plasticity.cli.output import emit, json_option, say
+from plasticity.cli.output import answer, json_option
 from plasticity.domain.errors import PlasticityError
 
 
@@ -28,11 +28,8 @@ def command(name: str | None, value: str | None, as_json: bool) -> None:
         parsed = _parsed(value, settings(store)[name])
         change_setting(store, name, parsed, consent.confirm(f"Set {name} to {json.dumps(parsed)}?"))
     shown = {key: current for key, current in settings(store).items() if name in (None, key)}
-    if as_json:
-        emit(shown)
-    else:
-        for key, current in shown.items():
-            say(f"{key} = {json.dumps(current, ensure_ascii=False)}")
+    lines = (f"{key} = {json.dumps(held, ensure_ascii=False)}" for key, held in shown.items())
+    answer(as_json, shown, *lines)
 
 
 def _parsed(value: str, current: object) -> object:

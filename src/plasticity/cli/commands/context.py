@@ -6,7 +6,7 @@ import click
 
 from plasticity.app.home import find_scope
 from plasticity.cli.context import open_store
-from plasticity.cli.output import emit, json_option, say
+from plasticity.cli.output import answer, json_option
 from plasticity.jobs import continuity
 
 
@@ -25,7 +25,5 @@ def command(transcript: Path | None, as_json: bool) -> None:
         return
     path = continuity.context_path(store, find_scope(store, "project"))
     text = path.read_text(encoding="utf-8") if path.exists() else ""
-    if as_json:
-        emit({"path": path, "text": text})
-    else:
-        say(f"{path}\n{text}" if text else "No session of this project has been recorded yet.")
+    shown = f"{path}\n{text}" if text else "No session of this project has been recorded yet."
+    answer(as_json, {"path": path, "text": text}, shown)

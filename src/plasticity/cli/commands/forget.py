@@ -8,7 +8,7 @@ Approved learnings stay. To keep a project's later sessions out too, set `learn.
 import click
 
 from plasticity.cli.context import open_store
-from plasticity.cli.output import emit, json_option, say
+from plasticity.cli.output import answer, json_option
 from plasticity.domain.describe import count
 from plasticity.jobs.forget import forget, resolve
 
@@ -20,7 +20,5 @@ def command(name: str, as_json: bool) -> None:
     store = open_store()
     target = resolve(store, name)
     forget(store, target)
-    if as_json:
-        emit({"sessions": len(target.sessions), "project": target.project or None})
-    else:
-        say(f"Forgot {count(len(target.sessions), 'session')}.")
+    forgotten = {"sessions": len(target.sessions), "project": target.project or None}
+    answer(as_json, forgotten, f"Forgot {count(len(target.sessions), 'session')}.")

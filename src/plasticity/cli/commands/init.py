@@ -10,8 +10,7 @@ import click
 from plasticity.cli import embedder, model_consent
 from plasticity.cli.commands.sweep import summary
 from plasticity.cli.context import open_store
-from plasticity.cli.output import emit, json_option, notice, say
-from plasticity.cli.progress import progress_bar
+from plasticity.cli.output import emit, json_option, notice, progress_bar, say
 from plasticity.domain.settings import DAYS, ArchiveSettings, ScheduleSettings
 from plasticity.install import schedule
 from plasticity.install.init import install

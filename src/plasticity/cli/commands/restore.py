@@ -7,7 +7,7 @@ import click
 
 from plasticity.cli import consent
 from plasticity.cli.context import open_store
-from plasticity.cli.output import emit, json_option, say
+from plasticity.cli.output import answer, json_option
 from plasticity.review.publish import publish
 from plasticity.store.backups import Backups
 from plasticity.store.paths import Paths
@@ -23,9 +23,7 @@ def command(as_json: bool) -> None:
     aside = backups.restore(backup)
     if backup:
         publish(open_store())
-    if as_json:
-        emit({"restored": backup, "set_aside": aside})
-        return
-    say(f"The old database is now {aside}.")
     first = "" if backup else "plasticity init, then "
-    say(f"To approve the learning files that this one does not know: {first}plasticity review")
+    advice = f"To approve the learning files that this one does not know: {first}plasticity review"
+    done = {"restored": backup, "set_aside": aside}
+    answer(as_json, done, f"The old database is now {aside}.", advice)

@@ -4,7 +4,7 @@ import click
 
 from plasticity.cli import embedder
 from plasticity.cli.context import open_store
-from plasticity.cli.output import emit, json_option, say
+from plasticity.cli.output import answer, json_option
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.settings import MatchSettings
 from plasticity.store import vector_index
@@ -18,7 +18,6 @@ def command(as_json: bool) -> None:
     if settings.semantic.lower() == "off":
         raise PlasticityError("It is switched off. Run: plasticity config match.semantic async")
     embedder.prepare(store)
-    if as_json:
-        emit({"mode": vector_index.mode(store), "embedder": settings.embedder})
-    else:
-        say(f"Matching by meaning is on ({vector_index.mode(store)}), with {settings.embedder}.")
+    mode, name = vector_index.mode(store), settings.embedder
+    line = f"Matching by meaning is on ({mode}), with {name}."
+    answer(as_json, {"mode": mode, "embedder": name}, line)

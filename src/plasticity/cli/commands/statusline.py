@@ -11,6 +11,7 @@ import click
 
 from plasticity import hosts
 from plasticity.cli.output import emit, json_option, say
+from plasticity.domain.errors import PlasticityError
 from plasticity.runtime import ledger
 from plasticity.store.paths import Paths
 
@@ -62,7 +63,6 @@ def _output(theirs: str, given: bytes) -> bytes:
 
 def _edit_settings(install: bool) -> None:
     from plasticity.cli.context import open_store
-    from plasticity.domain.errors import PlasticityError
     from plasticity.install.init import is_installed
 
     store = open_store()

@@ -5,8 +5,7 @@ from pathlib import Path
 import click
 
 from plasticity.cli.context import open_store
-from plasticity.cli.output import emit, json_option, notice, say
-from plasticity.cli.progress import progress_bar
+from plasticity.cli.output import answer, emit, json_option, notice, progress_bar, say
 from plasticity.domain.describe import count
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.settings import BACKENDS, ModelSettings
@@ -71,10 +70,7 @@ def command(
     with progress_bar("Asking the model") as progress:
         extracted = model_sweep(store, model, root, days, progress)
     counts.candidates += extracted.candidates
-    if as_json:
-        emit({**vars(counts), "model": extracted} if model else counts)
-    else:
-        say(summary(counts))
+    answer(as_json, {**vars(counts), "model": extracted} if model else counts, summary(counts))
     if model:
         report(extracted, as_json)
 
@@ -94,11 +90,8 @@ def _preview(store: Store, root: Path | None, days: int | None, to: Path, as_jso
 
 
 def summary(counts: Counts) -> str:
-    return (
-        "New: "
-        + ", ".join(f"{n:,} {name.replace('_', ' ')}" for name, n in vars(counts).items())
-        + "."
-    )
+    found = ", ".join(f"{n:,} {name.replace('_', ' ')}" for name, n in vars(counts).items())
+    return f"New: {found}."
 
 
 def report(done: Extracted, err: bool) -> None:

@@ -13,8 +13,7 @@ from plasticity.app.queue import updated_digest
 from plasticity.cli.cards import show_digest
 from plasticity.cli.commands.sweep import summary
 from plasticity.cli.context import open_store
-from plasticity.cli.output import emit, json_option, notice, say
-from plasticity.cli.progress import progress_bar
+from plasticity.cli.output import emit, json_option, notice, progress_bar, say
 from plasticity.hosts import DEFAULT, transcripts
 from plasticity.jobs.sweep import sweep
 from plasticity.store.paths import Paths

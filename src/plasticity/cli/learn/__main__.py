@@ -21,7 +21,7 @@ _LOOKS_LIKE_ID = re.compile(r"\d+|[\w.]+(?:-[\w.]+)+")
 _SCOPE = re.compile(r"--(global|project)\s+(.*)", re.S)
 
 
-def answer(store: Store, request: verbs.Request) -> None:
+def answer(store: Store, request: verbs.LearnRequest) -> None:
     """Tell `/learn apply` from `/learn apply migrations before tests`, and do what was meant."""
     verb, *names = request.words.replace(",", " ").split() or [""]
     verb = verb.lower()
@@ -63,7 +63,7 @@ def _with_form(store: Store, names: list[str]) -> Proposal | None:
 
 
 def main() -> None:
-    request = msgspec.convert(json.load(sys.stdin), verbs.Request)
+    request = msgspec.convert(json.load(sys.stdin), verbs.LearnRequest)
     screen = io.StringIO()
     with redirect_stdout(screen), redirect_stderr(screen):
         try:

@@ -11,6 +11,7 @@ from plasticity.cli import cards
 from plasticity.cli.output import say
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.proposal import Decision, Proposal, Verdict
+from plasticity.learn.owner import from_words
 from plasticity.review.apply import Outcome
 from plasticity.review.decisions import decision
 from plasticity.review.digest import Item, present
@@ -18,7 +19,7 @@ from plasticity.runtime.offers import DRAFT, KEPT, OFFER, SHOWN, Offers
 from plasticity.store.store import Store
 
 
-class Request(msgspec.Struct, frozen=True):
+class LearnRequest(msgspec.Struct, frozen=True):
     words: str
     session: str
     folder: str
@@ -33,7 +34,7 @@ class Request(msgspec.Struct, frozen=True):
         return owner.session(self.attended)
 
 
-def show(store: Store, request: Request) -> None:
+def show(store: Store, request: LearnRequest) -> None:
     digest = updated_digest(store)
     cards.show_digest(digest)
     groups = {}
@@ -52,7 +53,9 @@ def show(store: Store, request: Request) -> None:
     say("To keep a rule of your own: /learn followed by the rule.")
 
 
-def find_proposals(store: Store, request: Request, names: Sequence[str]) -> list[Proposal] | None:
+def find_proposals(
+    store: Store, request: LearnRequest, names: Sequence[str]
+) -> list[Proposal] | None:
     """The proposals, or None if any word is neither an id nor a card that was shown here."""
     update_queue(store)
     groups = request.offers(store).get(SHOWN).get("groups", {})
@@ -68,7 +71,7 @@ def find_proposals(store: Store, request: Request, names: Sequence[str]) -> list
 
 
 def give_verdict(
-    store: Store, request: Request, picked: list[Proposal], verdict: Verdict, form: str = ""
+    store: Store, request: LearnRequest, picked: list[Proposal], verdict: Verdict, form: str = ""
 ) -> None:
     if not picked:
         raise PlasticityError(
@@ -79,7 +82,7 @@ def give_verdict(
     carry_out(store, request, made)
 
 
-def apply_staged(store: Store, request: Request, picked: list[Proposal]) -> None:
+def apply_staged(store: Store, request: LearnRequest, picked: list[Proposal]) -> None:
     """With ids, only those; one that has no staged decision is approved."""
     staged = {saved.proposal: saved for saved in store.proposals.staged()}
     if picked:
@@ -91,7 +94,7 @@ def apply_staged(store: Store, request: Request, picked: list[Proposal]) -> None
     carry_out(store, request, made)
 
 
-def carry_out(store: Store, request: Request, made: list[Decision]) -> None:
+def carry_out(store: Store, request: LearnRequest, made: list[Decision]) -> None:
     if not request.channel.owner_present:
         decisions.stage(store, made)
         for staged in made:
@@ -102,7 +105,7 @@ def carry_out(store: Store, request: Request, made: list[Decision]) -> None:
     report(store, request, items, decisions.decide(store, made, request.channel))
 
 
-def report(store: Store, request: Request, items: list[Item], outcome: Outcome) -> None:
+def report(store: Store, request: LearnRequest, items: list[Item], outcome: Outcome) -> None:
     """Show the exact text of what is now in force, and have the next prompt deliver it."""
     applied = {proposal.key for proposal in outcome.applied}
     for item in items:
@@ -117,7 +120,7 @@ def report(store: Store, request: Request, items: list[Item], outcome: Outcome) 
         offers.put(KEPT, {"ids": [*offers.get(KEPT).get("ids", ()), *due]})
 
 
-def take_back(store: Store, request: Request, names: Sequence[str]) -> None:
+def take_back(store: Store, request: LearnRequest, names: Sequence[str]) -> None:
     if not request.channel.owner_present:
         raise PlasticityError(f"{request.channel.refusal} An undo cannot be staged.")
     entries = decisions.last_change(store)
@@ -137,22 +140,21 @@ def _is_locked(store: Store, staged: Decision) -> bool:
     return bool(locked)
 
 
-def keep_words(store: Store, request: Request, text: str, scope: str = "") -> None:
-    learning = teaching.from_words(store, text, request.folder, scope)
+def keep_words(store: Store, request: LearnRequest, text: str, scope: str = "") -> None:
+    learning = from_words(store, text, request.folder, scope)
     if kept := teaching.already_kept(store, learning):
         say(f"That is already kept, as {kept.id}.")
         return
+    proposal = teaching.teach(store, learning, request.channel)
     if not request.channel.owner_present:
-        proposal = teaching.queue(store, learning, "It came from /learn in an unattended session.")
         say(f"Staged as {proposal.id}, and not in force. {owner.UNATTENDED}")
         say(f"The owner confirms it with: /learn approve {proposal.id}")
         return
-    proposal = teaching.add(store, learning)
     items = present(store, [proposal], replay=False)  # A first backtest reads every transcript.
     report(store, request, items, decisions.apply(store, [proposal], request.channel))
 
 
-def keep_offer(store: Store, request: Request) -> None:
+def keep_offer(store: Store, request: LearnRequest) -> None:
     offers = request.offers(store)
     # `propose` knows its session only if the client told it.
     waiting = [offers, Offers(str(store.paths.state), "")]

@@ -12,8 +12,7 @@ from plasticity.domain.proposal import Decision, Proposal, Verdict
 from plasticity.review import decisions
 from plasticity.review.digest import present
 from plasticity.store.store import Store
-from plasticity.web import editing
-from plasticity.web.entries import digest_values, entries
+from plasticity.web.entries import digest_values, entries, preview_edit
 from plasticity.web.rendering import render
 from plasticity.web.visit import keep_receipt, open_store, owner_channel, page, sent, site
 
@@ -70,7 +69,7 @@ def save() -> dict[str, object]:
 @blueprint.post("/edits/check")
 def check_edit() -> dict[str, object]:
     store, edit = open_store(), sent(ProposalEdit)
-    return editing.verdict(
+    return preview_edit(
         store, lambda: decisions.edited(store, _current(store, edit), edit.source, edit.choice)
     )
 

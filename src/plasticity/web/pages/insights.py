@@ -1,7 +1,7 @@
 """The insights page. Its charts are in percent, so that they fit any width without a script."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from flask import Blueprint, request
 
@@ -17,15 +17,13 @@ _RANGES = {7: "7 days", 30: "30 days", 90: "90 days", 0: "All time"}
 SERIES = 4  # With a colour each. The rest share one more.
 
 
-@dataclass(frozen=True)
-class Segment:
+class Segment(NamedTuple):
     series: int
     y: float
     height: float
 
 
-@dataclass(frozen=True)
-class Column:
+class Column(NamedTuple):
     label: str
     shown: str
     x: float
@@ -33,15 +31,13 @@ class Column:
     segments: list[Segment]
 
 
-@dataclass(frozen=True)
-class Tick:
+class Tick(NamedTuple):
     label: str
     x: float
     anchor: str
 
 
-@dataclass(frozen=True)
-class Columns:
+class Columns(NamedTuple):
     top: str
     """The value at the upper grid line."""
     columns: list[Column]

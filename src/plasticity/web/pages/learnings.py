@@ -1,7 +1,7 @@
 """The learnings page: find, edit and retire what is in force."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 from urllib.parse import urlencode
 
 import msgspec
@@ -15,7 +15,7 @@ from plasticity.domain.learning import Approved
 from plasticity.domain.proposal import Proposal
 from plasticity.store.firings import Fired
 from plasticity.store.store import Store
-from plasticity.web import editing
+from plasticity.web.entries import FileParts, preview_edit, split_file
 from plasticity.web.visit import keep_receipt, open_store, owner_channel, page, sent
 
 blueprint = Blueprint("learnings", __name__)
@@ -23,8 +23,7 @@ blueprint = Blueprint("learnings", __name__)
 _PAGE = 40
 
 
-@dataclass(frozen=True)
-class LearningRow:
+class LearningRow(NamedTuple):
     approved: Approved
     trigger: str
     scope: str
@@ -35,8 +34,8 @@ class LearningRow:
         return sha256(self.approved.source)
 
     @property
-    def source(self) -> editing.Parts:
-        return editing.parts(self.approved.source)
+    def source(self) -> FileParts:
+        return split_file(self.approved.source)
 
     def says(self, query: str) -> bool:
         learning = self.approved.learning
@@ -92,7 +91,7 @@ def show() -> str:
 @blueprint.post("/learnings/check")
 def check() -> dict[str, object]:
     store, change = open_store(), sent(LearningEdit)
-    return editing.verdict(store, lambda: _edit(store, change))
+    return preview_edit(store, lambda: _edit(store, change))
 
 
 @blueprint.post("/learnings/edit")
