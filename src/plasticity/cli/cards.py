@@ -11,6 +11,7 @@ from plasticity.cli.output import clean, day, emit, notice, say
 from plasticity.domain import budget, confidence
 from plasticity.domain.backtest import Backtest
 from plasticity.domain.describe import count
+from plasticity.domain.proposal import Proposal
 from plasticity.hosts import DEFAULT
 from plasticity.review.apply import Outcome
 from plasticity.review.digest import Card, Digest, Item
@@ -27,8 +28,7 @@ _SHOWN_IN_FULL = 5  # Items on a card.
 
 
 def show_digest(digest: Digest) -> None:
-    for problem in digest.problems:
-        notice(problem)
+    notice(*digest.problems)
     say(f"Digest {digest.id}: {count(len(digest.cards), 'card')}", bold=True)
     for number, card in enumerate(digest.cards, 1):
         show_card(card, number)
@@ -97,6 +97,14 @@ def show_item(item: Item, err: bool = False, brief: bool = False) -> None:
     for warning in item.warnings:
         _wrapped(f"Warning: {warning}", "    ! ", err=err, fg="yellow")
     show_diff(item.diff, err)
+
+
+def unlocked(proposals: list[Proposal]) -> list[Proposal]:
+    """Those that may be approved in bulk. The owner is told of the others."""
+    for p in proposals:
+        if p.locked:
+            notice(f"Skipped {p.id}, which is locked: {p.locked}. Approve it by its id.")
+    return [p for p in proposals if not p.locked]
 
 
 def reach(item: Item) -> str:

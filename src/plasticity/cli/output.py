@@ -11,6 +11,11 @@ import click
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
 
 
+def json_command(callback: Callable[..., None]) -> click.Command:
+    """A command whose last option is `--json`."""
+    return json_option(click.command()(callback))
+
+
 def clean(text: str) -> str:
     """Control and invisible characters as escapes, so that the owner sees all that they approve."""
     if text.isprintable():
@@ -22,9 +27,10 @@ def say(text: str = "", err: bool = False, **style: Any) -> None:
     click.echo(click.style(clean(text), **style) if style else clean(text), err=err)
 
 
-def notice(text: str) -> None:
+def notice(*lines: str) -> None:
     """To stderr, so that `--json` output stays one value."""
-    say(text, err=True, fg="yellow")
+    for line in lines:
+        say(line, err=True, fg="yellow")
 
 
 def emit(value: object) -> None:

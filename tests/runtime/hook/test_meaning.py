@@ -5,7 +5,7 @@ from importlib.util import find_spec
 
 import pytest
 
-from plasticity.cli import embedder
+from plasticity.cli.commands import semantic
 from plasticity.domain.lesson import Lesson
 from plasticity.features.lessons.index import publish_lessons, search_lessons
 from plasticity.review.why import why
@@ -25,7 +25,7 @@ def start(machine):
         folder = json.dumps(str(save_embedder(machine.home / name, SYNONYMS)))
         machine.configure(f'[match]\nsemantic = "{mode}"\nembedder = {folder}')
         machine.install().learn("smoke", "when: {keywords: [deploy]}", "Run the smoke checks.")
-        embedder.prepare(machine.store)
+        semantic.prepare(machine.store)
         return machine.store
 
     return start

@@ -30,9 +30,8 @@ def command(ids: tuple[str, ...], everything: bool, form: str, as_json: bool) ->
     queue = update_queue(store)
     for problem in queue.problems:
         notice(problem)
-    picked = (
-        _unlocked(queue.proposals) if everything else [p for n in ids for p in _named(store, n)]
-    )
+    named = [proposal for name in ids for proposal in _named(store, name)]
+    picked = named if ids else cards.unlocked(queue.proposals)
     picked = list({proposal.key: proposal for proposal in picked}.values())
     if not picked:
         notice("There is nothing to approve.")
@@ -49,14 +48,5 @@ def _named(store: Store, name: str) -> list[Proposal]:
     if name.startswith("card-") and not store.proposals.find(name):
         for card in updated_digest(store).cards:
             if card.id == name:
-                return _unlocked([item.proposal for item in card.items])
+                return cards.unlocked([item.proposal for item in card.items])
     return [store.proposals.get(name)]
-
-
-def _unlocked(proposals: list[Proposal]) -> list[Proposal]:
-    for proposal in proposals:
-        if proposal.locked:
-            notice(
-                f"Skipped {proposal.id}, which is locked: {proposal.locked}. Approve it by its id."
-            )
-    return [proposal for proposal in proposals if not proposal.locked]

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import click
 
-from plasticity.cli import consent, model_consent
+from plasticity.cli import consent
+from plasticity.cli.commands import model
 from plasticity.cli.commands.sweep import report, root_option
 from plasticity.cli.context import open_store
 from plasticity.cli.output import day, emit, json_option, progress_bar, say
@@ -46,7 +47,7 @@ def command(
     with progress_bar("Estimating") as progress:
         estimate = preview(store, root, days, progress=progress)[1]
     say(_reach(store, estimate, days), err=as_json)
-    say(model_consent.cost_of(estimate), err=as_json)
+    say(model.cost_of(estimate), err=as_json)
     result: dict[str, object] = {"days": days, "estimate": estimate}
     failed = False
     if not only_estimate:
@@ -88,8 +89,8 @@ def _ask(store: Store, estimate: Estimate, err: bool) -> None:
             consent.confirm("Send them?")
         return
     # The consent also lets later sweeps send the rest of the history, so its terms cover that.
-    whole = max(estimate, model_consent.estimate(store), key=lambda option: option.dollars)
-    say(model_consent.terms(settings, whole), err=err)
+    whole = max(estimate, model.estimate(store), key=lambda option: option.dollars)
+    say(model.terms(settings, whole), err=err)
     if not consent.owner_present():
         raise PlasticityError(
             "Nothing was sent: only the owner can agree to a model. Run the same command in a "

@@ -7,7 +7,7 @@ from functools import partial
 
 import click
 
-from plasticity.cli import embedder, model_consent
+from plasticity.cli.commands import model, semantic
 from plasticity.cli.commands.sweep import summary
 from plasticity.cli.context import open_store
 from plasticity.cli.output import emit, json_option, notice, progress_bar, say
@@ -42,8 +42,8 @@ def command(no_schedule: bool, no_backfill: bool, as_json: bool) -> None:
         with progress_bar("Reading sessions") as progress:
             counts = sweep(store, progress=progress)
         tell(summary(counts))
-    model_consent.offer(store, err=as_json)
-    embedder.prepare_if_due(store)
+    model.offer(store, err=as_json)
+    semantic.prepare_if_due(store)
     tell("To see `recall: N` in the status line: plasticity statusline --install")
     tell("Next: plasticity review")
     if as_json:

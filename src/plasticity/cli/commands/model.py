@@ -3,15 +3,21 @@
 import click
 
 from plasticity.app.status import model_status
-from plasticity.cli import consent, model_consent
+from plasticity.cli import consent
 from plasticity.cli.commands.status import show_model
 from plasticity.cli.context import open_store
-from plasticity.cli.output import emit, json_option, say
+from plasticity.cli.output import emit, json_option, progress_bar, say
+from plasticity.domain.describe import count
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.settings import ModelSettings
-from plasticity.hosts import DEFAULT
+from plasticity.hosts import DEFAULT, HOSTS
+from plasticity.jobs.preview import Estimate, preview
+from plasticity.llm import prices
 from plasticity.store.extractions import Extractions
 from plasticity.store.spend import Spend
+from plasticity.store.store import Store
+
+_TYPICAL_TOKENS = (2500, 400)
 
 
 @click.command()
@@ -24,12 +30,61 @@ def command(switch: str | None, as_json: bool) -> None:
         Spend(store.db).withdraw()
     elif switch == "on":
         if settings.backend.lower() == "none":
-            raise PlasticityError(
-                f"Choose a backend first: plasticity config model.backend {DEFAULT.name}"
-            )
+            command_line = f"plasticity config model.backend {DEFAULT.name}"
+            raise PlasticityError(f"Choose a backend first: {command_line}")
         consent.require_owner()
-        say(model_consent.terms(settings, model_consent.estimate(store)), err=as_json)
+        say(terms(settings, estimate(store)), err=as_json)
         consent.confirm("Learn with this model?")
         Spend(store.db).agree(settings)
         Extractions(store.db).try_again()
     (emit if as_json else show_model)(model_status(store))
+
+
+def offer(store: Store, err: bool = False) -> bool:
+    """For `init`: whether a model is on afterwards. Without a terminal it asks nothing."""
+    settings, spend = store.config[ModelSettings], Spend(store.db)
+    if spend.consent(settings) or settings.backend.lower() == "none":
+        return bool(spend.consent(settings))
+    if consent.owner_present():
+        say(terms(settings, estimate(store)), err=err)
+        if click.confirm("Learn with this model?", err=True):
+            spend.agree(settings)
+            return True
+    say("No model is on, so only the detectors run. To add one: plasticity model on", err=err)
+    return False
+
+
+def estimate(store: Store) -> Estimate:
+    with progress_bar("Estimating") as progress:
+        return preview(store, progress=progress)[1]
+
+
+def terms(settings: ModelSettings, history: Estimate) -> str:
+    typical = prices.price_of(settings).of(*_TYPICAL_TOKENS)
+    return f"""
+Model    {settings.name}, {destination(settings)}
+Purpose  To read each finished session for corrections and facts, in the background too, and to
+         merge and word proposals. Every directive still waits for your approval.
+Sent     What you typed, a few lines of what the agent did before it, and errors with their
+         fixes. For proposals: your candidates and learnings, and the skill, command or agent
+         file in question. Secrets are redacted, though no redaction is complete.
+         To read the extracts first: plasticity sweep --preview DIR
+Cost     About ${typical:.4f} a session. {cost_of(history)}
+Caps     ${settings.run_cap:g} a run and ${settings.week_cap:g} in any seven days.
+"""
+
+
+def cost_of(history: Estimate) -> str:
+    if not history.sessions:
+        return "No finished session is waiting."
+    return f"Now waiting: {count(history.sessions, 'session')}, about ${history.dollars:.2f}."
+
+
+def destination(settings: ModelSettings) -> str:
+    backend = settings.backend.lower()
+    if backend in HOSTS:
+        return f"through the `{backend}` CLI and its login. Text leaves this machine."
+    if prices.is_local(settings):
+        return f"on the server at {settings.base_url}, on this machine."
+    server = settings.base_url or ("the Anthropic API" if backend == "anthropic" else "no server")
+    return f"at {server}. Text leaves this machine."

@@ -2,12 +2,13 @@
 
 import click
 
-from plasticity.cli import embedder
 from plasticity.cli.context import open_store
-from plasticity.cli.output import answer, json_option
+from plasticity.cli.output import answer, json_option, notice
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.settings import MatchSettings
+from plasticity.review.publish import publish
 from plasticity.store import vector_index
+from plasticity.store.store import Store
 
 
 @click.command()
@@ -17,7 +18,23 @@ def command(as_json: bool) -> None:
     settings = store.config[MatchSettings]
     if settings.semantic.lower() == "off":
         raise PlasticityError("It is switched off. Run: plasticity config match.semantic async")
-    embedder.prepare(store)
+    prepare(store)
     mode, name = vector_index.mode(store), settings.embedder
     line = f"Matching by meaning is on ({mode}), with {name}."
     answer(as_json, {"mode": mode, "embedder": name}, line)
+
+
+def prepare(store: Store) -> None:
+    """Publishing embeds the learnings and lessons, and registers the async hook."""
+    vector_index.fetch_model(store)
+    publish(store)
+
+
+def prepare_if_due(store: Store) -> None:
+    """Installing the extra is the request for its model. Without it, words are still matched."""
+    if vector_index.is_due(store):
+        notice(f"Fetching the embedding model {store.config[MatchSettings].embedder}, once.")
+        try:
+            prepare(store)
+        except PlasticityError as error:
+            notice(str(error))

@@ -2,7 +2,7 @@
 
 import click
 
-from plasticity.cli import embedder
+from plasticity.cli.commands.semantic import prepare_if_due
 from plasticity.cli.context import current_folder, open_store
 from plasticity.cli.output import emit, json_option, say
 from plasticity.review.why import why
@@ -15,7 +15,7 @@ from plasticity.runtime.rules import MAIN
 @json_option
 def command(prompt: tuple[str, ...], agent: str, as_json: bool) -> None:
     store = open_store()
-    embedder.prepare_if_due(store)
+    prepare_if_due(store)
     reasons = why(store, " ".join(prompt), current_folder(), agent)
     if as_json:
         emit({name: [e._asdict() for e in found] for name, found in reasons._asdict().items()})

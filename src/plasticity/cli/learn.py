@@ -1,0 +1,237 @@
+"""`/learn`: reads the hook's request on stdin, and prints what the owner is to see.
+
+It is no command of `plasticity`, which would be a way for an agent to approve.
+"""
+
+import io
+import json
+import re
+import sqlite3
+import sys
+from collections.abc import Sequence
+from contextlib import closing, redirect_stderr, redirect_stdout
+
+import msgspec
+from msgspec.structs import replace
+
+from plasticity.app import decisions, home, owner, teaching
+from plasticity.app.queue import update_queue, updated_digest
+from plasticity.cli import cards
+from plasticity.cli.output import say
+from plasticity.cli.page import open_in_background
+from plasticity.domain.errors import PlasticityError
+from plasticity.domain.proposal import Decision, Proposal, Verdict
+from plasticity.learn.owner import from_words
+from plasticity.review.apply import Outcome
+from plasticity.review.decisions import decision
+from plasticity.review.digest import Item, present
+from plasticity.runtime.offers import DRAFT, KEPT, OFFER, SHOWN, Offers
+from plasticity.store.store import Store
+
+_VERDICTS: dict[str, Verdict] = {"approve": "approve", "reject": "reject", "defer": "defer"}
+_LOOKS_LIKE_ID = re.compile(r"\d+|[\w.]+(?:-[\w.]+)+")
+_SCOPE = re.compile(r"--(global|project)\s+(.*)", re.S)
+
+
+class LearnRequest(msgspec.Struct, frozen=True):
+    words: str
+    session: str
+    folder: str
+    attended: bool
+    """Whether the owner typed it. If not, nothing may be put in force."""
+
+
+class LearnCommand:
+    def __init__(self, store: Store, request: LearnRequest) -> None:
+        self.store, self.request = store, request
+        self.channel = owner.session(request.attended)
+        self.offers = Offers(str(store.paths.state), request.session)
+
+    def answer(self) -> None:
+        """Tell `/learn apply` from `/learn apply migrations first`, and do what was meant."""
+        verb, *names = self.request.words.replace(",", " ").split() or [""]
+        verb = verb.lower()
+        if not verb:
+            self.show()
+        elif verb == "keep" and not names:
+            self.keep_offer()
+        elif verb == "publish" and not names:
+            say(open_in_background(approving=self.channel.owner_present))
+        elif verb == "undo" and all(map(self.store.learnings.find, names)):
+            self.take_back(names)
+        elif verb == "approve" and (form := self._with_form(names)):
+            self.give_verdict([form], "approve", names[1].lower())
+        elif verb in (*_VERDICTS, "apply", "keep") and (
+            (picked := self.find_proposals(names)) is not None
+        ):
+            if verb == "apply":
+                self.apply_staged(picked)
+            else:
+                self.give_verdict(picked, _VERDICTS.get(verb, "approve"))
+        elif verb in (*_VERDICTS, "apply", "undo") and all(map(_LOOKS_LIKE_ID.fullmatch, names)):
+            raise PlasticityError(
+                f"Nothing was changed: not all of {', '.join(names)} can be found. See the ids "
+                "with /learn. If you meant a rule, put it in quotes."
+            )
+        else:
+            scoped = _SCOPE.fullmatch(text := self.request.words.strip())
+            scope, text = scoped.groups() if scoped else ("", text)
+            quoted = text[0] == text[-1] == '"' and text.count('"') == 2
+            self.keep_words(text[1:-1].strip() if quoted else text, scope)
+
+    def _with_form(self, names: list[str]) -> Proposal | None:
+        """The proposal in `ID FORM`, such as `grow-testing agent`."""
+        proposal = self.store.proposals.find(names[0]) if len(names) == 2 else None
+        return proposal if proposal and names[1].lower() in proposal.choices else None
+
+    def show(self) -> None:
+        digest = updated_digest(self.store)
+        cards.show_digest(digest)
+        groups = {}
+        for number, card in enumerate(digest.cards, 1):
+            unlocked = [item.proposal.id for item in card.items if not item.proposal.locked]
+            groups[str(number)] = groups[card.id] = unlocked
+        groups["all"] = [name for ids in groups.values() for name in ids]
+        items = [item for card in digest.cards for item in card.items] + digest.deferred
+        hashes = {item.proposal.id: item.proposal.hash for item in items}
+        self.offers.put(SHOWN, {"groups": groups, "hashes": hashes})
+        if staged := self.store.proposals.staged():
+            say(f"Staged: {', '.join(f'{made.verdict} {made.proposal}' for made in staged)}.")
+            say("To carry those out: /learn apply")
+        if items:
+            say("Decide with /learn approve, reject or defer, then ids, card numbers or `all`.")
+        say("To keep a rule of your own: /learn followed by the rule.")
+
+    def find_proposals(self, names: Sequence[str]) -> list[Proposal] | None:
+        """The proposals, or None if any word is neither an id nor a card that was shown here."""
+        update_queue(self.store)
+        groups = self.offers.get(SHOWN).get("groups", {})
+        if not groups and any(name.startswith("card-") or name == "all" for name in names):
+            raise PlasticityError("Nothing was changed. See the cards first, with: /learn")
+        found: list[Proposal | None] = []
+        for name in names:
+            if name in groups and not self.store.proposals.find(name):
+                found += filter(None, map(self.store.proposals.find, groups[name]))
+            else:
+                found.append(self.store.proposals.find(name))
+        return None if None in found else list({p.key: p for p in found if p}.values())
+
+    def give_verdict(self, picked: list[Proposal], verdict: Verdict, form: str = "") -> None:
+        if not picked:
+            raise PlasticityError(
+                f"Say what to {verdict}: /learn {verdict} ID. See the ids with /learn"
+            )
+        hashes = self.offers.get(SHOWN).get("hashes", {})
+        made = [replace(decision(e, verdict, form), hash=hashes.get(e.id, e.hash)) for e in picked]
+        self.carry_out(made)
+
+    def apply_staged(self, picked: list[Proposal]) -> None:
+        """With ids, only those; one that has no staged decision is approved."""
+        staged = {saved.proposal: saved for saved in self.store.proposals.staged()}
+        if picked:
+            made = [staged.get(proposal.id) or decision(proposal, "approve") for proposal in picked]
+        else:
+            made = [
+                saved
+                for saved in staged.values()
+                if saved.verdict != "approve"
+                or cards.unlocked([self.store.proposals.get(saved.proposal)])
+            ]
+        if not made:
+            raise PlasticityError(
+                "No decision is waiting to be applied. See the digest with /learn"
+            )
+        self.carry_out(made)
+
+    def carry_out(self, made: list[Decision]) -> None:
+        if not self.channel.owner_present:
+            decisions.stage(self.store, made)
+            for staged in made:
+                say(f"Staged: {staged.verdict} {staged.proposal}")
+            say(f"{owner.UNATTENDED} The owner confirms with /learn apply, or: plasticity apply")
+            return
+        items = decisions.approved_items(self.store, made)
+        self.report(items, decisions.decide(self.store, made, self.channel))
+
+    def report(self, items: list[Item], outcome: Outcome) -> None:
+        """Show the exact text of what is now in force, and have the next prompt deliver it."""
+        applied = {proposal.key for proposal in outcome.applied}
+        for item in items:
+            if item.proposal.key in applied:
+                cards.show_item(item)
+        say()
+        cards.show_outcome(self.store, outcome, undo="/learn undo")
+        learnings = [proposal.learning for proposal in outcome.applied if proposal.learning]
+        said_now = {proposal.id for proposal in outcome.applied if proposal.source == "owner"}
+        if due := [kept.id for kept in learnings if kept.when.always or kept.id in said_now]:
+            self.offers.put(KEPT, {"ids": [*self.offers.get(KEPT).get("ids", ()), *due]})
+
+    def take_back(self, names: Sequence[str]) -> None:
+        if not self.channel.owner_present:
+            raise PlasticityError(f"{self.channel.refusal} An undo cannot be staged.")
+        entries = decisions.last_change(self.store)
+        last = {step.learning.lower() for entry in entries for step in entry.steps}
+        if names and {name.lower() for name in names} != last:
+            raise PlasticityError(
+                f"Nothing was changed: the last change was to {', '.join(sorted(last))}, and "
+                "/learn undo takes back all of it. In a terminal, run: "
+                f"plasticity retire {' '.join(names)}"
+            )
+        cards.show_outcome(self.store, decisions.undo(self.store, entries, self.channel))
+
+    def keep_words(self, text: str, scope: str = "") -> None:
+        learning = from_words(self.store, text, self.request.folder, scope)
+        if kept := teaching.already_kept(self.store, learning):
+            say(f"That is already kept, as {kept.id}.")
+            return
+        proposal = teaching.teach(self.store, learning, self.channel)
+        if not self.channel.owner_present:
+            say(f"Staged as {proposal.id}, and not in force. {owner.UNATTENDED}")
+            say(f"The owner confirms it with: /learn approve {proposal.id}")
+            return
+        items = present(self.store, [proposal], replay=False)  # A first backtest is slow.
+        self.report(items, decisions.apply(self.store, [proposal], self.channel))
+
+    def keep_offer(self) -> None:
+        # `propose` knows its session only if the client told it.
+        waiting = [self.offers, Offers(str(self.store.paths.state), "")]
+        offer, draft = (
+            self.offers.get(OFFER),
+            next(filter(None, (e.get(DRAFT) for e in waiting)), {}),
+        )
+        if not offer and not draft:
+            raise PlasticityError(
+                "Nothing is waiting to be kept. Type /learn followed by the rule."
+            )
+        for source in waiting if self.channel.owner_present else ():
+            source.drop(OFFER, DRAFT)
+        if not draft and "proposal" not in offer:
+            self.keep_words(offer["text"])
+            return
+        wanted = draft or offer
+        proposal = self.store.proposals.get(wanted["proposal"])
+        # The owner may mean something other than a draft that the hook has not shown them.
+        unsure = draft and (offer or proposal.locked)
+        if self.channel.owner_present and (unsure or not proposal.has_hash(wanted["hash"])):
+            cards.show_item(present(self.store, [proposal])[0])
+            self.offers.put(OFFER, {**wanted, "hash": proposal.hash})
+            say("\nThis is the latest draft. To keep it, type /learn keep again.")
+        else:
+            self.carry_out([decision(proposal, "approve")])
+
+
+def main() -> None:
+    request = msgspec.convert(json.load(sys.stdin), LearnRequest)
+    screen = io.StringIO()
+    with redirect_stdout(screen), redirect_stderr(screen):
+        try:
+            with closing(home.open_store()) as store:
+                home.follow_upgrade(store)
+                LearnCommand(store, request).answer()
+        except (PlasticityError, OSError, sqlite3.OperationalError) as error:
+            say(str(error))
+    sys.stdout.buffer.write(screen.getvalue().encode(errors="replace"))
+
+
+if __name__ == "__main__":
+    main()
