@@ -88,7 +88,7 @@ def receipt_for(store: Store, outcome: Outcome) -> Receipt:
 def take_back(store: Store, receipt: Receipt, channel: Channel) -> Outcome:
     """Undo what was applied, and reopen what was rejected or deferred with it."""
     channel.require_owner()
-    outcome = undo(store, receipt.entries, channel) if receipt.entries else Outcome()
+    outcome = applying.undo(store, receipt.entries) if receipt.entries else Outcome()
     with store.db.transaction():
         closed = {"rejected": receipt.outcome.rejected, "deferred": receipt.outcome.deferred}
         for status, proposals in closed.items():

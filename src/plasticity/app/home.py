@@ -6,6 +6,7 @@ from contextlib import suppress
 from plasticity import features, hosts
 from plasticity.domain.errors import PlasticityError
 from plasticity.install.repair import repair
+from plasticity.learn.projects import project_of
 from plasticity.runtime import checkouts
 from plasticity.runtime.rules import GLOBAL
 from plasticity.store.paths import Paths
@@ -39,8 +40,6 @@ def find_scope(store: Store, name: str) -> str:
     """The scope called `global`, `project` for the current one, or by a project's id or name."""
     name = name.strip().casefold()
     if name == "project":
-        from plasticity.learn.projects import project_of
-
         if (scope := project_of(current_folder()).id) == GLOBAL:
             raise PlasticityError("This folder is not in a git repository, so it has no project.")
         return scope
@@ -56,8 +55,6 @@ def find_scope(store: Store, name: str) -> str:
 
 def resolve_scope(store: Store, name: str) -> str:
     """As `find_scope`, for a write: the current project is recorded, so that it has a name."""
-    from plasticity.learn.projects import project_of
-
     scope = find_scope(store, name)
     if name.strip().casefold() == "project":
         store.sessions.add_project(project_of(current_folder()))

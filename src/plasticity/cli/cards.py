@@ -64,9 +64,8 @@ def show_card(card: Card, number: int) -> None:
 def show_item(item: Item, err: bool = False, brief: bool = False) -> None:
     """`brief` leaves out what only supports the item, and never any of what it would change."""
     proposal = item.proposal
-    summary = (
-        f" ({_ADVICE[proposal.advice][0].lower()}, {proposal.confidence:.2f})" if brief else ""
-    )
+    label, colour = _ADVICE[proposal.advice]
+    summary = f" ({label.lower()}, {proposal.confidence:.2f})" if brief else ""
     say(f"\n  {proposal.kind} {proposal.id}{summary}", err=err, dim=True)
     _wrapped(proposal.text, "  ", err=err, bold=True)
     learning = proposal.learning
@@ -75,7 +74,6 @@ def show_item(item: Item, err: bool = False, brief: bool = False) -> None:
     if item.trigger:
         _wrapped(reach(item), "    ", err=err)
     if proposal.reason and not (brief and proposal.advice == "approve"):
-        label, colour = _ADVICE[proposal.advice]
         trust = f"Confidence {proposal.confidence:.2f}, {confidence.in_words(proposal.confidence)}."
         _wrapped(f"{label}: {proposal.reason} {trust}", "    ", err=err, fg=colour)
     backtest = None if brief and learning and learning.action == "remind" else item.backtest
@@ -141,14 +139,8 @@ def finish(store: Store, outcome: Outcome, as_json: bool = False) -> None:
 
 
 def show_outcome(store: Store, outcome: Outcome, undo: str = "plasticity undo") -> None:
-    lists = {
-        "Applied": outcome.applied,
-        "Rejected": outcome.rejected,
-        "Deferred": outcome.deferred,
-        "Undone": outcome.undone,
-    }
-    for label, proposals in lists.items():
-        for proposal in proposals:
+    for label in ("Applied", "Rejected", "Deferred", "Undone"):
+        for proposal in getattr(outcome, label.lower()):
             say(f"{label}: {proposal.kind} {proposal.id}")
     for name, reason in outcome.failed:
         say(f"Failed: {name}: {reason}", fg="red")
@@ -161,14 +153,7 @@ def show_outcome(store: Store, outcome: Outcome, undo: str = "plasticity undo") 
 
 def _wrapped(text: str, indent: str, **style: Any) -> None:
     width = min(shutil.get_terminal_size((100, 0)).columns or 100, 110)
+    wrapper = textwrap.TextWrapper(width, indent, " " * len(indent))
+    wrapper.break_long_words = wrapper.break_on_hyphens = False
     for line in clean(text).split("\n"):
-        hanging = " " * len(indent)
-        wrapped = textwrap.fill(
-            line,
-            width,
-            initial_indent=indent,
-            subsequent_indent=hanging,
-            break_long_words=False,
-            break_on_hyphens=False,
-        )
-        say(wrapped, **style)
+        say(wrapper.fill(line), **style)

@@ -14,40 +14,13 @@ from plasticity.domain.errors import PlasticityError
 
 _COMMANDS = Path(__file__).with_name("commands")
 _GROUPS = {
-    "Every day": ("review", "add", "list", "status", "doctor"),
-    "Set up": (
-        "tour",
-        "init",
-        "uninstall",
-        "config",
-        "model",
-        "semantic",
-        "backfill",
-        "statusline",
-        "completion",
-    ),
-    "Decide": (
-        "digest",
-        "proposals",
-        "candidates",
-        "approve",
-        "apply",
-        "undo",
-        "propose",
-        "analyze",
-    ),
-    "Learnings": ("show", "edit", "retire", "why", "projects", "lessons", "check"),
-    "Measure": ("backtest", "fired", "impact", "trial", "insights", "audit"),
-    "Grow and prune": (
-        "evolve",
-        "refine",
-        "promote",
-        "dream",
-        "observe",
-        "feedback-report",
-        "packs",
-    ),
-    "Bring and share": ("import", "migrate", "export", "share", "sync"),
+    "Every day": "review add list status doctor",
+    "Set up": "tour init uninstall config model semantic backfill statusline completion",
+    "Decide": "digest proposals candidates approve apply undo propose analyze",
+    "Learnings": "show edit retire why projects lessons check",
+    "Measure": "backtest fired impact trial insights audit",
+    "Grow and prune": "evolve refine promote dream observe feedback-report packs",
+    "Bring and share": "import migrate export share sync",
 }
 
 
@@ -57,9 +30,11 @@ def _modules() -> dict[str, Path]:
     return {path.stem.rstrip("_").replace("_", "-"): path for path in paths}
 
 
-def groups() -> dict[str, tuple[str, ...]]:
-    grouped = {name for names in _GROUPS.values() for name in names}
-    return {**_GROUPS, "Jobs and data": tuple(name for name in _modules() if name not in grouped)}
+def groups() -> dict[str, list[str]]:
+    """The sections of `--help`. A command that none names is in the last."""
+    modules, named = _modules(), " ".join(_GROUPS.values()).split()
+    found = {title: [n for n in names.split() if n in modules] for title, names in _GROUPS.items()}
+    return {**found, "Jobs and data": [name for name in modules if name not in named]}
 
 
 def _summary(path: Path) -> str:
@@ -120,6 +95,5 @@ def run(load_page: Callable[[], object]) -> None:
 
         sys.exit(explain(error, Paths.from_environment().database))
     except OSError as error:
-        sys.exit(
-            clean(f"{error.filename or 'A file operation failed'}: {error.strerror or error}.")
-        )
+        subject = error.filename or "A file operation failed"
+        sys.exit(clean(f"{subject}: {error.strerror or error}."))

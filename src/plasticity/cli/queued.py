@@ -1,19 +1,16 @@
 """Runs a stage that queues proposals, and reports them."""
 
 from collections.abc import Callable, Sequence
-from typing import TypeVar
 
 import click
 
-from plasticity.app.queue import run_stage, update_queue
+from plasticity.app.queue import Result, run_stage, update_queue
 from plasticity.cli.output import emit, notice, say
 from plasticity.domain.describe import count
 from plasticity.domain.proposal import Proposal
 from plasticity.learn.queueing import brief
 from plasticity.llm.model import Model
 from plasticity.store.store import Store
-
-Result = TypeVar("Result")
 
 model_option = click.option(
     "--model",
@@ -26,8 +23,7 @@ model_option = click.option(
 def run(
     store: Store, stage: Callable[[Store, Model | None], Result], backend: str | None
 ) -> Result:
-    for problem in update_queue(store).problems:
-        notice(problem)
+    notice(*update_queue(store).problems)
     return run_stage(store, stage, use_model=not backend)
 
 

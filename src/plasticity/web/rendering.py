@@ -34,11 +34,9 @@ def ceiling(value: float) -> float:
 
 def _visible(value: object) -> object:
     """Invisible characters as escapes, so that the owner sees all that they approve."""
-    if (
-        not isinstance(value, str)
-        or isinstance(value, Markup)
-        or (value.isascii() and value.isprintable())
-    ):
+    if not isinstance(value, str) or isinstance(value, Markup):
+        return value
+    if value.isascii() and value.isprintable():
         return value
     return "".join(ascii(char)[1:-1] if is_invisible(char) else char for char in value)
 

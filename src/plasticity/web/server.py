@@ -10,6 +10,7 @@ from flask import Flask, Response, jsonify, make_response, request
 from waitress.server import create_server
 from werkzeug.exceptions import HTTPException
 
+from plasticity.app.optional import import_optional
 from plasticity.app.owner import OwnerAbsent
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.settings import WebSettings
@@ -32,8 +33,9 @@ def create_app(site: Site) -> Flask:
     app.before_request(site.access.admit)
     app.after_request(access.protect)
     app.teardown_request(visit.close_store)
-    for blueprint in pages.blueprints():
-        app.register_blueprint(blueprint)
+    for name in pages.MENU:
+        if module := import_optional(f"{pages.__name__}.{name}"):
+            app.register_blueprint(module.blueprint)
 
     @app.post("/stop")
     def stop() -> dict[str, bool]:
@@ -44,14 +46,10 @@ def create_app(site: Site) -> Flask:
     def refused(error: HTTPException) -> Response:
         return _problem(error.description or error.name, error.code or 500)
 
-    @app.errorhandler(OwnerAbsent)
-    def forbidden(error: OwnerAbsent) -> Response:
-        return _problem(str(error), 403)
-
     @app.errorhandler(PlasticityError)
     @app.errorhandler(OSError)
     def failed(error: Exception) -> Response:
-        return _problem(str(error), 409)
+        return _problem(str(error), 403 if isinstance(error, OwnerAbsent) else 409)
 
     @app.errorhandler(sqlite3.OperationalError)
     def unusable(error: sqlite3.Error) -> Response:

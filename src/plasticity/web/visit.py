@@ -68,6 +68,6 @@ def sent(kind: type[T]) -> T:
 def page(name: str, **values: Any) -> str:
     """A whole page, with the receipt that its address names, if any."""
     number = request.args.get("receipt", "")
-    shared: dict[str, object] = {"access": site().access, "receipt": site().receipts.get(number)}
-    shared |= {"receipt_number": number, "installed": open_store().db.get(INSTALLED)}
-    return render(f"{name}.html", page=name, menu=current_app.blueprints, **shared, **values)
+    values |= {"receipt": site().receipts.get(number), "receipt_number": number}
+    values |= {"access": site().access, "installed": open_store().db.get(INSTALLED)}
+    return render(f"{name}.html", page=name, menu=current_app.blueprints, **values)

@@ -5,18 +5,15 @@ Without a trigger it is always on, or gets keywords if the always-on block is fu
 
 from typing import Any
 
-import click
-
 from plasticity.app import teaching
 from plasticity.cli import consent
 from plasticity.cli.context import open_store
 from plasticity.cli.learning_options import learning_from, learning_options
-from plasticity.cli.output import json_option
+from plasticity.cli.output import json_command
 
 
-@click.command()
+@json_command
 @learning_options
-@json_option
 def command(as_json: bool, **given: Any) -> None:
     consent.require_owner()
     store = open_store()

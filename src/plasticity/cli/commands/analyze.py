@@ -9,14 +9,13 @@ from plasticity import hosts
 from plasticity.app.queue import items_from_session, update_queue
 from plasticity.cli import cards
 from plasticity.cli.context import open_store
-from plasticity.cli.output import emit, json_option, say
+from plasticity.cli.output import emit, json_command, say
 from plasticity.domain.describe import count
 from plasticity.jobs.sweep import sweep
 
 
-@click.command()
+@json_command
 @click.argument("session", required=False)
-@json_option
 def command(session: str | None, as_json: bool) -> None:
     store = open_store()
     sweep(store, days=1)

@@ -10,7 +10,7 @@ import click
 from plasticity.app.decisions import approved_items, decide
 from plasticity.cli import cards, consent
 from plasticity.cli.context import open_store
-from plasticity.cli.output import emit, json_option, notice, say
+from plasticity.cli.output import emit, json_command, notice, say
 from plasticity.domain.describe import count
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.proposal import Decision
@@ -21,9 +21,8 @@ from plasticity.review.decisions import chosen
 from plasticity.store.store import Store
 
 
-@click.command()
+@json_command
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path), required=False)
-@json_option
 def command(file: Path | None, as_json: bool) -> None:
     store = open_store()
     if file is None:
@@ -43,13 +42,8 @@ def command(file: Path | None, as_json: bool) -> None:
         outcome = decide(store, staging.staged, channel)
     if as_json:
         lists = {k: [{"id": name, "reason": why} for name, why in v] for k, v in refused.items()}
-        emit(
-            {
-                **outcome.summary(),
-                "staged": [decision.proposal for decision in staging.staged],
-                **lists,
-            }
-        )
+        staged = [decision.proposal for decision in staging.staged]
+        emit({**outcome.summary(), "staged": staged, **lists})
     else:
         cards.finish(store, outcome)
 

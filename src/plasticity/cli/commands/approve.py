@@ -6,7 +6,7 @@ from plasticity.app.decisions import decide
 from plasticity.app.queue import update_queue, updated_digest
 from plasticity.cli import cards, consent
 from plasticity.cli.context import open_store
-from plasticity.cli.output import json_option, notice
+from plasticity.cli.output import json_command, notice
 from plasticity.domain.describe import count
 from plasticity.domain.proposal import Proposal
 from plasticity.review.apply import Outcome
@@ -15,21 +15,19 @@ from plasticity.review.digest import present
 from plasticity.store.store import Store
 
 
-@click.command()
+@json_command
 @click.argument("ids", nargs=-1)
 @click.option("--all", "everything", is_flag=True, help="The whole queue, apart from locked items.")
 @click.option(
     "--as", "form", default="", help="The form to pick where there is a choice, as in `evolve`."
 )
-@json_option
 def command(ids: tuple[str, ...], everything: bool, form: str, as_json: bool) -> None:
     if bool(ids) == everything:
         raise click.UsageError("Give ids or --all.")
     consent.require_owner()
     store = open_store()
     queue = update_queue(store)
-    for problem in queue.problems:
-        notice(problem)
+    notice(*queue.problems)
     named = [proposal for name in ids for proposal in _named(store, name)]
     picked = named if ids else cards.unlocked(queue.proposals)
     picked = list({proposal.key: proposal for proposal in picked}.values())

@@ -7,7 +7,7 @@ import click
 
 from plasticity.cli import consent
 from plasticity.cli.context import open_store
-from plasticity.cli.output import emit, json_option, say
+from plasticity.cli.output import emit, json_command, say
 from plasticity.domain.describe import count
 from plasticity.features.insights import audit
 from plasticity.store.store import Store
@@ -21,9 +21,8 @@ _VERDICTS = {
 }
 
 
-@click.command()
+@json_command
 @click.option("--new", is_flag=True, help="Drop the marks, and draw another sample.")
-@json_option
 def command(new: bool, as_json: bool) -> None:
     store = open_store()
     if new:

@@ -12,7 +12,7 @@ from plasticity.cli import consent
 from plasticity.cli.commands import model
 from plasticity.cli.commands.sweep import report, root_option
 from plasticity.cli.context import open_store
-from plasticity.cli.output import day, emit, json_option, progress_bar, say
+from plasticity.cli.output import day, emit, json_command, progress_bar, say
 from plasticity.domain.describe import count
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.settings import ModelSettings
@@ -26,13 +26,12 @@ from plasticity.store.spend import Spend
 from plasticity.store.store import DAY, Store
 
 
-@click.command()
+@json_command
 @root_option
 @click.option("--days", type=click.IntRange(min=0), default=90, show_default=True, help="How far.")
 @click.option("--estimate", "--dry-run", "only_estimate", is_flag=True, help="Only estimate.")
 @click.option("--retry", is_flag=True, help="Also try the sessions whose calls have failed.")
 @click.option("--model", "backend", type=click.Choice(["none"]), help="Use the detectors alone.")
-@json_option
 def command(
     root: Path | None,
     days: int,

@@ -5,14 +5,13 @@ import click
 from plasticity.app.queue import learning_to_replay, update_queue
 from plasticity.cli import cards
 from plasticity.cli.context import open_store
-from plasticity.cli.output import emit, json_option, say
+from plasticity.cli.output import emit, json_command, say
 from plasticity.domain import describe
 from plasticity.rules.backtest import backtest
 
 
-@click.command()
+@json_command
 @click.argument("name", metavar="ID")
-@json_option
 def command(name: str, as_json: bool) -> None:
     store = open_store()
     learning = learning_to_replay(store, update_queue(store), name)

@@ -1,13 +1,10 @@
 """List what the detectors and the model have found."""
 
-import click
-
 from plasticity.cli.context import open_store
-from plasticity.cli.output import emit, json_option, say, table
+from plasticity.cli.output import emit, json_command, say, table
 
 
-@click.command()
-@json_option
+@json_command
 def command(as_json: bool) -> None:
     rows = [
         {

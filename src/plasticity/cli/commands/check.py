@@ -9,7 +9,7 @@ from pathlib import Path
 
 import click
 
-from plasticity.cli.output import emit, json_option, say
+from plasticity.cli.output import emit, json_command, say
 from plasticity.domain.describe import count
 from plasticity.domain.errors import PlasticityError
 from plasticity.hosts.extensions import SIZE_LIMIT
@@ -19,9 +19,8 @@ from plasticity.safety.grown import CODE, unsafe_lines
 Problem = dict[str, object]
 
 
-@click.command()
+@json_command
 @click.argument("paths", metavar="[FILE | FOLDER]...", nargs=-1, type=click.Path(path_type=Path))
-@json_option
 def command(paths: tuple[Path, ...], as_json: bool) -> None:
     checked, problems = 0, list[Problem]()
     for path in paths or (Path(root_of(os.getcwd()) or os.getcwd()),):

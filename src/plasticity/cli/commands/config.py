@@ -11,14 +11,13 @@ import click
 from plasticity.app.settings import change_setting, settings
 from plasticity.cli import consent
 from plasticity.cli.context import open_store
-from plasticity.cli.output import answer, json_option
+from plasticity.cli.output import answer, json_command
 from plasticity.domain.errors import PlasticityError
 
 
-@click.command()
+@json_command
 @click.argument("name", required=False)
 @click.argument("value", required=False)
-@json_option
 def command(name: str | None, value: str | None, as_json: bool) -> None:
     store = open_store()
     name = name and name.lower()

@@ -6,18 +6,17 @@ import click
 
 from plasticity.app.home import find_scope
 from plasticity.cli.context import open_store
-from plasticity.cli.output import answer, json_option
+from plasticity.cli.output import answer, json_command
 from plasticity.jobs import continuity
 
 
-@click.command()
+@json_command
 @click.option(
     "--write",
     "transcript",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="Write it from this transcript instead, as the end of a session does.",
 )
-@json_option
 def command(transcript: Path | None, as_json: bool) -> None:
     store = open_store()
     if transcript:

@@ -5,24 +5,22 @@ from pathlib import Path
 import click
 
 from plasticity.app.queue import updated_digest
+from plasticity.cli import page
 from plasticity.cli.cards import show_digest
 from plasticity.cli.context import open_store
-from plasticity.cli.output import emit, json_option, say
+from plasticity.cli.output import emit, json_command, say
 from plasticity.review.digest import Recap, recap
 
 
-@click.command()
+@json_command
 @click.option(
     "--html",
     type=click.Path(dir_okay=False, path_type=Path),
     help="Write a self-contained page, whose decisions `plasticity apply` reads.",
 )
-@json_option
 def command(html: Path | None, as_json: bool) -> None:
     store = open_store()
     if html:
-        from plasticity.cli import page
-
         page.load().write_offline(store, html)
         say(f"Wrote {html}. It quotes your sessions, so keep it private.", err=as_json)
         say("Decide on it, export the decisions, then run: plasticity apply FILE", err=as_json)

@@ -11,7 +11,7 @@ from pathlib import Path
 import click
 
 from plasticity.app import health, home
-from plasticity.cli.output import emit, json_option, notice, say
+from plasticity.cli.output import emit, json_command, notice, say
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.health import Check
 from plasticity.install.doctor.run import without_store
@@ -20,20 +20,18 @@ from plasticity.store.paths import Paths
 _COLOURS = {"pass": "green", "warn": "yellow", "fail": "red", "skip": None}
 
 
-@click.command()
+@json_command
 @click.option(
     "--fix",
     is_flag=True,
     help="First put back the hooks, launcher, snapshot, commands, schedule and file modes.",
 )
-@json_option
 def command(fix: bool, as_json: bool) -> None:
     paths = Paths.from_environment()
     try:
         # No upgrade is followed, which would hide what the sessions so far have run on.
         with closing(home.open_store(paths)) as store:
-            for note in health.fix(store) if fix else ():
-                notice(note)
+            notice(*(health.fix(store) if fix else ()))
             checks = health.check_health(store, Path(home.current_folder()))
     except (PlasticityError, sqlite3.Error, OSError) as error:
         checks = without_store(paths, error)

@@ -5,13 +5,12 @@ import click
 from plasticity.app import teaching
 from plasticity.cli import consent
 from plasticity.cli.context import open_store
-from plasticity.cli.output import json_option, notice
+from plasticity.cli.output import json_command, notice
 from plasticity.store import files
 
 
-@click.command()
+@json_command
 @click.argument("name", metavar="ID")
-@json_option
 def command(name: str, as_json: bool) -> None:
     consent.require_owner()
     store = open_store()

@@ -10,14 +10,14 @@ import click
 
 from plasticity.cli import queued
 from plasticity.cli.context import open_store, resolve_scope
-from plasticity.cli.output import emit, json_option, notice, say
+from plasticity.cli.output import emit, json_command, notice, say
 from plasticity.domain.settings import GrowSettings
 from plasticity.features.skills.clusters import add_idea
 from plasticity.features.skills.grow import FORMS, GrowOptions, grow
 from plasticity.runtime.rules import GLOBAL
 
 
-@click.command()
+@json_command
 @click.option("--idea", metavar="TEXT", help="Only queue an idea for the next run.")
 @click.option(
     "--as",
@@ -32,7 +32,6 @@ from plasticity.runtime.rules import GLOBAL
     help="Where files go. By default a project's learnings stay in it, and an idea is the user's.",
 )
 @queued.model_option
-@json_option
 def command(
     idea: str | None,
     form: str | None,

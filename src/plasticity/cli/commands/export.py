@@ -11,7 +11,7 @@ from typing import get_args
 import click
 
 from plasticity.cli.context import current_folder, open_store, resolve_scope
-from plasticity.cli.output import emit, json_option, notice, say
+from plasticity.cli.output import emit, json_command, notice, say
 from plasticity.domain.describe import count
 from plasticity.features.interchange.export import Export, Format, export, select, write
 from plasticity.features.interchange.formats import bullets
@@ -21,7 +21,7 @@ from plasticity.runtime.rules import GLOBAL
 from plasticity.safety import privacy
 
 
-@click.command()
+@json_command
 @click.argument("file", required=False, type=Path)
 @click.option("-o", "--output", type=Path, help="The same as FILE.")
 @click.option(
@@ -40,7 +40,6 @@ from plasticity.safety import privacy
     help="Let this kind of private text through.",
 )
 @click.option("--force", is_flag=True, help="Replace a file that is not an earlier export.")
-@json_option
 def command(
     file: Path | None,
     output: Path | None,

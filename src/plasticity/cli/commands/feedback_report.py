@@ -3,20 +3,17 @@
 from collections import Counter
 from typing import Any
 
-import click
-
 from plasticity.cli import queued
 from plasticity.cli.context import open_store
-from plasticity.cli.output import emit, json_option, say
+from plasticity.cli.output import emit, json_command, say
 from plasticity.domain.describe import count
 from plasticity.features.feedback import proposals
 
 _EMERGING_SHOWN = 10
 
 
-@click.command()
+@json_command
 @queued.model_option
-@json_option
 def command(backend: str | None, as_json: bool) -> None:
     store = open_store()
     report = proposals.report(store, queued.run(store, proposals.feedback, backend))

@@ -8,14 +8,13 @@ Approved learnings stay. To keep a project's later sessions out too, set `learn.
 import click
 
 from plasticity.cli.context import open_store
-from plasticity.cli.output import answer, json_option
+from plasticity.cli.output import answer, json_command
 from plasticity.domain.describe import count
 from plasticity.jobs.forget import forget, resolve
 
 
-@click.command()
+@json_command
 @click.argument("name")
-@json_option
 def command(name: str, as_json: bool) -> None:
     store = open_store()
     target = resolve(store, name)

@@ -3,7 +3,7 @@
 import click
 
 from plasticity.cli.context import open_store
-from plasticity.cli.output import emit, json_option, say
+from plasticity.cli.output import emit, json_command, say
 from plasticity.features.impact.proposals import waiting
 from plasticity.features.impact.suggestions import suggested_trials
 from plasticity.features.impact.verdicts import Bar, Impact, headline, impact
@@ -12,9 +12,8 @@ _COLOURS = {"helps": "green", "harms": "red", "no-effect": "yellow"}
 _WIDTH = 40
 
 
-@click.command()
+@json_command
 @click.argument("name", metavar="[ID]", required=False)
-@json_option
 def command(name: str | None, as_json: bool) -> None:
     store = open_store()
     impacts = impact(store, name or "")

@@ -10,7 +10,7 @@ import click
 from plasticity.cli.commands import model, semantic
 from plasticity.cli.commands.sweep import summary
 from plasticity.cli.context import open_store
-from plasticity.cli.output import emit, json_option, notice, progress_bar, say
+from plasticity.cli.output import emit, json_command, notice, progress_bar, say
 from plasticity.domain.settings import DAYS, ArchiveSettings, ScheduleSettings
 from plasticity.install import schedule
 from plasticity.install.init import install
@@ -20,10 +20,9 @@ from plasticity.store.runs import SESSION_START, Runs
 from plasticity.store.store import Store
 
 
-@click.command()
+@json_command
 @click.option("--no-schedule", is_flag=True, help="Run no background job of any kind.")
 @click.option("--no-backfill", is_flag=True, help="Do not read your history now.")
-@json_option
 def command(no_schedule: bool, no_backfill: bool, as_json: bool) -> None:
     store, tell = open_store(), partial(say, err=as_json)
     report = install(store)
@@ -34,8 +33,7 @@ def command(no_schedule: bool, no_backfill: bool, as_json: bool) -> None:
         schedule.remove(store)
     else:
         report.notes += schedule.install(store)
-    for note in report.notes:
-        notice(note)
+    notice(*report.notes)
     tell(_jobs(store))
     tell(_archive(store))
     if not no_backfill:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import click
 
 from plasticity.cli.context import open_store
-from plasticity.cli.output import emit, json_option, say, table
+from plasticity.cli.output import emit, json_command, say, table
 from plasticity.domain.describe import count
 from plasticity.features.impact.verdicts import Impact, headline, impact
 from plasticity.features.insights.report import insights
@@ -16,9 +16,8 @@ _STEPS = "▁▂▃▄▅▆▇█"
 _BAR = 16
 
 
-@click.command()
+@json_command
 @click.option("--days", type=click.IntRange(1), help="Only the last N days.", metavar="N")
-@json_option
 def command(days: int | None, as_json: bool) -> None:
     store = open_store()
     found, impacts = insights(store, days), impact(store)

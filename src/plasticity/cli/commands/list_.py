@@ -5,32 +5,30 @@ import click
 from plasticity.app.home import find_scope
 from plasticity.app.learnings import in_force
 from plasticity.cli.context import open_store
-from plasticity.cli.output import emit, json_option, say, table
-from plasticity.domain.learning import Learning, as_written
+from plasticity.cli.output import emit, json_command, say, table
+from plasticity.domain.learning import Approved, as_written
 
 
-@click.command()
+@json_command
 @click.option("--scope", help="global, project (this one), or a project's id or name.")
 @click.option("--domain", help="Only this domain.")
-@json_option
 def command(scope: str | None, domain: str | None, as_json: bool) -> None:
     store = open_store()
     approvals = in_force(store, find_scope(store, scope) if scope else "", (domain or "").lower())
-    found = [(approved.learning, approved.confidence) for approved in approvals]
     if as_json:
-        emit([_summary(learning, trust) for learning, trust in found])
-    elif found:
+        emit([_summary(approved) for approved in approvals])
+    elif approvals:
         names = store.sessions.project_names() | {"global": "global"}
         rows = (
             (e.id, e.level, e.domain, names.get(e.scope, e.scope), f"{trust:.2f}", e.text)
-            for e, trust in found
+            for e, trust in ((a.learning, a.confidence) for a in approvals)
         )
         table(("ID", "LEVEL", "DOMAIN", "SCOPE", "CONF.", "TEXT"), rows)
     else:
         say("There are no learnings yet. Start with: plasticity review, or plasticity add")
 
 
-def _summary(learning: Learning, confidence: float) -> dict[str, object]:
+def _summary(approved: Approved) -> dict[str, object]:
     names = ("id", "text", "level", "scope", "domain", "action")
-    fields = {name: getattr(learning, name) for name in names}
-    return {**fields, "confidence": confidence, "when": as_written(learning.when)}
+    fields = {name: getattr(approved.learning, name) for name in names}
+    return {**fields, "confidence": approved.confidence, "when": as_written(approved.learning.when)}

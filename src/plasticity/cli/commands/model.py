@@ -6,7 +6,7 @@ from plasticity.app.status import model_status
 from plasticity.cli import consent
 from plasticity.cli.commands.status import show_model
 from plasticity.cli.context import open_store
-from plasticity.cli.output import emit, json_option, progress_bar, say
+from plasticity.cli.output import emit, json_command, progress_bar, say
 from plasticity.domain.describe import count
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.settings import ModelSettings
@@ -20,9 +20,8 @@ from plasticity.store.store import Store
 _TYPICAL_TOKENS = (2500, 400)
 
 
-@click.command()
+@json_command
 @click.argument("switch", type=click.Choice(["on", "off"], case_sensitive=False), required=False)
-@json_option
 def command(switch: str | None, as_json: bool) -> None:
     store = open_store()
     settings = store.config[ModelSettings]

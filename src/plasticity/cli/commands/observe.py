@@ -22,12 +22,12 @@ import click
 
 from plasticity import hosts
 from plasticity.cli.context import current_folder, open_store
-from plasticity.cli.output import emit, json_option, notice, say
+from plasticity.cli.output import emit, json_command, notice, say
 from plasticity.domain.describe import count
 from plasticity.features.feedback.events import INPUT_LIMIT, parse, parse_json, record
 
 
-@click.command()
+@json_command
 @click.argument("kind", required=False)
 @click.option("--agent", "--source-agent", help="The agent that reports it.")
 @click.option("--domain", help="By default it is told from the words.")
@@ -52,7 +52,6 @@ from plasticity.features.feedback.events import INPUT_LIMIT, parse, parse_json, 
 @click.option("--high", type=int)
 @click.option("--medium", type=int)
 @click.option("--low", type=int)
-@json_option
 def command(kind: str | None, figures: tuple[str, ...], as_json: bool, **options: Any) -> None:
     given = {key: value for key, value in options.items() if value is not None}
     if figures:

@@ -7,14 +7,13 @@ shapes what is proposed, and delivers nothing by itself.
 import click
 
 from plasticity.cli.context import open_store
-from plasticity.cli.output import emit, json_option, table
+from plasticity.cli.output import emit, json_command, table
 from plasticity.features.feedback import packs
 
 
-@click.command()
+@json_command
 @click.option("--use", multiple=True, metavar="NAME", help="Start using this pack.")
 @click.option("--drop", multiple=True, metavar="NAME", help="Stop using this pack.")
-@json_option
 def command(use: tuple[str, ...], drop: tuple[str, ...], as_json: bool) -> None:
     found = packs.choose(open_store(), use, drop)
     if as_json:

@@ -1,14 +1,11 @@
 """List projects, each with its sessions and learnings."""
 
-import click
-
 from plasticity.app.learnings import projects
 from plasticity.cli.context import open_store
-from plasticity.cli.output import emit, json_option, table
+from plasticity.cli.output import emit, json_command, table
 
 
-@click.command()
-@json_option
+@json_command
 def command(as_json: bool) -> None:
     rows = projects(open_store())
     if as_json:

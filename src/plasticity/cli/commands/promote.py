@@ -7,17 +7,16 @@ import click
 
 from plasticity.cli import consent, queued
 from plasticity.cli.context import open_store
-from plasticity.cli.output import json_option
+from plasticity.cli.output import json_command
 from plasticity.domain.settings import PromoteSettings
 from plasticity.features.hygiene.promote import promote, promote_one
 
 
-@click.command()
+@json_command
 @click.argument("name", metavar="[ID]", required=False)
 @click.option("--permanent", is_flag=True, help="Also make it win ties and never go stale.")
 @click.option("--keep-scope", is_flag=True, help="With --permanent, leave it in its project.")
 @queued.model_option
-@json_option
 def command(
     name: str | None, permanent: bool, keep_scope: bool, backend: str | None, as_json: bool
 ) -> None:

@@ -1,18 +1,14 @@
 """List the whole queue, new and edited files included."""
 
-import click
-
 from plasticity.app.queue import update_queue
 from plasticity.cli.context import open_store
-from plasticity.cli.output import emit, json_option, notice, say, table
+from plasticity.cli.output import emit, json_command, notice, say, table
 
 
-@click.command()
-@json_option
+@json_command
 def command(as_json: bool) -> None:
     queue = update_queue(open_store())
-    for problem in queue.problems:
-        notice(problem)
+    notice(*queue.problems)
     if as_json:
         emit([proposal.summary() for proposal in queue.proposals])
     elif queue.proposals:

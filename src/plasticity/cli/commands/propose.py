@@ -5,21 +5,18 @@ It takes the flags of `add`, and puts nothing in force.
 
 from typing import Any
 
-import click
-
 from plasticity import hosts
 from plasticity.app import teaching
 from plasticity.cli import cards
 from plasticity.cli.context import open_store
 from plasticity.cli.learning_options import learning_from, learning_options
-from plasticity.cli.output import clean, emit, json_option, say
+from plasticity.cli.output import clean, emit, json_command, say
 from plasticity.review.digest import present
 from plasticity.runtime.offers import DRAFT, Offers
 
 
-@click.command()
+@json_command
 @learning_options
-@json_option
 def command(as_json: bool, **given: Any) -> None:
     store = open_store()
     proposal = teaching.draft(store, learning_from(store, given))

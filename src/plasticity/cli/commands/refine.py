@@ -3,17 +3,14 @@
 It also reports grown files that were never used, and offers to archive the old ones.
 """
 
-import click
-
 from plasticity.cli import queued
 from plasticity.cli.context import open_store
-from plasticity.cli.output import day, json_option, say
+from plasticity.cli.output import day, json_command, say
 from plasticity.features.skills.tune import tune, unused
 
 
-@click.command()
+@json_command
 @queued.model_option
-@json_option
 def command(backend: str | None, as_json: bool) -> None:
     store = open_store()
     proposals = queued.run(store, tune, backend)

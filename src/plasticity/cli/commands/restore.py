@@ -3,18 +3,15 @@
 It asks first. The database that it replaces is kept in the backups folder.
 """
 
-import click
-
 from plasticity.cli import consent
 from plasticity.cli.context import open_store
-from plasticity.cli.output import answer, json_option
+from plasticity.cli.output import answer, json_command
 from plasticity.review.publish import publish
 from plasticity.store.backups import Backups
 from plasticity.store.paths import Paths
 
 
-@click.command()
-@json_option
+@json_command
 def command(as_json: bool) -> None:
     backups = Backups(Paths.from_environment())
     backup = backups.newest_intact()

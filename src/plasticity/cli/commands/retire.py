@@ -5,12 +5,11 @@ import click
 from plasticity.app import teaching
 from plasticity.cli import consent
 from plasticity.cli.context import open_store
-from plasticity.cli.output import json_option
+from plasticity.cli.output import json_command
 
 
-@click.command()
+@json_command
 @click.argument("ids", nargs=-1, required=True)
-@json_option
 def command(ids: tuple[str, ...], as_json: bool) -> None:
     store = open_store()
     proposals = [teaching.retire(store, name) for name in dict.fromkeys(ids)]

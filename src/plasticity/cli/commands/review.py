@@ -11,7 +11,7 @@ from plasticity.app.decisions import decide
 from plasticity.app.queue import updated_digest
 from plasticity.cli import cards, consent, page
 from plasticity.cli.context import open_store
-from plasticity.cli.output import emit, json_option, notice, say
+from plasticity.cli.output import emit, json_command, notice, say
 from plasticity.cli.walk import walk
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.proposal import Decision
@@ -28,14 +28,13 @@ def _origin(_context: click.Context, _option: click.Parameter, value: str | None
     raise click.BadParameter("give a scheme and a host, such as https://laptop.example.ts.net")
 
 
-@click.command()
+@json_command
 @click.argument("ids", nargs=-1)
 @click.option("--web", is_flag=True, help="Review on a private page in your browser.")
 @click.option("--no-open", is_flag=True, help="Print the page's link and open no browser.")
 @click.option("--lan", is_flag=True, help="Let a phone on this network reach it, over plain HTTP.")
 @click.option("--port", type=click.IntRange(1, 65535), help="A fixed port, for a tunnel.")
 @click.option("--origin", metavar="URL", callback=_origin, help="Where a tunnel serves the page.")
-@json_option
 def command(
     ids: tuple[str, ...],
     web: bool,
@@ -74,8 +73,7 @@ def command(
 
 def _decisions(store: Store, ids: tuple[str, ...]) -> list[Decision]:
     digest = updated_digest(store)
-    for problem in digest.problems:
-        notice(problem)
+    notice(*digest.problems)
     shown = digest.cards
     if ids:
         items = present(store, [store.proposals.get(name) for name in ids])

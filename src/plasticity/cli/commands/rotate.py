@@ -8,13 +8,12 @@ import sys
 import click
 
 from plasticity.cli.context import open_store
-from plasticity.cli.output import emit, json_option, notice, say
+from plasticity.cli.output import emit, json_command, notice, say
 from plasticity.jobs.rotate import rotate
 
 
-@click.command()
+@json_command
 @click.option("--dry-run", is_flag=True, help="List each step, and take none.")
-@json_option
 def command(dry_run: bool, as_json: bool) -> None:
     done = rotate(open_store(), dry_run)
     if as_json:
@@ -24,6 +23,5 @@ def command(dry_run: bool, as_json: bool) -> None:
             say(f"{step.action:8}  {step.path}  ({step.reason})")
         ending = " This was a dry run: nothing was changed." if dry_run else ""
         say(f"The archive holds {done.archive_bytes / 1e6:,.1f} MB.{ending}")
-    for line in filter(None, [done.alert, *done.problems]):
-        notice(line)
+    notice(*filter(None, [done.alert, *done.problems]))
     sys.exit(int(bool(done.problems)))

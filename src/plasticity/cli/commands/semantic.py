@@ -1,9 +1,7 @@
 """Set up matching by meaning: fetch its model, and embed learnings and lessons."""
 
-import click
-
 from plasticity.cli.context import open_store
-from plasticity.cli.output import answer, json_option, notice
+from plasticity.cli.output import answer, json_command, notice
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.settings import MatchSettings
 from plasticity.review.publish import publish
@@ -11,8 +9,7 @@ from plasticity.store import vector_index
 from plasticity.store.store import Store
 
 
-@click.command()
-@json_option
+@json_command
 def command(as_json: bool) -> None:
     store = open_store()
     settings = store.config[MatchSettings]

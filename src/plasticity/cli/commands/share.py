@@ -10,7 +10,7 @@ import click
 
 from plasticity.cli import cards, consent
 from plasticity.cli.context import current_folder, open_store
-from plasticity.cli.output import json_option, say
+from plasticity.cli.output import json_command, say
 from plasticity.domain.proposal import FileChange
 from plasticity.features.team.sharing import share_with_team
 from plasticity.learn import sharing
@@ -19,7 +19,7 @@ from plasticity.runtime import checkouts
 from plasticity.safety import privacy
 
 
-@click.command()
+@json_command
 @click.argument("name", metavar="ID")
 @click.option("--to", "folder", type=Path, metavar="DIR", help="Such as a dotfiles repository.")
 @click.option(
@@ -31,7 +31,6 @@ from plasticity.safety import privacy
     type=click.Choice(privacy.ALLOWABLE, case_sensitive=False),
     help="Let this kind of private text through.",
 )
-@json_option
 def command(
     name: str, folder: Path | None, for_team: bool, allow: tuple[str, ...], as_json: bool
 ) -> None:

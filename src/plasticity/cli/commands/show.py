@@ -6,15 +6,14 @@ from plasticity.app.learnings import file_state, with_firings
 from plasticity.app.queue import item_named, update_queue
 from plasticity.cli import cards
 from plasticity.cli.context import open_store
-from plasticity.cli.output import day, emit, json_option, notice, say
+from plasticity.cli.output import day, emit, json_command, notice, say
 from plasticity.domain import confidence, describe
 from plasticity.domain.learning import Approved, as_written
 from plasticity.store.store import Store
 
 
-@click.command()
+@json_command
 @click.argument("name", metavar="ID")
-@json_option
 def command(name: str, as_json: bool) -> None:
     store = open_store()
     # Any other name may be that of a file that has only just been written.
@@ -39,22 +38,15 @@ def _show(store: Store, approved: Approved, as_json: bool) -> None:
     if as_json:
         fields = {key: getattr(learning, key) for key in learning.__struct_fields__}
         fields |= {key: as_written(fields[key]) for key in ("when", "only", "prevents")}
-        known = {
-            key: getattr(approved, key)
-            for key in ("confidence", "sessions", "approved_at", "channel")
-        }
+        names = ("confidence", "sessions", "approved_at", "channel")
+        known = {name: getattr(approved, name) for name in names}
         emit({**fields, **known, "path": path, "fired": fired.times, "last_fired": fired.last})
         return
     say(str(path), dim=True)
     say("\n".join(approved.source.removeprefix("\ufeff").splitlines()) + "\n")
-    say(
-        f"{describe.trigger(learning)}. {describe.scope(learning, store.sessions.project_names())}."
-    )
-    say(
-        f"Approved {day(approved.approved_at)} ({approved.channel}). "
-        f"Confidence {trust:.2f}, {confidence.in_words(trust)}."
-    )
-    say(
-        f"Fired {describe.count(fired.times, 'time')} "
-        f"in {describe.count(fired.sessions, 'session')}; last {day(fired.last)}."
-    )
+    scope = describe.scope(learning, store.sessions.project_names())
+    say(f"{describe.trigger(learning)}. {scope}.")
+    strength = f"Confidence {trust:.2f}, {confidence.in_words(trust)}."
+    say(f"Approved {day(approved.approved_at)} ({approved.channel}). {strength}")
+    times, sessions = describe.count(fired.times, "time"), describe.count(fired.sessions, "session")
+    say(f"Fired {times} in {sessions}; last {day(fired.last)}.")

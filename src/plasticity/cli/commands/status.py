@@ -1,15 +1,12 @@
 """Show what is installed, in force and waiting."""
 
-import click
-
 from plasticity.app.status import ModelStatus, status
 from plasticity.cli.context import open_store
-from plasticity.cli.output import day, emit, json_option, say
+from plasticity.cli.output import day, emit, json_command, say
 from plasticity.store.extractions import ATTEMPTS
 
 
-@click.command()
-@json_option
+@json_command
 def command(as_json: bool) -> None:
     store = open_store()
     now = status(store)

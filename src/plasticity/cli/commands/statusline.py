@@ -10,7 +10,7 @@ import sys
 import click
 
 from plasticity import hosts
-from plasticity.cli.output import emit, json_option, say
+from plasticity.cli.output import emit, json_command, say
 from plasticity.domain.errors import PlasticityError
 from plasticity.runtime import ledger
 from plasticity.store.paths import Paths
@@ -18,11 +18,10 @@ from plasticity.store.paths import Paths
 _SECONDS = 5
 
 
-@click.command()
+@json_command
 @click.option("--with", "theirs", default="", help="Run this status line too, and print it first.")
 @click.option("--install", is_flag=True, help="Add it to your status line in settings.json.")
 @click.option("--remove", is_flag=True, help="Take it out of your status line again.")
-@json_option
 def command(theirs: str, install: bool, remove: bool, as_json: bool) -> None:
     if install and remove:
         raise click.UsageError("Give --install or --remove, not both.")

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from plasticity.cli.context import open_store
-from plasticity.cli.output import answer, emit, json_option, notice, progress_bar, say
+from plasticity.cli.output import answer, emit, json_command, notice, progress_bar, say
 from plasticity.domain.describe import count
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.settings import BACKENDS, ModelSettings
@@ -24,7 +24,7 @@ root_option = click.option(
 )
 
 
-@click.command()
+@json_command
 @root_option
 @click.option(
     "--days", type=click.IntRange(min=0), help="Only transcripts written to in the last N days."
@@ -44,7 +44,6 @@ root_option = click.option(
     type=click.Path(path_type=Path, file_okay=False),
     help="Write each model request to a file here. Send nothing, and mark nothing as done.",
 )
-@json_option
 def command(
     root: Path | None,
     days: int | None,

@@ -13,17 +13,16 @@ from plasticity.app.queue import updated_digest
 from plasticity.cli.cards import show_digest
 from plasticity.cli.commands.sweep import summary
 from plasticity.cli.context import open_store
-from plasticity.cli.output import emit, json_option, notice, progress_bar, say
+from plasticity.cli.output import emit, json_command, notice, progress_bar, say
 from plasticity.hosts import DEFAULT, transcripts
 from plasticity.jobs.sweep import sweep
 from plasticity.store.paths import Paths
 
 
-@click.command()
+@json_command
 @click.option(
     "--sample", "use_sample", is_flag=True, help="Use the sample even if you have history."
 )
-@json_option
 def command(use_sample: bool, as_json: bool) -> None:
     paths = Paths.from_environment()
     history = DEFAULT.transcript_folder(paths)

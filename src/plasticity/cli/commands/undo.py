@@ -1,16 +1,13 @@
 """Take back the last approval. Run it again to go further back."""
 
-import click
-
 from plasticity.app.decisions import last_change, undo
 from plasticity.cli import cards, consent
 from plasticity.cli.context import open_store
-from plasticity.cli.output import json_option, say
+from plasticity.cli.output import json_command, say
 from plasticity.review.diffs import reversal
 
 
-@click.command()
-@json_option
+@json_command
 def command(as_json: bool) -> None:
     consent.require_owner()
     store = open_store()

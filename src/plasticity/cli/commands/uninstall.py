@@ -1,15 +1,12 @@
 """Remove what `init` added, and keep your data."""
 
-import click
-
-from plasticity.cli.output import emit, json_option, say
+from plasticity.cli.output import emit, json_command, say
 from plasticity.install.init import uninstall
 from plasticity.install.salvage import any_store
 from plasticity.store.paths import Paths
 
 
-@click.command()
-@json_option
+@json_command
 def command(as_json: bool) -> None:
     paths = Paths.from_environment()
     with any_store(paths) as store:

@@ -12,7 +12,7 @@ import click
 
 from plasticity.app import home
 from plasticity.app.health import check_health
-from plasticity.cli.output import emit, json_option, say
+from plasticity.cli.output import emit, json_command, say
 from plasticity.domain.errors import PlasticityError
 from plasticity.jobs.upkeep import after_session, borrow_path, upkeep
 from plasticity.runtime.detach import lower_priority
@@ -22,7 +22,7 @@ from plasticity.store.paths import Paths
 _STOPPED = "the background jobs cannot run. To see why: plasticity doctor"
 
 
-@click.command()
+@json_command
 @click.option("--ended", is_flag=True, help="Only archive the sessions that have just ended.")
 @click.option(
     "--folders",
@@ -30,7 +30,6 @@ _STOPPED = "the background jobs cannot run. To see why: plasticity doctor"
     type=click.Path(path_type=Path),
     help="The Claude, home and state folders, for a scheduler that cannot set variables.",
 )
-@json_option
 def command(ended: bool, folders: tuple[Path, Path, Path] | None, as_json: bool) -> None:
     lower_priority()
     paths = Paths(Path.home(), *folders) if folders else Paths.from_environment()

@@ -6,26 +6,20 @@ A stage that fails is reported and does not stop the others. The exit code is th
 import sys
 import textwrap
 
-import click
-
 from plasticity.app.health import check_health
 from plasticity.cli.context import open_store
-from plasticity.cli.output import emit, json_option, say
+from plasticity.cli.output import emit, json_command, say
 from plasticity.domain.describe import count
 from plasticity.jobs.weekly import Stage, run_weekly, weekly_stages
 
 _SHOWN = 10
 
 
-@click.command()
-@json_option
+@json_command
 def command(as_json: bool) -> None:
     week = run_weekly(open_store(), check_health)
     if as_json:
-        stages = [
-            {**vars(stage), "proposals": [proposal.summary() for proposal in stage.proposals]}
-            for stage in week.stages
-        ]
+        stages = [{**vars(s), "proposals": [p.summary() for p in s.proposals]} for s in week.stages]
         emit({**vars(week), "stages": stages})
     else:
         for stage in week.stages:

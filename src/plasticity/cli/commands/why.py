@@ -4,15 +4,14 @@ import click
 
 from plasticity.cli.commands.semantic import prepare_if_due
 from plasticity.cli.context import current_folder, open_store
-from plasticity.cli.output import emit, json_option, say
+from plasticity.cli.output import emit, json_command, say
 from plasticity.review.why import why
 from plasticity.runtime.rules import MAIN
 
 
-@click.command()
+@json_command
 @click.argument("prompt", nargs=-1, required=True)
 @click.option("--agent", default=MAIN, help="Ask as this type of subagent.")
-@json_option
 def command(prompt: tuple[str, ...], agent: str, as_json: bool) -> None:
     store = open_store()
     prepare_if_due(store)

@@ -64,15 +64,9 @@ def over_time(
     for position, period in enumerate(periods):
         value = getattr(period, field)
         parts = [period.split[f"{field}_by_{by}"][name] for name in names[:SERIES]] if by else []
-        columns.append(
-            Column(
-                period.label,
-                form.format(value),
-                x=round(slot * (position + 0.5) - width / 2, 2),
-                width=round(width, 2),
-                segments=_stacked([*parts, value - sum(parts)], share(value, top)),
-            )
-        )
+        x = round(slot * (position + 0.5) - width / 2, 2)
+        segments = _stacked([*parts, value - sum(parts)], share(value, top))
+        columns.append(Column(period.label, form.format(value), x, round(width, 2), segments))
     return Columns(form.format(top), columns)
 
 
