@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from plasticity.features.lessons.index import publish_lessons
 from plasticity.review.apply import writing
 from plasticity.runtime import keywords, lessons, prompts
 from plasticity.runtime.project import project_id
@@ -28,7 +27,8 @@ class Reasons(NamedTuple):
 def why(store: Store, prompt: str, folder: str, agent: str = MAIN) -> Reasons:
     semantic = vector_index.mode(store) != "off"
     with writing(store):
-        publish_lessons(store)
+        for feature in store.features():
+            feature.reindex(store)
         if semantic and not (store.paths.state / prompts.VECTORS_FILE).exists():
             vector_index.publish_vectors(store)
     audience = Audience(lambda: project_id(folder), store.machine, agent)
