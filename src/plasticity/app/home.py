@@ -1,28 +1,33 @@
 """Opens the store, and finds the project that a command is run in."""
 
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 
-from plasticity import features, hosts
+from plasticity import hosts
 from plasticity.domain.errors import PlasticityError
 from plasticity.install.repair import repair
 from plasticity.learn.projects import project_of
 from plasticity.runtime import checkouts
 from plasticity.runtime.rules import GLOBAL
 from plasticity.store.paths import Paths
+from plasticity.store.plugins import Plugin
 from plasticity.store.store import Store
 
 
 def open_store(paths: Paths | None = None) -> Store:
     """Open the store as it is. The caller closes it."""
-    return Store(paths or Paths.from_environment(), features.installed)
+    return Store(paths or Paths.from_environment(), _features)
+
+
+def _features() -> Sequence[Plugin]:
+    from plasticity import features  # Slow to import, and `list` and `status` need none.
+
+    return features.installed()
 
 
 def follow_upgrade(store: Store, reschedule: bool = True) -> None:
-    """Bring the launcher, hooks, snapshot and schedule in step. If they are, nothing is written.
-
-    Every entry point but the doctor does this first. An old launcher relies on it.
-    """
+    """Bring what is installed in step, if it is not. An old launcher relies on `status` for it."""
     repair(store, reschedule)
 
 

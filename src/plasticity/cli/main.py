@@ -1,6 +1,7 @@
 """The `plasticity` command. It imports only the command that is run."""
 
 import io
+import runpy
 import sqlite3
 import sys
 from collections.abc import Callable
@@ -73,8 +74,6 @@ def cli() -> None:
 
 def main() -> None:
     """The console script, which is the same program as `python -m plasticity`."""
-    import runpy
-
     runpy.run_module("plasticity")
 
 
