@@ -1,7 +1,7 @@
 import pytest
 
 from plasticity.domain.learning import Approved
-from plasticity.store import amend, learning_file
+from plasticity.store import changes, learning_file
 
 
 @pytest.mark.parametrize(
@@ -16,6 +16,6 @@ from plasticity.store import amend, learning_file
 @pytest.mark.parametrize("absorbed_by", ["skill:a-b", "agent:Mine #1", ""])
 def test_the_amended_file_reads_as_the_amended_learning(source, absorbed_by):
     current = Approved(learning_file.parse("a", source), source, 0, "test", 0.7)
-    change = amend.setting(current, scope="global", absorbed_by=absorbed_by)
+    change = changes.setting(current, scope="global", absorbed_by=absorbed_by)
     assert learning_file.parse("a", change.after) == change.learning
     assert (change.learning.scope, change.learning.absorbed_by) == ("global", absorbed_by)

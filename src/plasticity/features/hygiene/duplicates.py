@@ -18,7 +18,7 @@ from plasticity.runtime.rules import GLOBAL
 from plasticity.runtime.words import split
 from plasticity.safety import untrusted
 from plasticity.safety.grown import unsafe_lines
-from plasticity.store import amend, changes
+from plasticity.store import changes
 from plasticity.store.store import Store
 from plasticity.text.likeness import Meaning
 
@@ -194,7 +194,7 @@ def _merging(
     merged = replace(
         kept.learning,
         text=text,
-        when=amend.any_of([kept.learning.when, *(item.when for item in local)]),
+        when=changes.any_of([kept.learning.when, *(item.when for item in local)]),
         level="permanent" if any(e.level == "permanent" for e in local) else kept.learning.level,
         passive=any(item.passive for item in local),
     )

@@ -17,7 +17,7 @@ from plasticity.learn import owner
 from plasticity.learn.queueing import archiving, requeue
 from plasticity.llm.model import Model
 from plasticity.runtime.rules import GLOBAL
-from plasticity.store import amend, changes
+from plasticity.store import changes
 from plasticity.store.store import Store
 
 SOURCE = "promote"
@@ -81,7 +81,7 @@ def promote_one(store: Store, name: str, to_global: bool, permanent: bool) -> Pr
         kind="promote",
         source=owner.SOURCE,
         text=learning.text,
-        changes=(amend.setting(current, **fields),),
+        changes=(changes.setting(current, **fields),),
         learnings=(learning.id,),
         theme=THEME,
         reason=f"It was asked to be made {' and '.join(filter(None, fields.values()))}.",
@@ -115,7 +115,7 @@ def _groups(learnings: Sequence[Approved]) -> list[list[Approved]]:
 
 
 def _global(group: Sequence[Approved], text: str) -> LearningChange:
-    best, when = group[0], amend.any_of([approved.learning.when for approved in group])
+    best, when = group[0], changes.any_of([approved.learning.when for approved in group])
     if (when, text) == (best.learning.when, best.learning.text):
-        return amend.setting(best, scope=GLOBAL)
+        return changes.setting(best, scope=GLOBAL)
     return changes.replacing(best, replace(best.learning, scope=GLOBAL, when=when, text=text))

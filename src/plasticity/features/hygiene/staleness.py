@@ -19,7 +19,7 @@ from plasticity.hosts.extensions import Extensions
 from plasticity.learn.queueing import archiving, brief
 from plasticity.runtime.rules import GLOBAL
 from plasticity.runtime.startup import OS
-from plasticity.store import amend
+from plasticity.store import changes
 from plasticity.store.firings import Fired
 from plasticity.store.store import DAY, Store
 from plasticity.store.uses import Uses
@@ -107,7 +107,7 @@ def _releasing(current: Approved, extensions: Extensions) -> Iterator[Proposal]:
         "release",
         (current,),
         text=f"Deliver {learning.id} by the hook again: the {file} that absorbed it is gone.",
-        changes=(amend.setting(current, absorbed_by=""),),
+        changes=(changes.setting(current, absorbed_by=""),),
         advice="approve",
         reason="Until then it reaches no prompt.",
     )

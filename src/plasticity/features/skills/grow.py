@@ -21,7 +21,7 @@ from plasticity.learn import unsafe_content
 from plasticity.learn.queueing import archiving, requeue
 from plasticity.llm.model import Model
 from plasticity.runtime.rules import GLOBAL
-from plasticity.store import amend, changes
+from plasticity.store import changes
 from plasticity.store.store import Store
 from plasticity.text import extension
 from plasticity.text.extension import Form, bullet, path_of
@@ -247,7 +247,7 @@ def _passive_rule(store: Store, cluster: Cluster, words: Prose) -> tuple[Change,
     rule = Learning(
         id=name,
         text=text,
-        when=amend.any_of([member.learning.when for member in members]),
+        when=changes.any_of([member.learning.when for member in members]),
         level="permanent" if any(m.learning.level == "permanent" for m in members) else "confirmed",
         scope=cluster.scope,
         domain=cluster.domain,
@@ -258,4 +258,4 @@ def _passive_rule(store: Store, cluster: Cluster, words: Prose) -> tuple[Change,
 
 
 def _setting(cluster: Cluster, **fields: str) -> tuple[Change, ...]:
-    return tuple(amend.setting(approved, **fields) for approved in cluster.approved)
+    return tuple(changes.setting(approved, **fields) for approved in cluster.approved)

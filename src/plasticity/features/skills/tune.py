@@ -20,7 +20,7 @@ from plasticity.learn.existing import ExistingRules
 from plasticity.learn.queueing import brief, requeue
 from plasticity.learn.rewording import reworded
 from plasticity.llm.model import Model
-from plasticity.store import amend
+from plasticity.store import changes
 from plasticity.store.store import DAY, Store
 from plasticity.store.uses import Incident, Uses
 from plasticity.text.extension import valid_name, with_section
@@ -246,7 +246,7 @@ def _archives(store: Store) -> Iterator[Proposal]:
             text=f"Archive the {extension.form} {extension.name}, which has never been used.",
             changes=(
                 Move(path=str(path), to=str(folder / f"{free}{path.suffix}")),
-                *(amend.setting(approved, absorbed_by="") for approved in absorbed),
+                *(changes.setting(approved, absorbed_by="") for approved in absorbed),
             ),
             learnings=tuple(approved.learning.id for approved in absorbed),
             theme="Grown files that are never used",
