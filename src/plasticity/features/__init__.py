@@ -6,13 +6,12 @@ A `Store` is given `installed` as its `features`, so no folder is loaded until o
 
 from __future__ import annotations
 
-import pkgutil
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import cache
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
+from types import MappingProxyType
+from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from plasticity.domain.health import Check
@@ -23,8 +22,7 @@ if TYPE_CHECKING:
     from plasticity.store.store import Store
 
 
-@dataclass(frozen=True)
-class WeeklyStage:
+class WeeklyStage(NamedTuple):
     """One step of the weekly job. It queues proposals, or reports in lines of text."""
 
     name: str
@@ -36,8 +34,7 @@ class WeeklyStage:
     """It needs what never leaves a machine, so it runs even if another machine does the rest."""
 
 
-@dataclass(frozen=True)
-class Feature:
+class Feature(NamedTuple):
     """Where a feature joins the core. Each point is optional."""
 
     order: int = 0
@@ -50,7 +47,7 @@ class Feature:
     weekly: Sequence[WeeklyStage] = ()
     proposes_elsewhere: Callable[[Store], bool] = lambda _: False
     """Whether another machine runs the weekly stages for this one."""
-    checks: Mapping[str, Callable[[Store, Path | None], list[Check]]] = field(default_factory=dict)
+    checks: Mapping[str, Callable[[Store, Path | None], list[Check]]] = MappingProxyType({})
     """For the doctor, given the project that it runs in. If one raises, it fails under its key."""
     before_files: Callable[[Store], None] = lambda _: None
     """Updates its proposals before the learning files become proposals, and take their ids."""
@@ -76,6 +73,8 @@ def lazily(stage: str) -> Callable[[Store, Model | None], list[Proposal]]:
 
 @cache
 def installed() -> Sequence[Feature]:
+    import pkgutil
+
     folders = [found.name for found in pkgutil.iter_modules(__path__) if found.ispkg]
     features = [import_module(f"{__name__}.{name}.feature").FEATURE for name in folders]
     return sorted(features, key=lambda feature: feature.order)

@@ -16,12 +16,13 @@ from plasticity.store.firings import Firings
 from plasticity.store.learnings import Learnings
 from plasticity.store.meta import MACHINE, MetaKey
 from plasticity.store.paths import Paths
-from plasticity.store.plugins import Plugin
 from plasticity.store.proposals import Proposals
 from plasticity.store.sessions import Sessions
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
+
+    from plasticity.store.plugins import Plugin
 
 DAY = 86_400
 _HOME = MetaKey("home", "")
@@ -33,7 +34,7 @@ class Store:
     def __init__(
         self,
         paths: Paths,
-        features: Callable[[], Sequence[Plugin]],
+        features: Callable[[], Sequence["Plugin"]],
         clock: Callable[[], float] = time.time,
     ) -> None:
         self.paths = paths
