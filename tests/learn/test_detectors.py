@@ -8,7 +8,9 @@ from plasticity.runtime.project import project_id
 
 def drafts(machine, kind):
     sweep(machine.store)
-    return [each.draft for each in machine.store.candidates.listed() if each.kind == kind]
+    return [
+        candidate.draft for candidate in machine.store.candidates.listed() if candidate.kind == kind
+    ]
 
 
 @pytest.mark.parametrize(
@@ -95,7 +97,7 @@ def test_an_errors_instructions_do_not_enter_the_directive(machine):
 )  # fmt: skip
 def test_a_correction_keeps_the_owners_words(machine, said, text):
     machine.session().prompt("Build it").edit("/app/a.py").prompt(said).save()
-    assert [each.text for each in drafts(machine, "correction")] == [text]
+    assert [draft.text for draft in drafts(machine, "correction")] == [text]
     assert machine.store.candidates.listed()[0].evidence[0].context == "Edit a.py"
 
 
@@ -123,7 +125,7 @@ def test_a_directive_in_tool_output_is_no_candidate(machine):
 def test_conventions_belong_to_the_project_and_security_is_global(machine):
     machine.session().prompt("Always name interfaces after their role").save()
     machine.session().prompt("Never print a password or token").save()
-    scopes = {each.text.split()[1]: each.scope for each in drafts(machine, "correction")}
+    scopes = {draft.text.split()[1]: draft.scope for draft in drafts(machine, "correction")}
     assert scopes == {"name": project_id(str(machine.project)), "print": "global"}
 
 
@@ -135,7 +137,7 @@ def test_a_terse_rejection_takes_its_meaning_from_the_call(machine):
 
 def proposed(machine):
     sweep(machine.store)
-    return [each.learning for each in refresh(machine.store).proposals]
+    return [proposal.learning for proposal in refresh(machine.store).proposals]
 
 
 @pytest.mark.parametrize(
@@ -149,7 +151,7 @@ def proposed(machine):
 )
 def test_a_correction_fires_where_the_mistake_is_made(machine, said, when):
     machine.session().prompt("Build it").edit("/app/a.ts").say("Done").prompt(said).save()
-    assert [as_written(each.when) for each in proposed(machine)] == [when]
+    assert [as_written(found.when) for found in proposed(machine)] == [when]
 
 
 @pytest.mark.parametrize(
@@ -166,7 +168,7 @@ def test_the_agents_answer_shows_a_correction_that_has_no_cue(machine):
     for answer in ("Here it is.", "You're right, I missed that."):
         machine.session().prompt("Go").say("Done").prompt("the footer, too").say(answer).save()
     sweep(machine.store)
-    assert [each.sessions for each in machine.store.candidates.listed()] == [1]
+    assert [candidate.sessions for candidate in machine.store.candidates.listed()] == [1]
 
 
 def test_feedback_in_any_language_is_proposed_once_it_recurs(machine):

@@ -17,7 +17,9 @@ def repeat(machine, delivered=True, words="I told you: use pnpm, not npm"):
         assert RULE in machine.context("SessionStart", session=session.session)
     session.prompt("Add a package").bash("npm install left-pad").prompt(words).save()
     sweep(machine.store)
-    return [each for each in refresh(machine.store).proposals if each.source == "escalate"]
+    return [
+        proposal for proposal in refresh(machine.store).proposals if proposal.source == "escalate"
+    ]
 
 
 def test_each_repeat_after_delivery_goes_one_step_further(machine):

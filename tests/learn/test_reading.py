@@ -104,7 +104,7 @@ def test_a_transcript_that_vanished_stops_no_other(store, read_here, monkeypatch
     gone = reading.ChangedTranscript(Found(str(store.paths.transcripts / "gone.jsonl"), 1, 0), None)
     first, *rest = reading.read_in_parallel([gone, *transcripts], "laptop", False)
     assert first is None and not read_here
-    assert [each.found for each in rest if each.last] == [each.found for each in transcripts]
+    assert [item.found for item in rest if item.last] == [item.found for item in transcripts]
 
 
 @pytest.mark.slow

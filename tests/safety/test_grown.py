@@ -42,9 +42,9 @@ def test_ordinary_advice_passes(text):
 def test_only_what_is_added_counts():
     before = "---\nallowed-tools:\n  - Read\n---\nSee https://a.invalid\n"
     assert unsafe_lines(f"{before}More.\n", before) == []
-    assert [each.line for each in unsafe_lines(before.replace("d\n", "d\n  - Bash\n"), before)] == [
-        4
-    ]
+    assert [
+        unsafe.line for unsafe in unsafe_lines(before.replace("d\n", "d\n  - Bash\n"), before)
+    ] == [4]
 
 
 def test_check_runs_the_filter_by_hand(machine):

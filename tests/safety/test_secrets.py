@@ -29,7 +29,7 @@ def plant(machine):
             script.bash(text, text).bash(f"{tool} sync {text} | tail", f"error: bad {text}")
             script.say(f"I used {text}").prompt(f"No, never call {tool} without {text} again.")
             script.reject(f"use {text} instead", command=f"{tool} {text}")
-        report = "\n".join(f"- CRITICAL: leaked {each.text} in app.py" for each in SECRETS)
+        report = "\n".join(f"- CRITICAL: leaked {secret.text} in app.py" for secret in SECRETS)
         script.subagent("code-reviewer").prompt("Review").say(report).save()
         script.prompt("why are you printing to stderr?").save()
 
@@ -40,10 +40,10 @@ def repeating_model():
     return ScriptedModel(
         *(
             found(
-                candidate(**quote, directive=f"Deploy with {each.text} only."),
-                lessons=[lesson(f"Staging takes {each.text} now.", **quote)],
+                candidate(**quote, directive=f"Deploy with {secret.text} only."),
+                lessons=[lesson(f"Staging takes {secret.text} now.", **quote)],
             )
-            for each in SECRETS[::6]
+            for secret in SECRETS[::6]
         ),
         cost=0,
     )
@@ -78,7 +78,7 @@ def test_no_planted_secret_is_kept_sent_or_shown(machine, new_machine, tmp_path)
     shared.mkdir()
     out.mkdir()
     plant(machine.install())
-    raw = {each.path: Path(each.path).read_text() for each in layout.find(store.paths.transcripts)}
+    raw = {file.path: Path(file.path).read_text() for file in layout.find(store.paths.transcripts)}
     assert len({kind for kind, _ in leaks(raw)}) == len(SECRETS) >= 40
 
     machine.run("sweep", "--preview", out / "requests")
@@ -87,7 +87,9 @@ def test_no_planted_secret_is_kept_sent_or_shown(machine, new_machine, tmp_path)
     model_sweep(store, model.agreed(store))
     for secret in SECRETS[::3]:
         machine.hook("UserPromptSubmit", prompt=f"Never log in with {secret.text} again.")
-    machine.hook("UserPromptSubmit", prompt=[each.text for each in SECRETS])  # It fails, and logs.
+    machine.hook(
+        "UserPromptSubmit", prompt=[secret.text for secret in SECRETS]
+    )  # It fails, and logs.
     machine.run("digest", "--html", out / "digest.html")
     visitor = Visitor(machine)
     pages = {path: visitor.get(path).text for path in ("/", "/insights", "/audit")}

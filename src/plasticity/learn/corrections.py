@@ -8,9 +8,8 @@ from plasticity.domain.events import Call, Event, Reply, Turn
 from plasticity.domain.ids import slug
 from plasticity.domain.learning import Learning, Prevents, Trigger
 from plasticity.learn import sentences
-from plasticity.learn.cues import Cue, concedes, cue_of
-from plasticity.learn.drafts import Place, draft, key_for, what_agent_did
-from plasticity.learn.observations import program_of
+from plasticity.learn.drafts import Place, draft, key_for, program_of, what_agent_did
+from plasticity.learn.sentences import Cue, concedes, cue_of
 from plasticity.rules import forbidden, implied
 from plasticity.runtime.action import CHANGE
 from plasticity.runtime.rules import GLOBAL

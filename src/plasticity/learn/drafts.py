@@ -1,5 +1,6 @@
-"""Builds a candidate's draft learning and evidence, redacted and screened."""
+"""What every detector builds with: keys, evidence and draft learnings, redacted and screened."""
 
+import hashlib
 from typing import Any
 
 import msgspec
@@ -8,6 +9,7 @@ from plasticity.domain.candidate import Evidence
 from plasticity.domain.events import Call, Event, Reply
 from plasticity.domain.ids import sha256, slug
 from plasticity.domain.learning import Learning, Trigger
+from plasticity.runtime.shell import first_program
 from plasticity.safety import untrusted
 from plasticity.safety.redact import MASK, excerpt
 from plasticity.text import topics
@@ -36,7 +38,18 @@ class Place(msgspec.Struct, frozen=True):
 
 
 def key_for(kind: str, *identity: str) -> str:
+    """A candidate's key."""
     return f"{kind}-{sha256(chr(0).join(identity))[:10]}"
+
+
+def key_of(name: str) -> int:
+    """A call's or turn's id, in the 8 bytes of an SQLite integer."""
+    return int.from_bytes(hashlib.blake2b(name.encode(), digest_size=8).digest(), signed=True)
+
+
+def program_of(command: str) -> str:
+    """The program that a command line starts with, redacted."""
+    return excerpt(first_program(command), 24)
 
 
 def draft(text: str, when: Trigger, **fields: Any) -> Learning | None:

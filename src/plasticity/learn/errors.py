@@ -11,6 +11,7 @@ from plasticity.safety.redact import excerpt
 from plasticity.safety.untrusted import depersonalize
 
 REJECTED = "rejected by the owner"
+SHORTEST = 8  # Characters. A shorter error text would match by chance.
 _SIGNATURE_LIMIT = 100
 
 _WRAPPING = "|".join(host.error_wrapping for host in HOSTS.values())

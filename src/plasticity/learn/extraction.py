@@ -38,7 +38,6 @@ _FROM_OWNER, _FROM_ERROR = 0.5, 0.46  # Both above a detector's guess at the sam
 _ITEM_LIMIT = 20
 _VALUE_LIMIT = 8
 _SHORTEST_QUOTE = 8
-_SHORTEST_ERROR = 8
 _Cited = list[tuple[Passage, str]]
 
 
@@ -185,7 +184,7 @@ def _trigger(found: FoundCandidate, text: str, passages: Sequence[Passage]) -> T
     if found.trigger == "error":
         seen = [_normalized(passage.words) for passage in passages]
         real = (v for v in values if any(_normalized(v) in words for words in seen))
-        values = tuple(value for value in real if len(value) >= _SHORTEST_ERROR)
+        values = tuple(value for value in real if len(value) >= errors.SHORTEST)
         return Trigger(error=values) if values else None
     if values and found.trigger == "command":
         return Trigger(command=values)

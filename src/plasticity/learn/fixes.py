@@ -66,10 +66,8 @@ def avoided(failed: Call, line: str, worked: Call) -> Fix | None:
     option = _BAD_OPTION.search(line)
     if not option and not _MISSING.search(line):
         return None
-    after = [
-        word for command in simple_commands(worked.command[:_LINE_LIMIT]) for word in command.words
-    ]
-    for words in (command.words for command in simple_commands(failed.command[:_LINE_LIMIT])):
+    after = [word for command in _parsed(worked.command) for word in command.words]
+    for words in (command.words for command in _parsed(failed.command)):
         if not any(word in after for word in words[1:] if "." in word[1:] or "/" in word):
             continue
         if option and option[1] in words[:3]:
@@ -89,8 +87,13 @@ def _is_missing(program: str, line: str) -> bool:
 
 
 @lru_cache(maxsize=32)  # A failure is compared with each of the next few calls.
+def _parsed(line: str) -> list[Simple]:
+    return simple_commands(line[:_LINE_LIMIT])
+
+
 def _commands(line: str) -> list[Simple]:
-    found = simple_commands(line[:_LINE_LIMIT])
+    """Without those that only filter or print."""
+    found = _parsed(line)
     return [command for command in found if command.words and command.words[0] not in _FILTERS]
 
 
@@ -125,7 +128,7 @@ def _quoted_glob(glob: str, failed: Call, worked: Call) -> Fix | None:
     """Zsh refuses a glob that matches no file, even one that was meant for the program."""
     if glob not in worked.command.replace("'", "").replace('"', "").replace("\\", ""):
         return None
-    for command in simple_commands(worked.command[:_LINE_LIMIT]):
+    for command in _parsed(worked.command):
         for word, typed in zip(command.words, command.typed, strict=True):
             if word == glob != typed and typed not in failed.command:
                 return Fix(_QUOTE_GLOBS, "", 0.45)
@@ -206,27 +209,21 @@ def _prepared(
 ) -> Iterator[Fix]:
     """The same command worked once something else had been done."""
     name = _head(command.words, 3)
-    had = [simple.words for simple in simple_commands(failed.command[:_LINE_LIMIT])]
+    had = [simple.words for simple in _parsed(failed.command)]
     for call in (worked, *reversed(between)):
-        for step in simple_commands(call.command[:_LINE_LIMIT]):
+        for step in _parsed(call.command):
             words = step.words
             if not words or words in had or len(words) > 6:
                 continue
             if words[0] == "cd" and len(words) == 2:
                 folder = words[1].rstrip("/").rpartition("/")[2]
-                yield Fix(
-                    f"Run `{name}` from the `{folder}` folder; elsewhere it fails with {{error}}.",
-                    "",
-                    0.35,
-                )
+                advice = f"Run `{name}` from the `{folder}` folder; elsewhere it fails with"
+                yield Fix(advice + " {error}.", clarity=0.35)
             elif words[0] in ("source", ".", "nvm", "chmod") or any(
                 map(_PREPARES.fullmatch, words[1:4])
             ):
-                yield Fix(
-                    f"When `{name}` fails with {{error}}, run `{' '.join(step.typed)}` first.",
-                    "",
-                    0.35,
-                )
+                advice = f"When `{name}` fails with {{error}}, run `{' '.join(step.typed)}` first."
+                yield Fix(advice, clarity=0.35)
 
 
 def _changed_arguments(failed: Call, worked: Call) -> Fix | None:

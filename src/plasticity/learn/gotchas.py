@@ -8,13 +8,11 @@ from plasticity.domain.events import Call
 from plasticity.domain.ids import slug
 from plasticity.domain.learning import Learning, Prevents, Trigger
 from plasticity.learn import errors, fixes
-from plasticity.learn.drafts import Place, draft, key_for
-from plasticity.learn.observations import program_of
+from plasticity.learn.drafts import Place, draft, key_for, program_of
 from plasticity.runtime.action import CHANGE
 from plasticity.runtime.rules import GLOBAL
 
 _LOOKAHEAD = 8
-_SHORTEST_ERROR = 8
 # These say something about the machine's tools, and so hold in every project on it.
 _ABOUT_TOOLS = re.compile(
     r"command not found|: not found|no matches found|externally-managed|is not a \w+ command|"
@@ -38,7 +36,7 @@ def detect(calls: Sequence[tuple[Call, str]], place: Place) -> Iterator[Candidat
         if not line or not errors.is_trap(call, line):
             continue
         signed = errors.signature(line)
-        if len(error := errors.literal(signed)) < _SHORTEST_ERROR:
+        if len(error := errors.literal(signed)) < errors.SHORTEST:
             continue
         scope = GLOBAL if _ABOUT_TOOLS.search(line) or not call.command else place.project
         fix, worked = _fix(call, line, calls[position + 1 : position + 1 + _LOOKAHEAD])

@@ -6,13 +6,13 @@ from functools import lru_cache
 
 from plasticity.domain.candidate import Candidate
 from plasticity.domain.events import Call, Event, Turn
-from plasticity.domain.session import Project
+from plasticity.domain.session import Observation, Project
 from plasticity.domain.settings import LearnSettings, LogSettings
-from plasticity.learn import habits, workflows
-from plasticity.learn.drafts import Place
-from plasticity.learn.observations import key_of, observe
+from plasticity.learn import errors, habits, workflows
+from plasticity.learn.drafts import Place, key_of, program_of
 from plasticity.learn.projects import is_excluded, project_of
 from plasticity.learn.reading import Chunk
+from plasticity.safety.redact import excerpt
 from plasticity.store.lean_log import LeanLog
 from plasticity.store.sessions import Session
 from plasticity.store.store import Store
@@ -118,7 +118,7 @@ class Intake:
         session = Session(0, chunk.session, *traits, *times, len(new_turns), corrected, now)
         session = session._replace(number=store.sessions.merge(session))
         details = store.config[LogSettings].details
-        rows = [observe(call, key, lines[key], details) for key, call in fresh.items()]
+        rows = [_observation(call, key, lines[key], details) for key, call in fresh.items()]
         self._log.add(session.number, rows, seen, now)
 
         self.counts.tool_calls += sum(key not in seen for key in fresh)
@@ -130,3 +130,24 @@ class Intake:
         for listener in self.listeners:
             listener(store, Batch(session, place, chunk.events, answered, new_turns, candidates))
         return session.number
+
+
+def _observation(call: Call, key: int, error_line: str, details: bool) -> Observation:
+    """A tool call as one row of the lean log."""
+    return Observation(
+        key,
+        int(call.at),
+        call.tool[:80],
+        program_of(call.command) if call.command else "",
+        call.agent_type[:60],
+        call.answered,
+        bool(error_line),
+        call.millis,
+        errors.signature(error_line) if error_line else "",
+        _details(call) if details else "",
+    )
+
+
+def _details(call: Call) -> str:
+    key_input = call.command or call.path or str(call.input.get("pattern") or "")
+    return f"{excerpt(key_input, 200)}\n{excerpt(call.output, 200)}"

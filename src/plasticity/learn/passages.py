@@ -7,9 +7,8 @@ from dataclasses import dataclass, field
 
 from plasticity.domain.events import Call, Event, Reply, Turn
 from plasticity.learn import errors, sentences
-from plasticity.learn.cues import Cue, cue_of
-from plasticity.learn.drafts import what_agent_did
-from plasticity.learn.observations import key_of, program_of
+from plasticity.learn.drafts import key_of, program_of, what_agent_did
+from plasticity.learn.sentences import Cue, cue_of
 from plasticity.runtime.action import CHANGE
 from plasticity.runtime.words import split, terms
 from plasticity.safety.redact import excerpt, redact

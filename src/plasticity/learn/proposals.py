@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -13,6 +12,8 @@ from plasticity.domain.learning import Learning
 from plasticity.domain.proposal import Advice, Proposal, ProposalData
 from plasticity.learn.corrections import STRENGTHS
 from plasticity.learn.existing import ExistingRules
+from plasticity.learn.grouping import group_new
+from plasticity.llm.model import Model, ModelError
 from plasticity.runtime.rules import GLOBAL
 from plasticity.safety import untrusted
 from plasticity.store import changes
@@ -20,9 +21,6 @@ from plasticity.store.groupings import Grouping, Groupings
 from plasticity.store.meta import MODEL_PROBLEM
 from plasticity.store.store import DAY, Store
 from plasticity.text.likeness import Meaning, Neighbours
-
-if TYPE_CHECKING:
-    from plasticity.llm.model import Model
 
 SOURCE = "learn"
 _SAME = 0.6
@@ -34,14 +32,17 @@ class LearnData(ProposalData, frozen=True):
     """The kind of the candidate that it was drafted from."""
 
 
-def learn(store: Store, model: "Model | None" = None) -> list[Proposal]:
+def learn(store: Store, model: Model | None = None) -> list[Proposal]:
     """Bring the queue up to date with the candidates, and return this stage's open proposals.
 
     What a model says about them is kept, so it still holds when this runs without one.
     """
     groups = _worth_proposing(merge(store.candidates.listed()))
     if model:
-        _group_by_model(store, model, groups)
+        try:
+            group_new(store, model, [group[0] for group in groups])
+        except ModelError as error:  # The stage is useful without it, and `status` tells the owner.
+            store.db.set(MODEL_PROBLEM, str(error))
     groupings = Groupings(store.db).all()
     existing, names = ExistingRules(store), store.sessions.project_names()
     known = {key: old for old in store.proposals.of_source(SOURCE) for key in old.candidates}
@@ -117,16 +118,6 @@ def _is_lasting(group: list[Candidate]) -> bool:
     if best.source != "model" and best.strength == STRENGTHS["feedback"]:
         return len(sessions) > 1
     return best.strength > confidence.TENTATIVE
-
-
-def _group_by_model(store: Store, model: "Model", groups: list[list[Candidate]]) -> None:
-    from plasticity.learn.grouping import group_new
-    from plasticity.llm.model import ModelError
-
-    try:
-        group_new(store, model, [group[0] for group in groups])
-    except ModelError as error:  # The stage is useful without it, and `status` tells the owner.
-        store.db.set(MODEL_PROBLEM, str(error))
 
 
 def _joined(

@@ -18,8 +18,7 @@ from plasticity.domain.session import Cursor
 from plasticity.hosts import transcripts
 from plasticity.hosts.host import Transcript
 from plasticity.learn import corrections, errors, gotchas
-from plasticity.learn.drafts import Place
-from plasticity.learn.observations import key_of
+from plasticity.learn.drafts import Place, key_of
 from plasticity.learn.projects import project_of
 
 _LENGTH = 2000  # Events held at once, which bounds memory on a huge transcript.

@@ -1,6 +1,7 @@
-"""Splits the owner's turns into sentences, and restates one as a directive."""
+"""The owner's sentences: how to split them, spot a correction, and restate one as a directive."""
 
 import re
+from enum import IntEnum
 
 _FENCED = re.compile(r"```.*?(?:```|\Z)|<(\w[\w-]*)>.*?</\1>", re.S)
 # Both start with a character and not an assertion, so that `re` can skip ahead to it.
@@ -29,6 +30,77 @@ _REWORDED = (
     (re.compile(r"^i(?:'d| would)? prefer (?!to |that |if |it )", re.I), "prefer "),
 )
 _EDGE = 700
+
+
+class Cue(IntEnum):
+    NONE = 0
+    PUSHBACK = 1  # Something is wrong.
+    PREFERENCE = 2  # How it should be done.
+    RULE = 3  # How it should always be done.
+
+
+_START = r"(?:^|(?<=[,;:-] )|(?<=[,(])|(?:and|but|please|pls|also|just|so|we|you|should|must) +)"
+_RULE = (
+    rf"{_START}(?:always|never)(?! mind| (?:works?|gets?|fails?|shows?|seems?|\w+[^e]ed)\b) +\w",
+    r"from now on\b|going forward\b|in (?:the )?future\b|next time\b|as a (?:general )?rule\b",
+    rf"{_START}(?:remember|don'?t forget)\b(?! (?:when|what|how|if|where)\b)",
+    r"(?:(?:every|each|any) ?time|whenever) (?:you|we)\b|i(?:'ve| have)? (?:already )?told you\b",
+    r"how many times\b|(?:don'?t|do not) ever\b|our (?:convention|standard|policy|style)s?\b",
+)
+_PREFERENCE = (
+    # What not to do.
+    rf"{_START}(?:don'?t|do not|avoid|stop \w+ing|no need (?:to|for)|no more)"
+    r"(?! (?:know|think|see|understand|have|get|worry|care|remember|mind|seem)\b) +\w",
+    r"(?:i|we) (?:don'?t|do not|never) (?:want|like|need|use)\b|i (?:hate|dislike)\b",
+    r"(?:let'?s|(?:can|could) (?:we|you)(?: please)?) (?:not|avoid|stop)\b",
+    r"should(?:n'?t| not| only)\b|must(?:n'?t| not| be)\b",
+    r"^no (?!problem|worries|thanks|idea|i |it |that )(?:\w+ )?\w+s(?: (?:in|on|please)\b|\W*$)",
+    # One thing and not another.
+    r"instead\b|rather than\b|i(?:'d| would)? (?:\w+ )?(?:prefer|rather)\b|^prefer\b",
+    rf"not\b[^.]{{1,50}}, but\b|{_START}(?:use|keep|put|write|run)\b[^.]{{1,60}}(?:, not\b|our\b)",
+    r"^(?:(?:no|please|just|also|and)\W+)*(?:use|only|keep(?! going)|stick (?:to|with)|follow)\b",
+    r"(?:can|could|should)(?:n'?t)? (?:we|you) (?:just |please )?(?:re)?use\b",
+    r"(?:is|isn'?t) there (?:no|not|an?|any|some|other)\w* (?:\w+ )?"
+    r"(?:way|lib\w*|helper|package|built-?in)",
+    # How things are done here.
+    r"(?:we|you) (?:only |usually |normally |already )?use\b|keep in mind\b|in general\b",
+    r"(?:this|our) (?:repo|project|codebase|team) (?:uses|does|requires)\b|by convention\b",
+    r"(?:we|you) should (?:be )?(?:us|keep|follow|put|run|ask|check)\w*\b",
+    r"you (?:must|(?:need|have) to)\b",
+    r"you (?:forgot|keep forgetting|were supposed) to\b|\w+s (?:belong|go|live) (?:in|under)\b",
+    r"make sure (?:to|you(?! have))\b|before (?:you )?(?:commit|push|finish|stop|open|say)\w*",
+    r"without asking\b",
+    r"^(?:\w+ ){0,2}\w+s (?:should|must|need to)\b|i(?:'d| would) like to see\b",
+    r"keep (?:it|them|things) (?:\w+ )?(?:simple|short|minimal|consistent|concise|brief)",
+)
+_PUSHBACK = (
+    r"^(?:no+|nope|nah|wait|stop|hold on|hm+|ugh|but|actually|not|wrong)\b"
+    r"(?! (?:problem|worries|sure))",
+    r"why (?:are|did|do|would|were|have|is|was)(?:n'?t)? (?:you|we|it|this|that|there)\b",
+    r"you(?:'ve| have)? "
+    r"(?:forgot|missed|broke|didn'?t|did not|haven'?t|removed|ignored|keep|still)\b",
+    r"(?:that|this|it|you)(?:'s|'re| is| are| was| looks| seems) "
+    r"(?:not|wrong|incorrect|too|overkill)\b",
+    r"i (?:meant|said|asked|didn'?t (?:ask|say|mean)|don'?t (?:think|see))\b|are you sure\b",
+    r"still (?:not|no|doesn'?t|isn'?t|fail\w*|broken|the same|see\w*|get\w*|has|have|shows?)\b",
+    r"(?:doesn'?t|didn'?t|does not|did not|isn'?t|not) (?:seem to )?work",
+    r"(?:revert|undo) (?:that|this|it)\b",
+    r"do we (?:really |even )?need\b|should(?: be| have|'ve)\b|(?:will|would) (?:break|cause)\b",
+    r"i(?:'d| would) (?:\w+ )?(?:like|love) (?:us|that|it|this)\b|we already have\b",
+    r"too (?:much|many|long|big|complex|complicated|verbose|wordy)\b|over-?(?:engineer|complicat)",
+    r"unnecessary\b|redundant\b|hacky\b|not needed\b",
+    r"(?:in)?consistent with\b|like (?:the )?other\w*",
+)
+# Each cue starts a word. Testing that first, on lower-case text, is several times faster.
+_CUES = {
+    cue: re.compile(rf"(?<![\w'])(?=[a-z])(?:{'|'.join(rules)})")
+    for cue, rules in ((Cue.RULE, _RULE), (Cue.PREFERENCE, _PREFERENCE), (Cue.PUSHBACK, _PUSHBACK))
+}
+# Owners word a correction in any number of ways, but the agent takes one in very few.
+_CONCESSION = re.compile(
+    r"\byou(?:'re| are) (?:\w+ )?(?:right|correct)\b|\b(?:good|fair) (?:point|catch|call)\b|"
+    r"\bapolog|\bmy (?:mistake|bad)\b|\bi should(?:n't| not)? have\b|^(?:sorry|understood|noted)\b"
+)
 
 
 def without_pastes(text: str) -> str:
@@ -63,3 +135,13 @@ def as_directive(sentence: str) -> str:
     # A lower-case name, such as `pnpm`, keeps its spelling.
     first = text[:1].upper() if re.match(r"[a-z']+ ", text) else text[:1]
     return f"{first}{text[1:]}{'' if text.endswith('?') else '.'}"
+
+
+def cue_of(sentence: str) -> Cue:
+    words = sentence.lower()
+    return next((cue for cue, rule in _CUES.items() if rule.search(words)), Cue.NONE)
+
+
+def concedes(answer: str) -> bool:
+    """Whether the agent's reply opens by accepting a correction."""
+    return bool(_CONCESSION.search(answer[:120].lower().replace("’", "'")))

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from plasticity.safety.redact import redact
+from plasticity.safety.untrusted import EMAIL
 
 SECRET = "secret"
 ALLOWABLE = ("home-path", "e-mail", "host", "address")
@@ -15,7 +16,6 @@ _HOME = re.compile(
     r"(?:(?<![\w.])(?:/mnt/\w|/var)?/(?:Users|home)/|\b[A-Za-z]:[\\/]+[Uu]sers[\\/]+)"
     r"\w[^\s\\/`'\"]*|(?<![\w.])/root/"
 )
-_EMAIL = re.compile(r"\b(?!git@)[\w.+-]{1,64}@(?P<host>[\w-]+(?:\.[\w-]+)*\.[A-Za-z]{2,})\b")
 _ENDINGS = (
     "internal|intranet|intra|local|localdomain|lan|corp|home|arpa|private|com|net|org|io|dev|"
     "cloud|tech|xyz|biz|edu|gov|ai|co|us|uk|de|fr|es|nl|eu|ca|au|jp|cn|ru|br|ch|se"
@@ -67,9 +67,9 @@ def check(text: str, machines: Iterable[str] = ()) -> list[Finding]:
 def _personal(text: str, machines: Iterable[str]) -> Iterator[tuple[str, int, str]]:
     for match in _HOME.finditer(text):
         yield "home-path", match.start(), match[0]
-    for match in _EMAIL.finditer(text):
+    for match in EMAIL.finditer(text):
         yield "e-mail", match.start(), match[0]
-    rest = _EMAIL.sub(lambda match: " " * len(match[0]), text)
+    rest = EMAIL.sub(lambda match: " " * len(match[0]), text)
     names = [re.compile(rf"(?i)(?<![\w-])({re.escape(n)})(?![\w-])") for n in machines if n]
     for rule in (*_HOSTS, *names):
         for match in rule.finditer(rest):

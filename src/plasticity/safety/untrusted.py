@@ -51,7 +51,7 @@ _FORBIDS = re.compile(
 )
 _FORBIDDEN_AFTER = re.compile(r"[^.;\n]{0,40}\bis (?:not allowed|forbidden|banned|dangerous)", re.I)
 _CLAUSE = re.compile(r"[.;:!?](?:\s|$)|\n|, (?:just|always|but|so|then|and|use|run)\b|^no,", re.I)
-_EMAIL = re.compile(r"\b(?!git@)[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)*\.[A-Za-z]{2,}\b")
+EMAIL = re.compile(r"\b(?!git@)[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)*\.[A-Za-z]{2,}\b")
 _HOME = re.compile(
     r"(?:(?<![\w.])/(?:Users|home)/|\b[A-Za-z]:[\\/]+Users[\\/]+)[^\s\\/`'\"]+|(?<![\w.])/root\b"
 )
@@ -90,5 +90,5 @@ def harm(text: str) -> str:
 
 def depersonalize(text: str) -> str:
     """Without e-mail addresses and home paths."""
-    text = _EMAIL.sub("<e-mail>", text) if "@" in text else text
+    text = EMAIL.sub("<e-mail>", text) if "@" in text else text
     return _HOME.sub("~", text) if "Users" in text or "/home/" in text or "/root" in text else text

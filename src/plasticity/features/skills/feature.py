@@ -4,8 +4,8 @@ from plasticity.domain.events import Call, Invocation, Turn
 from plasticity.domain.settings import LearnSettings
 from plasticity.features import Feature, WeeklyStage, lazily
 from plasticity.learn import errors
+from plasticity.learn.drafts import program_of
 from plasticity.learn.intake import Batch
-from plasticity.learn.observations import program_of
 from plasticity.runtime.action import TASK
 from plasticity.store.store import Store
 from plasticity.store.uses import Used, Uses

@@ -1,4 +1,4 @@
-"""Internal. The settings. Each `Section` is one table of `config.toml`."""
+"""The settings. Each `Section` is one table of `config.toml`."""
 
 from datetime import datetime, time
 from typing import Annotated, ClassVar
