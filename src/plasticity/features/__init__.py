@@ -68,7 +68,8 @@ class Feature(NamedTuple):
 
 def lazily(stage: str) -> Callable[[Store, Model | None], list[Proposal]]:
     """The function `folder.module:name`, imported when it is called, as every sweep loads us."""
-    return lambda store, model: pkgutil.resolve_name(f"{__name__}.{stage}")(store, model)
+    module, name = f"{__name__}.{stage}".split(":")
+    return lambda store, model: getattr(import_module(module), name)(store, model)
 
 
 @cache
