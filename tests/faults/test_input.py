@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from plasticity.install import launcher
-from plasticity.runtime.hook.main import HANDLERS
+from plasticity.runtime.wire.claude import MOMENTS
 from plasticity.store.lean_log import LeanLog
 from tests.support import faults, fleet
 
@@ -44,7 +44,7 @@ def test_empty_or_malformed_hook_input_is_silent(taught):
 
 def test_fields_of_the_wrong_type_never_hurt_the_session(taught):
     wrong = {"prompt": 7, "tool_name": [], "tool_input": "x", "cwd": {}, "tool_calls": 1}
-    for event in HANDLERS:
+    for event in MOMENTS:
         assert "permissionDecision" not in hook(payload(event, **wrong))
 
 

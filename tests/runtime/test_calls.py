@@ -4,13 +4,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from plasticity.domain.learning import Finish, Learning, Trigger
-from plasticity.runtime import call_index
-from plasticity.runtime.calls import ToolCall
+from plasticity.runtime import checks
 from plasticity.runtime.literals import needs_of
+from tests.support.calls import ToolCall
 
 
 def call(when, tool, folder="/work/app", **arguments):
-    index = call_index.index([Learning(id="rule", text="No.", when=when).rule()])
+    index = checks.index([Learning(id="rule", text="No.", when=when).rule()])
     return ToolCall(index, tool, arguments, folder)
 
 

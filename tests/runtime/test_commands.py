@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from plasticity.domain.learning import Learning, Trigger
-from plasticity.runtime import call_index, shell
-from plasticity.runtime.calls import ToolCall
+from plasticity.runtime import checks, shell
+from tests.support.calls import ToolCall
 
 FORCE = "git push --force"
 HITS = [
@@ -104,7 +104,7 @@ MISSES = [
 
 def fires(command, line, tool="Bash"):
     rule = Learning(id="rule", text="No.", when=Trigger(command=(command,))).rule()
-    return ToolCall(call_index.index([rule]), tool, {"command": line}, "/p").triggers() == [0]
+    return ToolCall(checks.index([rule]), tool, {"command": line}, "/p").triggers() == [0]
 
 
 @pytest.mark.parametrize(("command", "line"), HITS)
@@ -131,9 +131,9 @@ def test_a_guard_holds_on_a_line_too_long_or_deep_to_parse():
 
 
 def test_a_command_that_could_not_be_compared_is_named():
-    assert "redirections" in call_index.command_problem("echo x > .env")
-    assert "no program" in call_index.command_problem("A=1")
-    assert call_index.command_problem("grep '>' file") == ""
+    assert "redirections" in checks.kind("command").problem(["echo x > .env"])
+    assert "no program" in checks.kind("command").problem(["A=1"])
+    assert checks.kind("command").problem(["grep '>' file"]) == ""
 
 
 WORDS = st.lists(st.sampled_from(["git", "push", "-f", "a=b", "x/y", "*.py", "sudo"]), min_size=1)

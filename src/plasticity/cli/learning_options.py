@@ -4,24 +4,19 @@ from collections.abc import Callable
 from typing import Any, TypeVar, get_args
 
 import click
+import msgspec
 from msgspec.structs import replace
 
 from plasticity.cli.context import resolve_scope
 from plasticity.domain.ids import check_id, slug
-from plasticity.domain.learning import Enforcement, Finish, Learning, Level, Only, Prevents, Trigger
+from plasticity.domain.learning import Enforcement, Learning, Level, Only, Prevents, Trigger
 from plasticity.learn.owner import default_trigger
+from plasticity.runtime import checks
 from plasticity.store.store import Store
 from plasticity.text import topics
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
-_TRIGGERS = {
-    "phrase": "Fire on a prompt that holds exactly these words.",
-    "command": "Fire on this shell command, such as 'git push --force'.",
-    "path": "Fire on a tool call that touches this file glob.",
-    "pattern": "Fire on a regex over the tool's name and input.",
-    "error": "Fire after a call fails with this text.",
-}
 _OPTIONS = [
     click.argument("text", nargs=-1, required=True),
     click.option("--always", is_flag=True, help="Deliver it in every session and subagent."),
@@ -31,11 +26,16 @@ _OPTIONS = [
         multiple=True,
         help="Fire on prompts about these, comma-separated.",
     ),
-    *(click.option(f"--{name}", multiple=True, help=text) for name, text in _TRIGGERS.items()),
     click.option(
-        "--edited", multiple=True, help="With --run: check on stopping after edits to this glob."
+        "--phrase", multiple=True, help="Fire on a prompt that holds exactly these words."
     ),
-    click.option("--run", default="", help="With --edited: the command that must have run since."),
+    *(
+        click.option(
+            f"--{key}", multiple=field.many, default=() if field.many else "", help=field.help
+        )
+        for name in checks.NAMES
+        for key, field in checks.kind(name).FIELDS.items()
+    ),
     click.option(
         "--action",
         type=click.Choice(get_args(Enforcement), case_sensitive=False),
@@ -75,21 +75,28 @@ def learning_options(command: Command) -> Command:
     return command
 
 
+def _trigger(given: dict[str, Any]) -> Trigger:
+    words = [word.strip() for listed in given["keywords"] for word in listed.split(",")]
+    when = {
+        "always": given["always"],
+        "keywords": [*filter(None, words)],
+        "phrase": given["phrase"],
+    }
+    for name in checks.NAMES:
+        fields = {key: given[key] for key in checks.kind(name).FIELDS}
+        if all(fields.values()):
+            when[name] = fields[name] if checks.is_list(name) else fields
+        elif any(fields.values()):
+            raise click.UsageError(f"{' and '.join(f'--{key}' for key in fields)} go together.")
+    return msgspec.convert(when, Trigger)
+
+
 def learning_from(store: Store, given: dict[str, Any]) -> Learning:
     text = " ".join(given["text"]).encode(errors="replace").decode().strip()
-    if bool(given["edited"]) != bool(given["run"]):
-        raise click.UsageError("--edited and --run go together.")
     learning = Learning(
         id=check_id(given["id"] or slug(text)),
         text=text,
-        when=Trigger(
-            always=given["always"],
-            keywords=tuple(
-                w.strip() for each in given["keywords"] for w in each.split(",") if w.strip()
-            ),
-            finish=Finish(edited=given["edited"], run=given["run"]) if given["run"] else None,
-            **{name: given[name] for name in _TRIGGERS},
-        ),
+        when=_trigger(given),
         scope=resolve_scope(store, given["scope"]),
         domain=given["domain"] or topics.domain_of(text),
         only=Only(**{name: given[name] for name in Only.__struct_fields__}),

@@ -1,8 +1,10 @@
 """A learning's trigger and scope in plain words."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from plasticity.domain.learning import Learning
+from plasticity.runtime.action import BEFORE
+from plasticity.runtime.checks import either
 from plasticity.runtime.rules import GLOBAL
 
 _ACTIONS = {
@@ -17,28 +19,18 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def _either(values: Iterable[str]) -> str:
-    return " or ".join(f"`{value}`" for value in values)
-
-
 def trigger(learning: Learning) -> str:
     when = learning.when
-    on_calls = {
-        f"when the agent runs {_either(when.command)}": when.command,
-        f"when the agent touches {_either(when.path)}": when.path,
-        f"when a tool call matches {_either(when.pattern)}": when.pattern,
-    }
-    others: dict[str, object] = {
+    prompts = {
         "at the start of every session and subagent": when.always,
         f"when a prompt is about {', '.join(when.keywords)}": when.keywords,
-        f"when a prompt says {_either(when.phrase)}": when.phrase,
-        f"after an error that says {_either(when.error)}": when.error,
+        f"when a prompt says {either(when.phrase)}": when.phrase,
     }
-    if finish := when.finish:
-        others[f"on stopping after edits to {_either(finish.edited)} without `{finish.run}`"] = True
-    # Only a tool call can be stopped; any other trigger reminds, whatever the action.
-    moments = {"remind": [words for words, present in others.items() if present]}
-    moments.setdefault(learning.action, []).extend(w for w, present in on_calls.items() if present)
+    moments = {"remind": [words for words, present in prompts.items() if present]}
+    for kind, value in when.checks.values():
+        # Only a tool call can be stopped; any other trigger reminds, whatever the action.
+        action = learning.action if BEFORE in kind.WATCHES else "remind"
+        moments.setdefault(action, []).append(kind.describe(value))
     return ". ".join(f"{_ACTIONS[act]} {', and '.join(at)}" for act, at in moments.items() if at)
 
 

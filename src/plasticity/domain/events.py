@@ -11,10 +11,6 @@ Channel = Literal["prompt", "rejection", "note", "queued"]
 UNKNOWN_AGENT = "subagent"
 """The id or type of a subagent whose transcript gives none."""
 
-SHELL_TOOLS = ("Bash", "PowerShell")
-EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
-AGENT_TOOLS = ("Agent", "Task")
-
 
 class Event(msgspec.Struct, gc=False):
     uuid: str

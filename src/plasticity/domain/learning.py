@@ -4,9 +4,12 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import msgspec
 
+from plasticity.runtime.action import BEFORE
+from plasticity.runtime.checks import used_by
 from plasticity.runtime.rules import GLOBAL
 
 if TYPE_CHECKING:
+    from plasticity.runtime.checks import Kind
     from plasticity.runtime.rules import Compiled
 
 Level = Literal["draft", "confirmed", "permanent"]
@@ -39,8 +42,13 @@ class Trigger(Record, frozen=True):
     """Narrows `path`, `pattern` and `error` to these tools."""
 
     @property
+    def checks(self) -> "dict[str, tuple[Kind, Any]]":
+        return used_by(msgspec.to_builtins(self))
+
+    @property
     def on_tools(self) -> bool:
-        return bool(self.command or self.path or self.pattern)
+        """Whether it sees a call before it runs, and so can stop it."""
+        return any(BEFORE in kind.WATCHES for kind, _ in self.checks.values())
 
 
 class Only(Record, frozen=True):

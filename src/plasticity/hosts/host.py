@@ -31,6 +31,10 @@ class Host(Protocol):
     """The name of its folder in a project."""
     instruction_names: tuple[str, ...]
     """Its instruction files, from a project's root. The usual one is first."""
+    edit_tools: tuple[str, ...]
+    """The tools that change a file, as a trigger's `tools` names them."""
+    ordinary_calls: tuple[str, ...]
+    """Unrelated calls, as a `pattern` sees them. One that matches them all is too broad."""
     own_errors: str
     """A regex for the errors that it raises itself, such as a refused permission."""
     error_wrapping: str
@@ -126,6 +130,14 @@ class SettingsEdit:
     notes: list[str] = field(default_factory=list)
 
 
+@dataclass
+class SampleEvent:
+    payload: dict[str, Any]
+    environment: dict[str, str]
+    delivers: bool
+    """Whether the reply must hold a learning that is always on or that the prompt matches."""
+
+
 class Connection(Protocol):
     """Our hooks and commands in the host's files. Whoever writes holds the store's lock."""
 
@@ -157,3 +169,9 @@ class Connection(Protocol):
 
     def handlers(self, store: Store, project: Path | None) -> list[Handler]:
         """Everyone's hooks."""
+
+    def sample_event(self, handler: Handler, folder: Path, prompt: str) -> SampleEvent:
+        """A made-up event, as the host would send it to one of our hooks."""
+
+    def read_reply(self, reply: Any) -> tuple[str, str]:
+        """What a hook's reply shows the owner, and what it tells the model."""

@@ -9,8 +9,6 @@ from plasticity.domain.learning import Learning, Trigger
 from plasticity.domain.overlap import can_meet
 from plasticity.domain.proposal import LearningChange, Proposal
 from plasticity.learn import unsafe_content
-from plasticity.rules import patterns
-from plasticity.runtime.call_index import command_problem
 from plasticity.runtime.words import terms
 from plasticity.store.meta import INSTALLED
 from plasticity.store.store import Store
@@ -118,13 +116,4 @@ def check_trigger(when: Trigger) -> None:
 
 
 def trigger_fault(when: Trigger) -> str:
-    for pattern in when.pattern:
-        if problem := patterns.problem(pattern):
-            return (
-                f"The pattern {pattern!r} is refused: {problem}. Patterns use RE2, which has no "
-                "lookaround and no backreferences."
-            )
-    for command in (*when.command, *([when.finish.run] if when.finish else ())):
-        if problem := command_problem(command):
-            return f"The command {command!r} is refused: {problem}."
-    return ""
+    return next(filter(None, (kind.problem(value) for kind, value in when.checks.values())), "")

@@ -67,7 +67,7 @@ def _catch_up(
     behind = [key for key in rules if progress.get(key, 0) < latest]
     found: dict[tuple[str, int], Hits] = {}
     if behind:
-        from plasticity.hosts.claude.layout import UNREADABLE
+        from plasticity.hosts.transcripts import UNREADABLE
         from plasticity.rules.replay import Replay  # Slow to import, and often not needed.
 
         replay = Replay([{**rules[key], "id": str(n)} for n, key in enumerate(behind)])

@@ -12,6 +12,11 @@ CHANGE = "change"  # A file was created, edited or deleted.
 CALL = "call"  # Any other tool's call.
 TASK = "task"  # A subagent was started.
 REPLY = "reply"  # The agent ended its turn.
+ANY = "any"  # For a check that watches every kind.
+
+# The moments at which a check sees an action. FAILED is AFTER for a call that failed, which some
+# hosts report through a hook of its own.
+BEFORE, AFTER, FAILED, STOP = "before", "after", "failed", "stop"
 
 
 class Action:

@@ -3,7 +3,7 @@
 A note is one file for each checkout: its path, then the state of its folder as last announced.
 """
 
-from plasticity.runtime.startup import OS, exists, sha256, system
+from plasticity.runtime.startup import OS, exists, make_folder, sha256, system
 
 FOLDER = ".claude/plasticity"
 NOTES = "checkouts"
@@ -36,10 +36,7 @@ def note_path(state: str, root: str) -> str:
 
 
 def write_note(state: str, root: str, announced: str = "") -> None:
-    try:
-        system.mkdir(f"{state}/{NOTES}", 0o700)
-    except FileExistsError:
-        pass
+    make_folder(f"{state}/{NOTES}")
     path = note_path(state, root)
     with open(path, "wb", opener=lambda name, flags: system.open(name, flags, 0o600)) as file:
         file.write(f"{root}\n{announced}".encode("utf-8", "surrogateescape"))

@@ -9,6 +9,8 @@ import sys
 from collections.abc import Mapping, Sequence
 from typing import Any, NoReturn
 
+PLASTICITY = (sys.executable, "-I", "-m", "plasticity")
+
 # For `Popen`: the child leads its own group, so it outlives us and `kill_group` reaches all of it.
 OWN_GROUP: dict[str, Any]
 

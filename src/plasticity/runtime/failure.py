@@ -2,6 +2,8 @@
 
 import re
 
+from plasticity.runtime.shell import pipelines
+
 _READERS = frozenset(
     "ack ag awk bat cat cut diff echo egrep fd find grep head journalctl jq less ls more nl printf "  # noqa: SIM905
     "rg sed sort strings tac tail tee tr tree uniq wc xargs yq zcat".split()
@@ -9,9 +11,7 @@ _READERS = frozenset(
 _SHOWS_TEXT = re.compile(
     r"(?<![./-])\b(?:git(?: -\S+(?: \S+)?)* (?:log|diff|show|grep|blame)|logs?|view)\b(?![./])"
 )
-_SEPARATOR = re.compile(r"\|\|?|&&|;|\n")
 _HIDES_STATUS = re.compile(r"[|;\n]")
-_QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"")
 _COMPLAINT = re.compile(
     r"^(?P<who>[\w./()-]+)(?::\d+|: line \d+)?: (?P<what>.{0,200}?)"
     r"(?:not found|no matches found|no such file|permission denied|not permitted|"
@@ -58,6 +58,7 @@ def shows_failure(command: str, output: str, error: str) -> bool:
 
 def _programs(command: str) -> tuple[set[str], bool]:
     """The programs in `command`, and whether it does more than show text."""
-    parts = [part.split() for part in _SEPARATOR.split(_QUOTED.sub("Q", command))]
+    line = command.replace("<<", "<")  # What follows a here-document counts too.
+    parts = [part.split() for pipeline in pipelines(line) for part in pipeline.split("|")]
     programs = {words[0].rpartition("/")[2] for words in parts if words}
     return programs, bool(programs - _READERS - {"cd"}) and not _SHOWS_TEXT.search(command)

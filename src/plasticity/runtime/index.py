@@ -1,6 +1,6 @@
 """Lays out rules as snapshot entries."""
 
-from plasticity.runtime import call_index, prompts
+from plasticity.runtime import checks, prompts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,5 +21,5 @@ def entries(rules: "Sequence[Compiled]") -> "dict[str, object]":
         **{f"always:{scope}": found for scope, found in always.items()},
         "always-scopes": len(always.keys() - {"global"}),
         **prompts.index(rules),
-        **call_index.index(rules),
+        **checks.index(rules),
     }

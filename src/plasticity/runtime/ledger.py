@@ -6,7 +6,7 @@ text from the session.
 
 import time
 
-from plasticity.runtime.startup import append, read, system
+from plasticity.runtime.startup import append, make_folder, read
 
 TIME, EVENT, AGENT, TURN, OUTCOME, LEARNING, CHARACTERS = range(7)
 
@@ -16,7 +16,6 @@ PAUSED, ASKED, BLOCKED = "paused", "asked", "blocked"
 FIRED = (DELIVERED, HELD, PAUSED, ASKED, BLOCKED)  # Other outcomes are the hook's own notes.
 RESET = "reset"  # Compaction dropped all that this agent had been given.
 PASSED_ON = "passed-on"  # Matched the parent's prompt, and waits for a subagent.
-EDITED, RAN = "edited", "ran"  # The two halves of a finish check.
 OFFERED = "offered"  # The owner was offered `/learn keep`.
 
 
@@ -58,8 +57,5 @@ class Ledger:
         try:
             append(self.path, text)
         except FileNotFoundError:
-            try:
-                system.mkdir(self._folder, 0o700)
-            except FileExistsError:
-                pass
+            make_folder(self._folder)
             append(self.path, text)

@@ -40,7 +40,7 @@ def _needs(sequence: Any) -> Needs:
         repeats = code in (_parser.MAX_REPEAT, _parser.MIN_REPEAT)
         if code is _parser.SUBPATTERN or (repeats and value[0]):
             found += _needs(value[-1])
-        elif code is _parser.BRANCH and all(branches := [_needs(each) for each in value[1]]):
-            found.append(tuple(word for each in branches for word in max(each, key=_telling)))
+        elif code is _parser.BRANCH and all(branches := [_needs(one) for one in value[1]]):
+            found.append(tuple(word for one in branches for word in max(one, key=_telling)))
         run = ""
     return found

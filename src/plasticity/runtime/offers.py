@@ -1,7 +1,7 @@
 """What `/learn` has in hand for one session: a small JSON file of each kind."""
 
 from plasticity.runtime.ledger import safe_name
-from plasticity.runtime.startup import append, dumps, loads, read, system
+from plasticity.runtime.startup import append, dumps, loads, make_folder, read, system
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,10 +25,8 @@ class Offers:
         return found if found.get("format") == FORMAT else {}
 
     def put(self, kind: str, fields: "dict[str, Any]") -> None:
-        try:
-            system.mkdir(self.folder, 0o700)
-        except FileExistsError:
-            self.drop(kind)
+        make_folder(self.folder)
+        self.drop(kind)
         append(f"{self._stem}.{kind}", dumps({**fields, "format": FORMAT}))
 
     def drop(self, *kinds: str) -> None:

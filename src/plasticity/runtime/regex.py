@@ -14,10 +14,13 @@ _compiled: "dict[str, Any]" = {}
 
 def search(pattern: str, text: str) -> bool:
     """A pattern that does not compile matches nothing."""
-    if pattern not in _compiled:
-        _compiled[pattern] = _re2.RE2(_bytes(pattern), _options(literal=False))
-    data, compiled = _bytes(text), _compiled[pattern]
+    data, compiled = _bytes(text), _compile(pattern)
     return bool(compiled.ok() and compiled.Match(_ANYWHERE, data, 0, len(data))[0][0] >= 0)
+
+
+def problem(pattern: str) -> str:
+    """Why the pattern does not compile, or nothing."""
+    return str(_compile(pattern).error().decode(errors="replace"))
 
 
 def present(words: "Sequence[str]", text: str) -> "set[str]":
@@ -28,6 +31,12 @@ def present(words: "Sequence[str]", text: str) -> "set[str]":
     if not finder.Compile():
         return set(words)
     return {words[number] for number in finder.Match(_bytes(text))}
+
+
+def _compile(pattern: str) -> "Any":
+    if pattern not in _compiled:
+        _compiled[pattern] = _re2.RE2(_bytes(pattern), _options(literal=False))
+    return _compiled[pattern]
 
 
 def _options(literal: bool) -> "Any":

@@ -51,7 +51,7 @@ def pipelines(line: str) -> "list[str]":
     """The text of each pipeline, with `'` for what is quoted.
 
     This and `first_program` are for the sweep, which sees every call and would take half as
-    long again with the parser. The hook uses neither, as `re` is slow to import.
+    long again with the parser. The hook's common path uses neither: `re` is slow to import.
     """
     import re
 

@@ -18,7 +18,7 @@ elif sys.platform == "win32":
 else:
     import posix as system
 
-__all__ = ["OS", "append", "dumps", "exists", "getenv", "loads", "read", "sha256", "system"]
+__all__ = ["system"]
 
 OS = {"darwin": "macos", "win32": "windows"}.get(sys.platform, "linux")
 
@@ -60,6 +60,14 @@ def getenv(name: str) -> str:
 
 def exists(path: str) -> bool:
     return system.access(path, system.F_OK)
+
+
+def make_folder(path: str) -> None:
+    """An owner-only folder, unless it is there."""
+    try:
+        system.mkdir(path, 0o700)
+    except FileExistsError:
+        pass
 
 
 def read(path: str) -> str:

@@ -11,7 +11,6 @@ from plasticity.domain.ids import check_id
 from plasticity.domain.learning import (
     TEXT_LIMIT,
     Enforcement,
-    Finish,
     Learning,
     Level,
     Only,
@@ -19,6 +18,7 @@ from plasticity.domain.learning import (
     Trigger,
     as_written,
 )
+from plasticity.runtime import checks
 from plasticity.runtime.rules import GLOBAL
 from plasticity.text import front_matter
 from plasticity.text.front_matter import FrontMatterError
@@ -32,8 +32,6 @@ _SYSTEMS = {
     **dict.fromkeys(("windows", "win", "win32"), "windows"),
     "linux": "linux",
 }
-_EDITED = ("edited", "edit", "edits", "after", "path", "paths", "files", "glob")
-_RUN = ("run", "command")
 
 
 class _FieldError(Exception):
@@ -111,25 +109,35 @@ def _trigger(value: object) -> Trigger:
     if isinstance(value, str) and value.strip().lower() == "always":
         return Trigger(always=True)
     fields = _section(value, "when", Trigger.__struct_fields__)
-    lists: dict[str, Any] = {
-        key: _words(fields, key, commas=key in ("keywords", "tools"))
-        for key in fields.keys() - {"always", "finish"}
-    }
-    trigger = Trigger(always=_flag(fields, "always"), finish=_finish(fields), **lists)
+    values: dict[str, object] = {}
+    for key in fields:
+        if key == "always":
+            values[key] = _flag(fields, key)
+        elif key not in checks.NAMES or checks.is_list(key):
+            values[key] = _words(fields, key, commas=key in ("keywords", "tools"))
+        elif fields[key]:
+            values[key] = _check(key, fields[key])
+    trigger = msgspec.convert(values, Trigger)
     if msgspec.structs.replace(trigger, tools=()) == Trigger():
         raise _FieldError("when", "`when` needs a trigger, such as `always: true` or `keywords`")
     return trigger
 
 
-def _finish(when: dict[str, Any]) -> Finish | None:
-    if not when.get("finish"):
-        return None
-    fields = _section(when["finish"], "finish", (*_EDITED, *_RUN))
-    edited = tuple(glob for key in _EDITED for glob in _words(fields, key))
-    run = next(filter(None, (_word(fields, key) for key in _RUN)), "")
-    if not edited or not run:
-        raise _FieldError("finish", "`finish` needs `edited: <file glob>` and `run: <command>`")
-    return Finish(edited=edited, run=run)
+def _check(name: str, value: object) -> dict[str, object]:
+    """A kind of check that has several fields."""
+    wanted = checks.kind(name).FIELDS
+    spellings = {key: (key, *field.also) for key, field in wanted.items()}
+    fields = _section(value, name, [key for keys in spellings.values() for key in keys])
+    found: dict[str, object] = {
+        key: tuple(word for written in keys for word in _words(fields, written))
+        if wanted[key].many
+        else next(filter(None, (_word(fields, written) for written in keys)), "")
+        for key, keys in spellings.items()
+    }
+    if not all(found.values()):
+        needs = " and ".join(f"`{key}: <{field.holds}>`" for key, field in wanted.items())
+        raise _FieldError(name, f"`{name}` needs {needs}")
+    return found
 
 
 def _only(value: object) -> Only:

@@ -5,8 +5,8 @@ import pytest
 
 from plasticity.domain.learning import Trigger
 from plasticity.features.interchange.formats.record import parse_confidence, parse_date
-from plasticity.runtime.calls import ToolCall
 from plasticity.runtime.snapshot import Snapshot
+from tests.support.calls import ToolCall
 from tests.support.foreign import bring, instinct, learnings
 
 TEXT = "When editing a Dockerfile: Pin base images by digest."

@@ -58,8 +58,11 @@ def edit(path, old, new):
     path.write_text(path.read_text().replace(old, new))
 
 
+SILENT_START = "always = last_session = notices = team = upkeep = id"
+
+
 def runtime(machine, name):
-    return machine.paths.state / "runtime/plasticity" / name
+    return machine.paths.state / "runtime/plasticity/runtime" / name
 
 
 def later(machine, days):
@@ -117,8 +120,8 @@ MENDABLE = [
     ("hooks", "fail", lambda m: settings(m, lambda data: data["hooks"].pop("SubagentStart"))),
     ("interpreter", "fail", lambda m: edit(launcher.hook_script(m.paths), sys.executable, "/gone")),
     ("launcher", "fail", lambda m: edit(runtime(m, "hook/prompt.py"), "prompt", "other")),
-    ("canary", "fail", lambda m: runtime(m, "hook/always.py").write_text("handle = id")),
-    ("canary", "fail", lambda m: runtime(m, "hook/task.py").write_text("import nothing")),
+    ("canary", "fail", lambda m: runtime(m, "hook/start.py").write_text(SILENT_START)),
+    ("canary", "fail", lambda m: runtime(m, "hook/calls.py").write_text("import nothing")),
     ("canary", "fail", lambda m: launcher.hook_script(m.paths).unlink()),
     ("canary", "fail", slow_hook),
     ("commands", "fail", lambda m: next(m.paths.claude.glob("commands/*.md")).unlink()),

@@ -12,7 +12,9 @@ import msgspec
 from plasticity.domain.events import Call, Turn
 from plasticity.domain.learning import Learning, Trigger
 from plasticity.domain.proposal import Proposal
-from plasticity.runtime.calls import ToolCall
+from plasticity.runtime import checks
+from plasticity.runtime.action import BEFORE
+from plasticity.runtime.evaluate import BROKEN, evaluate
 from plasticity.runtime.failure import shows_failure
 from plasticity.store.database import Table
 from plasticity.store.meta import MetaKey
@@ -150,7 +152,8 @@ class Finder:
                 self._triggers.append((number, Trigger(pattern=(text,))))
             else:
                 self._corrections.append((number, _plain(text), Meaning(text)))
-        self._index = _index([when for _, when in self._triggers]) if self._triggers else {}
+        rules = [Learning(id="", text="", when=when).rule() for _, when in self._triggers]
+        self._index = checks.index(rules)
         self._longest_parts = [max(parts, key=len) for _, parts in self._errors]
 
     def in_call(self, call: Call) -> Iterator[int]:
@@ -159,8 +162,8 @@ class Finder:
             yield from self.in_error(call.output)
         elif self._errors and not call.is_error and (line := call.command):
             yield from self._behind_a_pipe(line, call.output)
-        if self._index:
-            for position in ToolCall(self._index, call.tool, call.input, "").triggers():
+        for action in call.actions() if self._index else ():
+            for position in evaluate(self._index, BEFORE, action).get(BROKEN, ()):
                 yield self._triggers[position][0]
 
     def in_error(self, text: str) -> list[int]:
@@ -181,12 +184,6 @@ class Finder:
         for (number, parts), words in zip(self._errors, self._longest_parts, strict=True):
             if words in folded and shows_failure(line, output, words) and _holds(folded, parts):
                 yield number
-
-
-def _index(triggers: list[Trigger]) -> dict[str, object]:
-    from plasticity.runtime import call_index  # It loads the shell parser.
-
-    return call_index.index([Learning(id="", text="", when=when).rule() for when in triggers])
 
 
 def _plain(text: str) -> str:

@@ -7,6 +7,8 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from plasticity.runtime.wire.claude import EDIT_TOOLS
+
 if TYPE_CHECKING:
     from collections.abc import Callable
 
@@ -29,6 +31,14 @@ class ClaudeCode:
         "CLAUDE.local.md",
         "AGENTS.md",
         ".claude/CLAUDE.md",
+    )
+    edit_tools: tuple[str, ...] = EDIT_TOOLS
+    ordinary_calls: tuple[str, ...] = (
+        "Bash ls",
+        "Read /a/b.py",
+        "Edit /c/d.md",
+        "Bash git status",
+        "Grep name",
     )
     own_errors = (
         "<tool_use_error>|hook error:|Request interrupted|requested permissions|Permission to use|"

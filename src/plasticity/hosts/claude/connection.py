@@ -1,5 +1,6 @@
 """Our hooks, commands and status line in Claude Code's folder."""
 
+import os
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -9,7 +10,7 @@ from plasticity.domain.errors import PlasticityError
 from plasticity.domain.health import Handler
 from plasticity.hosts.claude import ClaudeCode, hooks, slash, status_line
 from plasticity.hosts.claude.settings_file import SettingsFile, is_ours, parse
-from plasticity.hosts.host import SettingsEdit
+from plasticity.hosts.host import SampleEvent, SettingsEdit
 from plasticity.store import files
 from plasticity.store.store import Store
 
@@ -134,6 +135,26 @@ def _plugins(store: Store, by_file: dict[str, dict[str, Any]]) -> dict[str, dict
 
 def _open(store: Store) -> SettingsFile:
     return SettingsFile(ClaudeCode().settings_file(store.paths))
+
+
+def sample_event(handler: Handler, folder: Path, prompt: str) -> SampleEvent:
+    payload = {
+        "hook_event_name": handler.event,
+        "session_id": os.urandom(8).hex(),
+        "cwd": str(folder),
+        "prompt": prompt,
+        "tool_name": handler.matcher.partition("|")[0],
+        "tool_input": {"prompt": prompt},
+        "tool_calls": [],
+    }
+    if handler.event.startswith("Subagent"):
+        payload |= {"agent_id": "canary", "agent_type": "general-purpose"}
+    delivers = handler.event in ("SessionStart", "SubagentStart", "UserPromptSubmit")
+    return SampleEvent(payload, {"CLAUDE_PROJECT_DIR": str(folder)}, delivers)
+
+
+def read_reply(reply: Any) -> tuple[str, str]:
+    return reply["systemMessage"], reply.get("hookSpecificOutput", {}).get("additionalContext", "")
 
 
 def _original(store: Store) -> Path:

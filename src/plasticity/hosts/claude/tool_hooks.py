@@ -3,14 +3,21 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
-from plasticity.domain.events import AGENT_TOOLS
 from plasticity.domain.learning import Learning, Trigger
-from plasticity.runtime.calls import EDIT_TOOLS, PATH_TOOLS, SHELL_TOOLS
+from plasticity.runtime.action import AFTER, ANY, BEFORE, FAILED, STOP
+from plasticity.runtime.wire.claude import EDIT_TOOLS, TOOLS
 
 EVERY = "*"
 
-_KNOWN = (*SHELL_TOOLS, *PATH_TOOLS, *AGENT_TOOLS, "Glob", "WebFetch", "WebSearch", "Skill")
+_EVENTS = {
+    BEFORE: ("PreToolUse",),
+    AFTER: ("PostToolUse",),
+    FAILED: ("PostToolUseFailure",),
+    STOP: ("Stop", "SubagentStop"),
+}
+_KNOWN = (*chain(*TOOLS.values()), "Glob", "WebFetch", "WebSearch", "Skill")
 _SPELLING = {name.lower(): name for name in _KNOWN}
 _NAMES_ITS_TOOLS = re.compile(r"\^(?:(\w+)|\((?:\?:)?([\w|]+)\))(?: |\\b|\\s|\.\*)[^|]*")
 # The client refuses such an edit itself, and reports it only with the whole batch of calls.
@@ -32,23 +39,20 @@ def matchers(learnings: Iterable[Learning], before: Iterable[str] = ()) -> dict[
 
 
 def _needs(when: Trigger) -> Iterator[tuple[str, Iterable[str]]]:
-    named = [_matcher(name) for name in when.tools]
-    if when.command:
-        yield "PreToolUse", SHELL_TOOLS
-    if when.path:
-        yield "PreToolUse", named or PATH_TOOLS
-    for pattern in when.pattern:
-        yield "PreToolUse", named or _named_by(pattern)
-    if when.error:
-        yield "PostToolUseFailure", named or [EVERY]
-        yield "PostToolUse", [t for t in SHELL_TOOLS if not named or {t, EVERY} & set(named)]
-        if set(named) & set(EDIT_TOOLS) or any(map(_REFUSED_EDIT.search, when.error)):
-            yield "PostToolBatch", [EVERY]
-    if when.finish:
-        yield "PostToolUse", (*SHELL_TOOLS, *EDIT_TOOLS)
-        yield "PostToolUseFailure", SHELL_TOOLS
-        yield "Stop", [EVERY]
-        yield "SubagentStop", [EVERY]
+    listed = [_matcher(name) for name in when.tools]
+    for name, (kind, value) in when.checks.items():
+        named = listed if kind.BY_TOOL else []
+        if name == "pattern" and not named:
+            named = [tool for pattern in value for tool in _named_by(pattern)]
+        for moment, actions in kind.WATCHES.items():
+            tools = [EVERY] if ANY in actions else [t for action in actions for t in TOOLS[action]]
+            if named and moment == AFTER and ANY not in actions:
+                tools = [tool for tool in tools if {tool, EVERY} & set(named)]
+            elif named and moment != STOP:
+                tools = named
+            yield from ((event, tools) for event in _EVENTS[moment])
+    if when.error and (set(listed) & set(EDIT_TOOLS) or any(map(_REFUSED_EDIT.search, when.error))):
+        yield "PostToolBatch", [EVERY]
 
 
 def _matcher(name: str) -> str:

@@ -1,4 +1,4 @@
-"""Runs each registered hook as Claude Code would, and looks for a canary in its reply.
+"""Runs each registered hook as its host would, and looks for a canary in its reply.
 
 The hooks get a throwaway state folder, so a run fires no real learning, uses up no notice and
 starts no job.
@@ -15,12 +15,13 @@ from pathlib import Path
 from plasticity.domain.describe import listed
 from plasticity.domain.health import FIX, Diagnosis, Handler, Installation
 from plasticity.domain.learning import Learning, Trigger
+from plasticity.hosts import DEFAULT
+from plasticity.hosts.host import SampleEvent
 from plasticity.review.publish import compile_snapshot
 from plasticity.runtime import detach, index, snapshot
 from plasticity.store.store import Store
 
 _PROMPT = "plasticity doctor canary"
-_MUST_DELIVER = ("SessionStart", "SubagentStart", "UserPromptSubmit")
 
 
 class _Failed(Exception):
@@ -28,7 +29,7 @@ class _Failed(Exception):
 
 
 def canary(store: Store, installed: Installation) -> Diagnosis:
-    handlers = [each for each in installed.handlers() if each.ours]
+    handlers = [handler for handler in installed.handlers() if handler.ours]
     if not handlers:
         return Diagnosis("skip", "No hook is registered.")
     problems, seconds, word = [], [], f"canary-{os.urandom(4).hex()}"
@@ -61,36 +62,24 @@ def _try(handler: Handler, state: Path, word: str) -> float:
     """The seconds that it took."""
     log, start = state / "logs/hook.log", time.monotonic()
     log.write_bytes(b"")
-    output = _run(handler, state, word)
+    event = DEFAULT.connection.sample_event(handler, state, _PROMPT)
+    output = _run(handler, event, state, word)
     if logged := log.read_text(encoding="utf-8").split():
         raise _Failed(f"raised {' in '.join(logged[2:4])}")
     try:
-        reply = json.loads(output)
-        echoed = word in reply["systemMessage"]
+        message, context = DEFAULT.connection.read_reply(json.loads(output))
     except (ValueError, LookupError, TypeError):
-        echoed = False
-    if not echoed:
+        message = context = ""
+    if word not in message:
         raise _Failed("returned no canary")
-    context = reply.get("hookSpecificOutput", {}).get("additionalContext", "")
-    if handler.event in _MUST_DELIVER and not handler.is_async and word not in context:
+    if event.delivers and not handler.is_async and word not in context:
         raise _Failed("ran, but delivered nothing")
     return time.monotonic() - start
 
 
-def _run(handler: Handler, state: Path, word: str) -> bytes:
-    payload = {
-        "hook_event_name": handler.event,
-        "plasticity_canary": word,
-        "session_id": os.urandom(8).hex(),
-        "cwd": str(state),
-        "prompt": _PROMPT,
-        "tool_name": handler.matcher.partition("|")[0],
-        "tool_input": {"prompt": _PROMPT},
-        "tool_calls": [],
-    }
-    if handler.event.startswith("Subagent"):
-        payload |= {"agent_id": "canary", "agent_type": "general-purpose"}
-    env = {**os.environ, "PLASTICITY_STATE": str(state), "CLAUDE_PROJECT_DIR": str(state)}
+def _run(handler: Handler, event: SampleEvent, state: Path, word: str) -> bytes:
+    payload = {**event.payload, "plasticity_canary": word}
+    env = {**os.environ, **event.environment, "PLASTICITY_STATE": str(state)}
     shell = shutil.which("sh") or shutil.which("bash") or "/bin/sh"
     command, pipe = [shell, "-c", handler.command], subprocess.PIPE
     with subprocess.Popen(

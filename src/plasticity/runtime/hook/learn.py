@@ -1,52 +1,79 @@
-"""Answers a typed `/learn` from the command line, so that no model is called."""
+"""Answers a typed `/learn`, and offers `/learn keep` for a rule that is stated or drafted."""
 
-from plasticity.runtime.hook.session import Session
-from plasticity.runtime.startup import dumps, exists, getenv, read
+import sys
+
+from plasticity.runtime.hook import LiveSession
+from plasticity.runtime.ledger import OFFERED, OUTCOME
+from plasticity.runtime.offers import DRAFT, KEPT, OFFER, SHOWN, Offers
+from plasticity.runtime.startup import dumps
 
 _SECONDS = 110  # Less than the hook's own timeout, after which the owner would see nothing.
+_OFFERS_PER_SESSION = 2
 
 
-def handle(session: Session) -> None:
-    if not _is_ours(session):
+def answer(session: LiveSession) -> None:
+    """The command line answers, so that no model is called."""
+    moment = session.moment
+    if not moment.actions:  # Someone else's command.
         return
     import subprocess
-    import sys
-
-    from plasticity.runtime.hook import handover
 
     request = {
-        "words": session.payload.get("command_args") or "",
+        "words": moment.actions[0].text,
         "session": session.id,
-        "folder": session.folder,
-        "attended": _owner_typed_it(session),
+        "folder": moment.folder,
+        "attended": moment.by_owner,
     }
     try:
         # Not a command of `plasticity`, which would be a way for the agent to approve.
         done = subprocess.run(
             [sys.executable, "-I", "-m", "plasticity.cli.learn"],
             input=dumps(request).encode(),
-            env=handover.environment(session),
+            env=session.environment(),
             capture_output=True,
             timeout=_SECONDS,
         )
-        answer = done.stdout.decode("utf-8", "replace").strip()
+        text = done.stdout.decode("utf-8", "replace").strip()
     except (OSError, subprocess.TimeoutExpired):
-        answer = ""
+        text = ""
     failed = "Plasticity could not finish this. In a terminal, run: plasticity doctor"
-    session.output |= {"decision": "block", "reason": answer or failed}
+    session.response.answer = text or failed
 
 
-def _is_ours(session: Session) -> bool:
-    """The user, a project or a plugin may have a `/learn` of their own."""
-    name, folder = session.payload.get("command_name"), f"{session.meta['claude']}/commands"
-    if session.payload.get("command_source", "userSettings") != "userSettings":
-        return False
-    ours = "plasticity-learn" if exists(f"{folder}/plasticity-learn.md") else "learn"
-    return name == ours and "Installed by Plasticity" in read(f"{folder}/{ours}.md")
+def offer(session: LiveSession, prompt: str) -> None:
+    if not session.moment.attended or not session.setting("session", "offer_keep"):
+        return
+    from plasticity.runtime.stated import stated_rule
+
+    rule = stated_rule(prompt)
+    if rule and [r[OUTCOME] for r in session.ledger.rows()].count(OFFERED) < _OFFERS_PER_SESSION:
+        offers = Offers(session.state, session.id)
+        offers.drop(DRAFT)
+        offers.put(OFFER, {"text": rule})
+        session.record([(OFFERED, "", 0)])
+        session.response.messages.append(f'Plasticity: to keep "{rule}" for good, type /learn keep')
 
 
-def _owner_typed_it(session: Session) -> bool:
-    """Approval needs the client to say that someone is there; its silence is not enough."""
-    said = getenv("CLAUDE_CODE_SESSION_ATTENDED") or getenv("CLAUDE_CODE_ENTRYPOINT")
-    from_agent = getenv("AI_AGENT").endswith("_agent") or "agent_id" in session.payload
-    return bool(said) and session.attended and not from_agent
+def show_draft(session: LiveSession) -> None:
+    """The agent's own account of its draft could be wrong, so the owner gets it from here."""
+    offers = Offers(session.state, session.id)
+    if draft := offers.get(DRAFT):
+        offers.put(OFFER, draft)
+        offers.drop(DRAFT)
+        session.response.messages.append(
+            f'Plasticity: {session.wire.AGENT_NAME} drafted "{draft["text"]}" {draft["trigger"]} '
+            "To keep it, type /learn keep"
+        )
+
+
+def deliver_kept(session: LiveSession) -> None:
+    """The session has had its always-on block, so what was just kept is sent on its own."""
+    offers = Offers(session.state, session.id)
+    if kept := offers.get(KEPT):
+        offers.drop(KEPT)
+        given = session.given()
+        session.deliver([rule for rule in session.named(kept["ids"]) if rule["id"] not in given])
+
+
+def forget_offers(session: LiveSession) -> None:
+    Offers(session.state, session.id).drop(OFFER, DRAFT, KEPT, SHOWN)

@@ -2,44 +2,45 @@
 
 import sys
 
-from plasticity.runtime.hook.session import Session
+from plasticity.runtime import action, wire
+from plasticity.runtime.hook import LiveSession
 from plasticity.runtime.startup import append, dumps, getenv, loads, system
 
-# The modules of this package whose `handle(session)` runs for an event, in order. Each is
-# imported only when its event comes.
+# For each kind of moment, the functions of this package that are called with the session, in
+# order. A module is imported only when its moment comes.
 HANDLERS = {
-    "SessionStart": ("always", "continuity", "notices", "team", "upkeep"),
-    "SessionEnd": ("upkeep", "continuity", "offer"),
-    "SubagentStart": ("always",),
-    "UserPromptSubmit": ("prompt", "offer"),
-    "UserPromptExpansion": ("learn",),
-    "PreToolUse": ("guard", "task"),
-    "PostToolUse": ("known_error", "finish"),
-    "PostToolUseFailure": ("known_error", "finish"),
-    "PostToolBatch": ("known_error",),
-    "Stop": ("finish", "offer"),
-    "SubagentStop": ("finish",),
+    wire.SESSION_START: "start.always start.last_session start.notices start.team start.upkeep",
+    wire.SESSION_END: "end.archive end.write_context learn.forget_offers",
+    wire.AGENT_START: "start.always",
+    wire.PROMPTED: "prompt.match prompt.offer",
+    wire.LEARN: "learn.answer",
+    action.BEFORE: "calls.guard calls.extend_task",
+    action.AFTER: "calls.read_results",
+    action.STOP: "calls.send_back learn.show_draft",
+    wire.AGENT_STOP: "calls.send_back",
 }
 
 
-def main() -> None:
-    """The launcher's arguments are: this code's folder, the state folder, library folders."""
+def main(host: str = "claude") -> None:
+    """The launcher names the wire module. Its arguments are the code, state and library folders."""
     state, event = sys.argv[2], "unknown"
     try:
         with open(0, "rb", buffering=0) as stdin:
             payload = loads(stdin.read().decode("utf-8", "replace"))
-        event = payload["hook_event_name"]
+        chosen = __import__(f"plasticity.runtime.wire.{host}", fromlist=["read"])
+        event = chosen.event_of(payload)
         sys.path.extend(sys.argv[3:])
-        session = Session(state, payload)
-        for name in ("meaning",) if getenv("PLASTICITY_ASYNC") else HANDLERS.get(event, ()):
+        session = LiveSession(state, chosen, payload)
+        handlers = HANDLERS.get(session.moment.kind, "")
+        for handler in ["prompt.by_meaning"] if getenv("PLASTICITY_ASYNC") else handlers.split():
+            module, name = handler.split(".")
             try:
-                __import__(f"plasticity.runtime.hook.{name}", fromlist=["handle"]).handle(session)
+                getattr(__import__(f"{__package__}.{module}", fromlist=[name]), name)(session)
             except Exception as error:  # One broken handler must not lift another's guard.
                 _log(state, event, error)
         if "plasticity_canary" in payload:  # `doctor` checks that this event runs to its end.
-            session.messages.append(payload["plasticity_canary"])
-        reply = session.reply()
-        if reply:
+            session.response.messages.append(payload["plasticity_canary"])
+        if reply := chosen.write(session.moment, session.response):
             sys.stdout.write(dumps(reply))
             sys.stdout.flush()
     except BaseException as error:  # A hook must never hurt the session; `doctor` reads the log.
@@ -47,7 +48,7 @@ def main() -> None:
     system._exit(0)  # Nothing is left to flush, and tearing down the interpreter takes time.
 
 
-def _log(state: str, event: object, error: BaseException) -> None:
+def _log(state: str, event: str, error: BaseException) -> None:
     """Name the error and its place but not its message, which could quote the session."""
     import time
 
@@ -55,9 +56,8 @@ def _log(state: str, event: object, error: BaseException) -> None:
     while trace and trace.tb_next:
         trace = trace.tb_next
     place = f"{trace.tb_frame.f_globals['__name__']}:{trace.tb_lineno}" if trace else ""
-    name = event if isinstance(event, str) and event in HANDLERS else "unknown"
     try:
-        entry = f"{int(time.time())}\t{name}\t{type(error).__name__}\t{place}\n"
+        entry = f"{int(time.time())}\t{event}\t{type(error).__name__}\t{place}\n"
         append(f"{state}/logs/hook.log", entry)
     except OSError:
         pass

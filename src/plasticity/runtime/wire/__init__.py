@@ -1,1 +1,69 @@
-"""Internal. One module for each host: its payloads, tool names and replies."""
+"""Internal. One module for each host turns its payloads into a `Moment`, and a `Response` back."""
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any, Protocol
+
+    from plasticity.runtime.action import Action
+
+    class Wire(Protocol):
+        """`meta` is the snapshot's table of folders and settings."""
+
+        AGENT_NAME: str
+        CONTEXT_LIMIT: int
+        MOMENTS: dict[str, str]
+        """By the host's name for an event, its kind of moment."""
+
+        def event_of(self, payload: dict[str, Any]) -> str:
+            """A key of `MOMENTS`, or `unknown`."""
+
+        def read(self, payload: dict[str, Any], meta: dict[str, Any]) -> "Moment": ...
+        def write(self, moment: "Moment", response: "Response") -> dict[str, object]: ...
+        def environment(self, meta: dict[str, Any]) -> dict[str, str]:
+            """The variables with which the command line finds this host's folder."""
+
+
+# The kinds of moment, beside BEFORE, AFTER and STOP in `action`.
+SESSION_START, SESSION_END = "session start", "session end"
+AGENT_START, AGENT_STOP = "subagent start", "subagent stop"
+PROMPTED = "prompted"
+LEARN = "learn"  # Our own `/learn` was typed. Its action is a prompt of the words that follow.
+
+
+class Moment:
+    """One run of the hook. What the host does not say keeps its default."""
+
+    session = turn = call = ""
+    agent = agent_type = ""
+    """Empty in the main thread."""
+    folder = transcript = ""
+    actions: "Sequence[Action]" = ()
+    attended = True
+    """Whether a person may be there to read a message."""
+    by_owner = False
+    """Whether the host vouches that the owner typed this."""
+    fresh = compacted = False
+    """Whether a session starts with an empty context, or with a summary of its old one."""
+    sent_back = False
+    """Whether the agent stops again after a hook sent it back."""
+
+    def __init__(self, kind: str, event: str) -> None:
+        self.kind = kind  # Empty for an event that needs no handling.
+        self.event = event  # The host's own name, which the ledger and the log keep.
+
+
+class Response:
+    """What the handlers want to happen. Each field is a text, or empty."""
+
+    deny = ask = ""
+    """Why the call is stopped, or why the owner is asked about it."""
+    send_back = ""
+    answer = ""
+    """The answer to a typed command, which then does not reach the model."""
+    task = ""
+    """What to add to the task of the subagent that the call starts."""
+
+    def __init__(self) -> None:
+        self.context: list[str] = []  # For the model.
+        self.messages: list[str] = []  # For the owner's screen.

@@ -1,10 +1,29 @@
 """Claude Code's side of the hook: its tools, events, variables and replies."""
 
+from plasticity.runtime import action as kinds
+from plasticity.runtime import startup, wire
 from plasticity.runtime.action import CALL, CHANGE, COMMAND, READ, TASK, Action
+from plasticity.runtime.startup import getenv
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+AGENT_NAME = "Claude"
+CONTEXT_LIMIT = 10_000  # Past this, Claude Code hands the model a file path instead.
+MOMENTS = {
+    "SessionStart": wire.SESSION_START,
+    "SessionEnd": wire.SESSION_END,
+    "SubagentStart": wire.AGENT_START,
+    "SubagentStop": wire.AGENT_STOP,
+    "UserPromptSubmit": wire.PROMPTED,
+    "UserPromptExpansion": wire.LEARN,
+    "PreToolUse": kinds.BEFORE,
+    "PostToolUse": kinds.AFTER,
+    "PostToolUseFailure": kinds.AFTER,
+    "PostToolBatch": kinds.AFTER,
+    "Stop": kinds.STOP,
+}
 
 SHELL_TOOLS = ("Bash", "PowerShell")
 READ_TOOLS = ("Read", "Grep")
@@ -36,6 +55,105 @@ def actions(tool: str, arguments: object, folder: str = "") -> "list[Action]":
         action.text, action.title = _text(given, "prompt"), _text(given, "description")
         action.agent_type = _text(given, "subagent_type") or "general-purpose"
     return [action]
+
+
+def event_of(payload: "dict[str, Any]") -> str:
+    event = payload["hook_event_name"]
+    return str(event) if event in MOMENTS else "unknown"
+
+
+def read(payload: "dict[str, Any]", meta: "dict[str, Any]") -> wire.Moment:
+    event, get = event_of(payload), payload.get
+    moment = wire.Moment(kind := MOMENTS.get(event, ""), event)
+    moment.session, moment.turn = get("session_id") or "", get("prompt_id") or ""
+    moment.agent, moment.agent_type = get("agent_id") or "", get("agent_type") or ""
+    moment.transcript, moment.call = get("transcript_path") or "", get("tool_use_id") or ""
+    # `cwd` follows the model's `cd`, so it is only the fallback.
+    moment.folder = folder = getenv("CLAUDE_PROJECT_DIR") or get("cwd") or ""
+    # Older clients give only their entry point.
+    flag, entry = getenv("CLAUDE_CODE_SESSION_ATTENDED"), getenv("CLAUDE_CODE_ENTRYPOINT")
+    moment.attended = flag == "1" if flag else not entry.startswith("sdk")
+    if kind == kinds.BEFORE:
+        moment.actions = actions(_text(payload, "tool_name"), get("tool_input"), folder)
+    elif kind == kinds.AFTER:
+        moment.actions = _results(payload, folder)
+    elif kind == wire.PROMPTED:
+        if not (prompt := _text(payload, "prompt")).startswith("<task-notification>"):
+            moment.actions = [Action.of(kinds.PROMPT, prompt, folder)]
+    elif kind == wire.SESSION_START:
+        source = get("source", "startup")
+        moment.fresh, moment.compacted = source in ("startup", "clear"), source == "compact"
+    elif kind == wire.LEARN and _is_ours(payload, f"{meta['claude']}/commands"):
+        moment.actions = [Action.of(kinds.PROMPT, _text(payload, "command_args"), folder)]
+        # Approval needs the client to say that someone is there; its silence is not enough.
+        from_agent = getenv("AI_AGENT").endswith("_agent") or "agent_id" in payload
+        moment.by_owner = bool(flag or entry) and moment.attended and not from_agent
+    # Compaction ends with a SubagentStop that names no type.
+    elif kind == kinds.STOP or (kind == wire.AGENT_STOP and moment.agent_type):
+        moment.actions = [Action.of(kinds.REPLY, _text(payload, "last_assistant_message"), folder)]
+        moment.sent_back = bool(get("stop_hook_active"))
+    return moment
+
+
+def write(moment: wire.Moment, response: wire.Response) -> "dict[str, object]":
+    specific: dict[str, object] = {}
+    if reason := response.deny or response.ask:
+        specific["permissionDecision"] = "deny" if response.deny else "ask"
+        specific["permissionDecisionReason"] = reason
+    if response.task:
+        task = moment.actions[0]
+        specific["updatedInput"] = {**task.input, "prompt": f"{task.text}\n\n{response.task}"}
+    # Context at a stop makes the agent go on.
+    if context := "\n\n".join(filter(None, [*response.context, response.send_back])):
+        specific["additionalContext"] = context[:CONTEXT_LIMIT]
+    reply: dict[str, object] = {}
+    if response.answer:
+        reply |= {"decision": "block", "reason": response.answer}
+    if specific:
+        reply["hookSpecificOutput"] = {"hookEventName": moment.event, **specific}
+    if response.messages:
+        reply["systemMessage"] = "\n".join(response.messages)
+    return reply
+
+
+def environment(meta: "dict[str, Any]") -> "dict[str, str]":
+    import os
+
+    # Naming the default folder would make `claude` look for its login somewhere else.
+    default = meta["claude"] == os.path.join(os.path.expanduser("~"), ".claude")
+    return {} if default else {"CLAUDE_CONFIG_DIR": meta["claude"]}
+
+
+def _results(payload: "dict[str, Any]", folder: str) -> "list[Action]":
+    event, response = payload["hook_event_name"], payload.get("tool_response") or ""
+    if event == "PostToolBatch":  # The only event for an edit that the client refused.
+        calls = [
+            (call, output)
+            for call in payload.get("tool_calls") or ()
+            if call.get("tool_name") in EDIT_TOOLS
+            and (output := str(call.get("tool_response"))).startswith("<tool_use_error>")
+        ]
+    elif event == "PostToolUseFailure":
+        calls = [(payload, "" if payload.get("is_interrupt") else str(payload.get("error") or ""))]
+    elif isinstance(response, dict):
+        calls = [(payload, f"{response.get('stdout') or ''}\n{response.get('stderr') or ''}")]
+    else:
+        calls = [(payload, str(response))]
+    found = []
+    for call, output in calls:
+        for action in actions(_text(call, "tool_name"), call.get("tool_input"), folder):
+            action.output, action.failed = output, event != "PostToolUse"
+            found.append(action)
+    return found
+
+
+def _is_ours(payload: "dict[str, Any]", folder: str) -> bool:
+    """The user, a project or a plugin may have a `/learn` of their own."""
+    if payload.get("command_source", "userSettings") != "userSettings":
+        return False
+    ours = "plasticity-learn" if startup.exists(f"{folder}/plasticity-learn.md") else "learn"
+    marked = "Installed by Plasticity" in startup.read(f"{folder}/{ours}.md")
+    return marked and payload.get("command_name") == ours
 
 
 def _text(fields: "dict[str, Any]", name: str) -> str:

@@ -1,22 +1,73 @@
-"""Whether a command line runs the command that a learning names."""
+"""The `command` check: whether a command line runs the command that a learning names."""
 
-from plasticity.runtime.shell import Simple, word_runs
+from plasticity.runtime.action import BEFORE, COMMAND
+from plasticity.runtime.checks import Field, either
+from plasticity.runtime.evaluate import BROKEN, NO_CHANCE
+from plasticity.runtime.shell import Simple, commands_of, word_runs
 from plasticity.runtime.wrappers import TooComplex, everything_run, program
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    from plasticity.runtime.checks import Entry, Parts
+    from plasticity.runtime.evaluate import Case
+
     # The program, its subcommands, its other operands, its flags and its assignments.
     Spec = tuple[str, list[str], list[str], list[str], list[str]]
+
+FIELDS = {"command": Field("Fire on this shell command, such as 'git push --force'.")}
+WATCHES = {BEFORE: (COMMAND,)}
+BY_TOOL = False
 
 PARSE_LIMIT = 100_000
 _SUBCOMMANDS = 2
 _RUN_LIMIT = 200
+_UNQUOTED = str.maketrans("", "", "\"'\\")
 # Elsewhere, any word after a flag may be its value.
 _GIT_VALUES = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env")
 _TEXT_VALUES = ("-m", "-am", "--message", "--grep", "--title", "--body")
 _NO_CLUSTERS = ("find", "go", "java", "terraform", "openssl", "ffmpeg", "xcodebuild")
+
+
+def compile(value: "Sequence[str]") -> "Parts":
+    for text in value:
+        if specs := [spec_of(command) for command in commands_of(text) if command.words]:
+            words = [w for name, sub, operands, _, _ in specs for w in (name, *sub, *operands)]
+            flags = [flag for spec in specs for flag in spec[3]]
+            words += [flag.partition("=")[0] if flag[1] == "-" else "-" for flag in flags]
+            plain = {word.translate(_UNQUOTED).casefold() for word in words} - {""}
+            yield "command", [(w,) for w in sorted(plain, key=lambda w: (-len(w), w))], specs
+
+
+def judge(part: str, entry: "Entry", case: "Case") -> str:
+    return BROKEN if line_of(case).runs(entry[2]) else NO_CHANCE
+
+
+def line_of(case: "Case", runners: bool = False) -> "CommandLine":
+    key, action = f"line:{runners}", case.action
+    if key not in case.cache:
+        case.cache[key] = CommandLine(action.text, action.shell == "powershell", runners)
+    line: CommandLine = case.cache[key]
+    return line
+
+
+def problem(value: "Sequence[str]") -> str:
+    import re
+
+    for text in value:
+        if not any(command.words for command in commands_of(text)):
+            return f"The command {text!r} is refused: it names no program."
+        if re.search(r"(?:^|\s)\d?[<>]", re.sub(r"'[^']*'|\"[^\"]*\"", "", text)):
+            return (
+                f"The command {text!r} is refused: redirections are not compared, so it would "
+                "match too much; use a `pattern`."
+            )
+    return ""
+
+
+def describe(value: "Sequence[str]") -> str:
+    return f"when the agent runs {either(value)}"
 
 
 def spec_of(command: Simple) -> "Spec":
@@ -49,7 +100,7 @@ class CommandLine:
         """A learning that names a pipeline needs each of its commands."""
         if self._parsed is None:
             return all(map(self._has_words, specs))
-        return all(any(_matches(spec, each) for each in self._parsed) for spec in specs)
+        return all(any(_matches(spec, run) for run in self._parsed) for spec in specs)
 
     def _has_words(self, spec: "Spec") -> bool:
         text = self._text

@@ -1,0 +1,47 @@
+"""The `pattern` check: a regex over a call's tool and input, as the host names them."""
+
+from plasticity.runtime.action import ANY, BEFORE
+from plasticity.runtime.checks import Field, either
+from plasticity.runtime.evaluate import BROKEN, NO_CHANCE, within_limit
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from plasticity.runtime.checks import Entry, Parts
+    from plasticity.runtime.evaluate import Case
+
+FIELDS = {"pattern": Field("Fire on a regex over the tool's name and input.")}
+WATCHES = {BEFORE: (ANY,)}
+BY_TOOL = True
+
+
+def compile(value: "Sequence[str]") -> "Parts":
+    from plasticity.runtime.literals import needs_of
+
+    return (("pattern", needs_of(pattern), pattern) for pattern in value)
+
+
+def judge(part: str, entry: "Entry", case: "Case") -> str:
+    from plasticity.runtime import regex
+
+    needs, _, pattern, _ = entry
+    subjects = filter(None, (*case.call, case.action.command or case.action.path))
+    found = any(regex.search(pattern, within_limit(text, needs)) for text in subjects)
+    return BROKEN if found else NO_CHANCE
+
+
+def problem(value: "Sequence[str]") -> str:
+    from plasticity.runtime import regex
+
+    for pattern in value:
+        if reason := regex.problem(pattern):
+            return (
+                f"The pattern {pattern!r} is refused: {reason}. Patterns use RE2, which has no "
+                "lookaround and no backreferences."
+            )
+    return ""
+
+
+def describe(value: "Sequence[str]") -> str:
+    return f"when a tool call matches {either(value)}"

@@ -1,0 +1,65 @@
+"""Every kind of check is held to the protocol in `runtime.checks`."""
+
+import pkgutil
+
+import click
+import pytest
+
+from plasticity.cli.learning_options import learning_from, learning_options
+from plasticity.domain import describe
+from plasticity.domain.learning import Trigger
+from plasticity.hosts.claude.tool_hooks import matchers
+from plasticity.runtime import checks
+from plasticity.runtime.action import FAILED, REPLY, STOP, Action
+from plasticity.runtime.evaluate import BROKEN, PARTS, VERDICTS, evaluate
+from plasticity.runtime.wire.claude import actions
+from plasticity.store import learning_file
+
+# For each kind, a value of its fields that the session in `broken` breaks.
+EXAMPLES = {
+    "command": {"command": "make db"},
+    "path": {"path": "src/**"},
+    "pattern": {"pattern": "make.db"},
+    "error": {"error": "refused"},
+    "finish": {"edited": "src/**", "run": "pytest"},
+}
+
+
+def broken(index, command, path, output):
+    (run,), (edit,) = actions("Bash", {"command": command}), actions("Edit", {"path": path}, "/p")
+    run.output, run.failed = output, True
+    seen = [(moment, action) for action in (run, edit) for moment in PARTS if moment != STOP]
+    notes, verdicts = [], set()
+    for moment, action in [*seen, (STOP, Action(REPLY))]:
+        found = evaluate(index, moment, action, {0: notes})
+        notes += [(note, True) for note in found if note not in VERDICTS]
+        verdicts.update(found)
+    return BROKEN in verdicts
+
+
+def test_each_module_is_a_kind_with_a_field_in_the_trigger():
+    modules = {module.name for module in pkgutil.iter_modules(checks.__path__)}
+    assert modules == set(checks.NAMES) == set(EXAMPLES)
+    assert modules == set(Trigger.__struct_fields__) - {"always", "keywords", "phrase", "tools"}
+
+
+@pytest.mark.parametrize("name", checks.NAMES)
+def test_a_kind_goes_from_its_flags_to_a_verdict(machine, name):
+    flags = [word for key, value in EXAMPLES[name].items() for word in (f"--{key}", value)]
+    learning = added(machine, flags)
+    assert learning_file.parse(learning.id, learning_file.render(learning)) == learning
+    ((kind, value),) = learning.when.checks.values()
+    assert kind.FIELDS.keys() == EXAMPLES[name].keys()
+    assert isinstance(kind.BY_TOOL, bool)
+    assert kind.problem(value) == ""
+    assert all(text in describe.trigger(learning) for text in EXAMPLES[name].values())
+    assert kind.WATCHES.keys() - {FAILED} == {m for m in PARTS for p in PARTS[m] if p[0] == name}
+    assert matchers([learning])
+    index = checks.index([learning.rule()])
+    assert broken(index, "make db", "/p/src/a.py", "refused")
+    assert not broken(index, "ls", "/p/notes.md", "no such file")
+
+
+def added(machine, flags):
+    command = learning_options(lambda **given: learning_from(machine.store, given))
+    return click.command("add")(command).main(["Mind this.", *flags], standalone_mode=False)
