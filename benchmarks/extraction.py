@@ -19,8 +19,7 @@ from plasticity import features
 from plasticity.domain.events import Turn
 from plasticity.domain.settings import ModelSettings
 from plasticity.hosts.claude.reader import Reader
-from plasticity.jobs.model_sweep import model_sweep
-from plasticity.jobs.preview import preview
+from plasticity.jobs.model_sweep import model_sweep, preview
 from plasticity.jobs.sweep import sweep
 from plasticity.learn.budgeted import budgeted_model
 from plasticity.store.paths import Paths

@@ -16,7 +16,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.harness import Words, report, sandbox, seconds
-from plasticity.hosts.claude.script import Script
+from plasticity.hosts.claude.sample import Script
 from tests.support.machine import COMMAND, Machine
 
 PLAIN = """

@@ -12,9 +12,10 @@ from plasticity import hosts
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.events import Call, Reply, Turn
 from plasticity.domain.settings import BACKENDS, ModelSettings
-from plasticity.hosts import backends, transcripts
+from plasticity.hosts import transcripts
 from plasticity.hosts.host import Ability
 from plasticity.install.init import install, uninstall
+from plasticity.learn import budgeted
 from plasticity.runtime.action import CHANGE, COMMAND
 
 # For each host: what its agent's shell holds in session `s1`, and settings with the owner's hook.
@@ -52,7 +53,7 @@ def test_it_has_a_wire_module_a_backend_and_known_limits(host):
     assert importlib.import_module(f"plasticity.runtime.wire.{host.name}").actions
     assert host.name in BACKENDS
     settings = ModelSettings(backend=host.name)
-    assert type(backends.connect(settings)) is type(host.model(settings))
+    assert type(budgeted.connect(settings)) is type(host.model(settings))
     assert host.cannot <= set(get_args(Ability))
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from plasticity.domain.errors import PlasticityError
 from plasticity.install.init import install, settings_path, uninstall
-from plasticity.store.meta import INSTALLED
+from plasticity.store.store import INSTALLED
 
 THEIRS = {"type": "command", "command": "notify-me"}
 SETTINGS = {

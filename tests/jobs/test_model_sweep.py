@@ -2,12 +2,11 @@ import time
 
 import pytest
 
-from plasticity.jobs.model_sweep import awaiting_model, model_sweep
-from plasticity.jobs.preview import preview
+from plasticity.jobs.model_sweep import awaiting_model, model_sweep, preview
 from plasticity.jobs.sweep import sweep
 from plasticity.llm.model import ModelError
-from plasticity.store.extractions import ATTEMPTS
 from plasticity.store.lessons import Lessons
+from plasticity.store.sessions import ATTEMPTS
 from plasticity.store.store import DAY
 from tests.support.scripted_model import (
     NOTHING,

@@ -1,7 +1,7 @@
 import pytest
 
 from plasticity.domain.settings import ModelSettings
-from plasticity.llm.prices import price_of
+from plasticity.llm.model import price_of
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,6 @@
 import pytest
 
-from plasticity.safety.redact import MASK, excerpt, redact
-from plasticity.safety.secret_rules import RULES
+from plasticity.safety.redact import MASK, RULES, excerpt, redact
 from tests.support.secrets import made_up
 
 

@@ -10,7 +10,7 @@ from plasticity.jobs.rotate import rotate
 from plasticity.jobs.sweep import sweep
 from plasticity.store import database
 from plasticity.store.backups import Backups
-from plasticity.store.meta import MetaKey
+from plasticity.store.database import MetaKey
 from tests.support.damage import damage_table
 
 

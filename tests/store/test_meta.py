@@ -1,6 +1,6 @@
 import pytest
 
-from plasticity.store.meta import MetaKey
+from plasticity.store.database import MetaKey
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,7 @@
 import pytest
 
-from plasticity.web.access import Access
 from plasticity.web.server import create_app
-from plasticity.web.visit import Site
+from plasticity.web.visit import Access, Site
 from tests.support.browser import DESKTOP, PHONE, chromium
 
 ORIGIN = "http://127.0.0.1:8765"

@@ -1,18 +1,22 @@
-"""Opens the store, and finds the project that a command is run in."""
+"""Opens the store, reads and changes its settings, and finds the project that a command is in."""
 
 import os
 from collections.abc import Sequence
 from contextlib import suppress
 
+import msgspec
+
 from plasticity import hosts
+from plasticity.app.owner import Channel
 from plasticity.domain.errors import PlasticityError
+from plasticity.domain.settings import ModelSettings, sections
 from plasticity.install.repair import repair
 from plasticity.learn.projects import project_of
 from plasticity.runtime import checkouts
 from plasticity.runtime.rules import GLOBAL
 from plasticity.store.paths import Paths
-from plasticity.store.plugins import Plugin
-from plasticity.store.store import Store
+from plasticity.store.spend import Spend
+from plasticity.store.store import Plugin, Store
 
 
 def open_store(paths: Paths | None = None) -> Store:
@@ -64,3 +68,22 @@ def resolve_scope(store: Store, name: str) -> str:
     if name.strip().casefold() == "project":
         store.sessions.add_project(project_of(current_folder()))
     return scope
+
+
+def settings(store: Store) -> dict[str, object]:
+    return {
+        f"{section}.{key}": value
+        for section, kind in sections().items()
+        for key, value in msgspec.structs.asdict(store.config[kind]).items()
+    }
+
+
+def change_setting(store: Store, name: str, value: object, channel: Channel) -> None:
+    channel.require_owner()
+    section, _, key = name.partition(".")
+    store.config.set(section, key, value)
+    # Consent pins the caps, so a synced file cannot raise them. The owner's own change may.
+    spend, model = Spend(store.db), store.config[ModelSettings]
+    if section == "model" and key.endswith("_cap") and spend.consent(model):
+        spend.agree(model)
+    follow_upgrade(store)

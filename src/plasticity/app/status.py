@@ -6,12 +6,11 @@ import msgspec
 
 from plasticity.domain import budget
 from plasticity.domain.settings import ModelSettings
-from plasticity.store.extractions import Extractions
 from plasticity.store.lean_log import LeanLog
 from plasticity.store.lessons import Lessons
-from plasticity.store.meta import INSTALLED, MODEL_PROBLEM, SWEPT_AT
+from plasticity.store.sessions import Extractions
 from plasticity.store.spend import Spend
-from plasticity.store.store import Store
+from plasticity.store.store import INSTALLED, MODEL_PROBLEM, SWEPT_AT, Store
 
 
 class ModelStatus(msgspec.Struct):

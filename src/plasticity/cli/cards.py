@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from plasticity.app.decisions import budget_after
-from plasticity.cli.output import clean, day, emit, notice, say
+from plasticity.cli import clean, day, emit, notice, say
 from plasticity.domain import budget, confidence
 from plasticity.domain.backtest import Backtest
 from plasticity.domain.describe import count
@@ -15,8 +15,7 @@ from plasticity.domain.proposal import Proposal
 from plasticity.hosts import DEFAULT
 from plasticity.review.apply import Outcome
 from plasticity.review.digest import Card, Digest, Item
-from plasticity.store.meta import INSTALLED
-from plasticity.store.store import Store
+from plasticity.store.store import INSTALLED, Store
 
 _ADVICE = {
     "approve": ("Recommended", "green"),

@@ -6,8 +6,7 @@ from typing import TypeVar
 import click
 
 from plasticity.app import decisions, owner
-from plasticity.cli import cards
-from plasticity.cli.output import notice
+from plasticity.cli import cards, notice
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.proposal import Proposal
 from plasticity.review.checks import Checker

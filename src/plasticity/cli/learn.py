@@ -16,8 +16,7 @@ from msgspec.structs import replace
 
 from plasticity.app import decisions, home, owner, teaching
 from plasticity.app.queue import update_queue, updated_digest
-from plasticity.cli import cards
-from plasticity.cli.output import say
+from plasticity.cli import cards, say
 from plasticity.cli.page import open_in_background
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.proposal import Decision, Proposal, Verdict

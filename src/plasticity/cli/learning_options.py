@@ -7,7 +7,7 @@ import click
 import msgspec
 from msgspec.structs import replace
 
-from plasticity.cli.context import resolve_scope
+from plasticity.app.home import resolve_scope
 from plasticity.domain.ids import check_id, slug
 from plasticity.domain.learning import Enforcement, Learning, Level, Only, Prevents, Trigger
 from plasticity.learn.owner import default_trigger

@@ -10,7 +10,7 @@ from pathlib import Path
 import click
 
 from plasticity.app.optional import import_optional
-from plasticity.cli.output import clean
+from plasticity.cli import clean
 from plasticity.domain.errors import PlasticityError
 
 _COMMANDS = Path(__file__).with_name("commands")

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import click
 
 from plasticity.app.queue import Result, run_stage, update_queue
-from plasticity.cli.output import emit, notice, say
+from plasticity.cli import emit, notice, say
 from plasticity.domain.describe import count
 from plasticity.domain.proposal import Proposal
 from plasticity.learn.queueing import brief

@@ -1,9 +1,9 @@
-"""The always-on budget: the size of the largest block that any one agent can be given."""
+"""Which learnings reach one agent together, and the budget for its largest always-on block."""
 
 from collections.abc import Iterable
 from itertools import product
 
-from plasticity.domain.learning import Learning
+from plasticity.domain.learning import Learning, Only
 from plasticity.runtime import context
 from plasticity.runtime.rules import GLOBAL, MAIN, Audience
 
@@ -30,3 +30,13 @@ def largest_block(learnings: Iterable[Learning]) -> str:
 
 def used(learnings: Iterable[Learning]) -> int:
     return len(largest_block(learnings))
+
+
+def can_meet(one: Learning, other: Learning) -> bool:
+    if GLOBAL not in (one.scope, other.scope) and one.scope != other.scope:
+        return False
+    for trait in Only.__struct_fields__:
+        mine, theirs = ({n.lower() for n in getattr(side.only, trait)} for side in (one, other))
+        if mine and theirs and not mine & theirs:
+            return False
+    return True

@@ -18,8 +18,7 @@ if TYPE_CHECKING:
     from plasticity.domain.proposal import Proposal
     from plasticity.learn.intake import Listener
     from plasticity.llm.model import Model
-    from plasticity.store.plugins import DigestInsight, DigestTrial
-    from plasticity.store.store import Store
+    from plasticity.store.store import DigestInsight, DigestTrial, Store
 
 
 class WeeklyStage(NamedTuple):

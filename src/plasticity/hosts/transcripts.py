@@ -1,16 +1,22 @@
-"""Finds and reads the transcripts of any host."""
+"""Finds and reads any host's transcripts: which may still be running, and what the model saw."""
 
 import os
+import re
 import sys
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from io import BufferedIOBase, BufferedReader, FileIO
 from pathlib import Path
 from typing import NamedTuple
 
+from plasticity.domain.events import Call, Event, Reply
 from plasticity.domain.session import Cursor
 from plasticity.hosts import DEFAULT, HOSTS
 from plasticity.hosts.host import Host, Transcript
+from plasticity.runtime.context import MARK
+from plasticity.store.sessions import Session
+from plasticity.store.store import SWEPT_AT, Store
 
 if sys.version_info >= (3, 14):
     from compression import zstd as zstd
@@ -76,3 +82,50 @@ def session_of(path: Path) -> str:
 
 def is_subagent(path: Path) -> bool:
     return host_of(path).transcripts.is_subagent(path)
+
+
+_ID = re.compile(r" \[(\w[\w .+-]{0,99})\]$", re.M)
+
+
+def learnings_in(text: str) -> Iterator[tuple[str, int]]:
+    """Each learning's id and the length of its line, which may hold line breaks."""
+    for block in text.split(MARK)[1:]:
+        start = block.find("\n- ") + 1
+        for found in _ID.finditer(block, start) if start else ():
+            yield found[1], found.end() - start
+            start = found.end() + 1
+
+
+def is_stopped(call: Call) -> bool:
+    """Whether a guard's reason is the call's result, which then may quote the very error."""
+    return call.stopped
+
+
+QUIET_SECONDS = 30 * 60
+OPEN_AT_ONCE = 8
+"""A session is taken to have been left once this many others have been active after it."""
+
+
+def unsettled(store: Store, sessions: Sequence[Session]) -> set[int]:
+    """As of the last sweep, since nothing later has been counted."""
+    quiet_since = (store.db.get(SWEPT_AT) or store.now()) - QUIET_SECONDS
+    recent = [session for session in sessions if min(session.ended, session.swept) > quiet_since]
+    recent.sort(key=lambda session: (-session.ended, -session.started))
+    cursors, found = store.sessions.cursors() if recent else {}, set()
+    for rank, session in enumerate(recent):
+        for swept in store.sessions.transcripts(session.id):
+            try:
+                grew = swept.path.stat().st_size != swept.size
+                tail = deque(read(swept.path, cursors.get(str(swept.path))), maxlen=1)
+            except (OSError, EOFError):  # Nothing is writing to a file that is gone.
+                continue
+            if grew or any(_goes_on(session, last, rank) for last in tail):
+                found.add(session.number)
+    return found
+
+
+def _goes_on(session: Session, last: Event, rank: int) -> bool:
+    if isinstance(last, Call) and not last.answered:
+        return True
+    # A headless session ends with its reply. An attended one waits for the next prompt.
+    return rank < OPEN_AT_ONCE and (session.attended or not isinstance(last, Reply))

@@ -1,13 +1,18 @@
-"""`init` and `uninstall`."""
+"""`init` and `uninstall`, which must work even when the settings or the database are damaged."""
 
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
+from plasticity import features
+from plasticity.domain.errors import PlasticityError
 from plasticity.hosts import DEFAULT
 from plasticity.hosts.host import Host, SettingsEdit
 from plasticity.install import launcher, schedule
 from plasticity.review.publish import publish
-from plasticity.store.meta import INSTALLED, INSTALLED_AT
-from plasticity.store.store import Store
+from plasticity.store.paths import Paths
+from plasticity.store.store import INSTALLED, INSTALLED_AT, Store
 
 
 def settings_path(store: Store) -> Path:
@@ -40,3 +45,29 @@ def uninstall(store: Store, host: Host = DEFAULT) -> SettingsEdit:
         launcher.remove(store.paths)
         store.db.set(INSTALLED, False)
     return edit
+
+
+class _DefaultSettings(Paths):
+    @property
+    def config(self) -> Path:
+        return self.state / "spare.toml"
+
+
+class _SpareDatabase(_DefaultSettings):
+    @property
+    def database(self) -> Path:
+        return self.state / "spare.db"
+
+
+@contextmanager
+def any_store(paths: Paths) -> Iterator[Store]:
+    """It reads no settings, and has an empty database if the real one will not open."""
+    try:
+        store = Store(_DefaultSettings(*paths), features.installed)
+    except (PlasticityError, sqlite3.Error):
+        store = Store(_SpareDatabase(*paths), features.installed)
+    try:
+        with closing(store):
+            yield store
+    finally:
+        _SpareDatabase(*paths).database.unlink(missing_ok=True)

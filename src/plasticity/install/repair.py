@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from plasticity.domain.errors import PlasticityError
 from plasticity.hosts import DEFAULT
-from plasticity.store.meta import INSTALLED, SCHEDULE, MetaKey
-from plasticity.store.store import Store
+from plasticity.store.database import MetaKey
+from plasticity.store.store import INSTALLED, SCHEDULE, Store
 
 _SETTINGS_SEEN = MetaKey("settings-seen", "")
 

@@ -16,8 +16,8 @@ from plasticity.learn.intake import Intake
 from plasticity.learn.projects import is_excluded, project_of
 from plasticity.store import files
 from plasticity.store.archive import COMPRESSED, Copies, Reading
-from plasticity.store.meta import INSTALLED, MetaKey
-from plasticity.store.store import Store
+from plasticity.store.database import MetaKey
+from plasticity.store.store import INSTALLED, Store
 
 PARTIAL = ".partial"
 _EXCLUSIONS = MetaKey("archive-exclusions", "")

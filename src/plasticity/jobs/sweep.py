@@ -14,9 +14,9 @@ from plasticity.jobs import continuity
 from plasticity.jobs.archive import archive, read_orphans
 from plasticity.learn.intake import Counts, Intake, Listener
 from plasticity.learn.reading import ChangedTranscript, read_in_parallel
+from plasticity.store.database import MetaKey
 from plasticity.store.lean_log import LeanLog, list_ready
-from plasticity.store.meta import SWEPT_AT, MetaKey
-from plasticity.store.store import DAY, Store
+from plasticity.store.store import DAY, SWEPT_AT, Store
 
 Progress = Callable[[int, int], None]
 """Called with the bytes read so far and the bytes to read."""

@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from filelock import FileLock, Timeout
 
 from plasticity.domain.errors import PlasticityError
-from plasticity.domain.timetable import Job
 from plasticity.jobs.archive import archive_ended
 from plasticity.jobs.model_sweep import model_sweep
 from plasticity.jobs.rotate import rotate
@@ -15,9 +14,8 @@ from plasticity.jobs.sweep import sweep
 from plasticity.jobs.weekly import Doctor, explain, run_weekly
 from plasticity.learn.budgeted import budgeted_model
 from plasticity.store import backups, logs
-from plasticity.store.meta import PATH
-from plasticity.store.runs import Runs
-from plasticity.store.store import Store
+from plasticity.store.runs import Job, Runs
+from plasticity.store.store import PATH, Store
 
 
 def upkeep(store: Store, doctor: Doctor) -> dict[Job, str]:

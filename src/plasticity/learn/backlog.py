@@ -14,8 +14,7 @@ from plasticity.learn.extraction import Question, questions
 from plasticity.learn.passages import Passage, passages
 from plasticity.learn.projects import is_excluded
 from plasticity.store.archive import Copies
-from plasticity.store.extractions import ATTEMPTS, Extraction, Extractions
-from plasticity.store.sessions import Session, Swept
+from plasticity.store.sessions import ATTEMPTS, Extraction, Extractions, Session, Swept
 from plasticity.store.store import DAY, Store
 
 

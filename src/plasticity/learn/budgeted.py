@@ -5,12 +5,33 @@ import os
 from functools import cached_property
 from typing import Any
 
+import msgspec
+
 from plasticity.domain.settings import ModelSettings
-from plasticity.hosts.backends import connect
-from plasticity.llm.model import Answer, Model, ModelError, Request, Shape
+from plasticity.hosts import DEFAULT, HOSTS
+from plasticity.llm.model import Answer, Model, ModelError, Request, Shape, instructions
+from plasticity.safety import untrusted
 from plasticity.safety.redact import redact
 from plasticity.store.spend import Spend
 from plasticity.store.store import Store
+
+
+def connect(settings: ModelSettings) -> Model:
+    """Nothing is sent until the model is asked. Raises `ModelError` if its extra is missing."""
+    backend = settings.backend.lower()
+    try:
+        if backend == "anthropic":
+            from plasticity.llm.anthropic_api import AnthropicApi
+
+            return AnthropicApi(settings)
+        if backend == "openai":
+            from plasticity.llm.openai_api import OpenAiApi
+
+            return OpenAiApi(settings)
+    except ImportError:
+        advice = f"it needs an extra; in your clone, run: uv tool install --force '.[{backend}]'"
+        raise ModelError("unavailable", advice) from None
+    return HOSTS.get(backend, DEFAULT).model(settings)
 
 
 class NotAllowed(ModelError):
@@ -78,3 +99,38 @@ def as_sent(request: Request[Shape]) -> Request[Shape]:
 def budgeted_model(store: Store) -> Model | None:
     """None without consent, or with the backend `none`. Its `ask` raises `ModelError`."""
     return Budgeted(store) if Spend(store.db).consent(store.config[ModelSettings]) else None
+
+
+class Point(msgspec.Struct):
+    id: str
+    text: str
+
+
+class Reworded(msgspec.Struct):
+    points: list[Point]
+
+
+def reworded(
+    model: Model | None,
+    purpose: str,
+    prompt: str,
+    items: list[dict[str, Any]],
+    file: str | None = None,
+) -> dict[str, str]:
+    """Each item's new text by its `id`, empty where the model gave no safe one.
+
+    There are none without a model or if the call fails. `file` is the text that they are notes on.
+    """
+    if not model or not items:
+        return {}
+    material = msgspec.json.encode(
+        items if file is None else {"file": file, "notes": items}
+    ).decode()
+    try:
+        points = model.ask(Request(purpose, instructions(prompt), material, Reworded)).value.points
+    except ModelError:
+        return {}
+    texts = {
+        p.id: p.text.strip() for p in points if p.text.strip() and not untrusted.refusal(p.text)
+    }
+    return {item["id"]: texts.get(item["id"], "") for item in items}

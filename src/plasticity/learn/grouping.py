@@ -12,7 +12,7 @@ from plasticity.llm.model import Model, Request, instructions
 from plasticity.runtime.rules import GLOBAL
 from plasticity.safety import untrusted
 from plasticity.safety.redact import excerpt
-from plasticity.store.groupings import Grouping, Groupings
+from plasticity.store.candidates import Grouping, Groupings
 from plasticity.store.store import Store
 from plasticity.text.likeness import Meaning
 

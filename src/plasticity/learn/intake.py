@@ -8,7 +8,7 @@ from plasticity.domain.candidate import Candidate
 from plasticity.domain.events import Call, Event, Turn
 from plasticity.domain.session import Observation, Project
 from plasticity.domain.settings import LearnSettings, LogSettings
-from plasticity.learn import errors, habits, workflows
+from plasticity.learn import errors, habits
 from plasticity.learn.drafts import Place, key_of, program_of
 from plasticity.learn.projects import is_excluded, project_of
 from plasticity.learn.reading import Chunk
@@ -109,7 +109,7 @@ class Intake:
             candidates += habits.with_corrections(new_turns, detected.corrections, place, knows)
             if fresh:
                 candidates += detected.gotchas
-                candidates += workflows.detect(chunk.learnable(headless), place, knows)
+                candidates += habits.detect_workflows(chunk.learnable(headless), place, knows)
         store.candidates.add(candidates, now)
 
         corrected = sum(candidate.kind == "correction" for candidate in candidates)

@@ -6,9 +6,7 @@ from typing import Any
 import anthropic
 
 from plasticity.domain.settings import ModelSettings
-from plasticity.llm.deadline import within
-from plasticity.llm.model import Answer, ModelError, Request, Shape
-from plasticity.llm.prices import model_name, price_of
+from plasticity.llm.model import Answer, ModelError, Request, Shape, model_name, price_of, within
 
 
 class AnthropicApi:

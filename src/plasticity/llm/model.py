@@ -1,4 +1,4 @@
-"""What every backend promises.
+"""What every backend promises and shares: an answer's schema, a deadline, and the prices.
 
 class Theme(msgspec.Struct):
     title: str
@@ -6,15 +6,44 @@ class Theme(msgspec.Struct):
 theme = model.ask(Request("theme", instructions("themes"), material, Theme)).value
 """
 
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Generic, Literal, Protocol, TypeVar
+from typing import Any, Generic, Literal, NamedTuple, Protocol, TypeVar
+from urllib.parse import urlsplit
 
 import msgspec
 
 from plasticity.domain.errors import PlasticityError
-from plasticity.llm.schema import schema_of
+from plasticity.domain.settings import ModelSettings
 from plasticity.runtime.context import MARK
+
+_KEPT = ("type", "enum")
+
+
+def schema_of(shape: type) -> dict[str, Any]:
+    """No references, no optional fields and no bounds. Decoding the answer checks the bounds."""
+    whole = msgspec.json.schema(shape)
+
+    def strict(node: dict[str, Any]) -> dict[str, Any]:
+        if "$ref" in node:
+            node = whole["$defs"][node["$ref"].rpartition("/")[2]]
+        result = {key: node[key] for key in _KEPT if key in node}
+        if "enum" in node and all(isinstance(value, str) for value in node["enum"]):
+            result["type"] = "string"
+        if "items" in node:
+            result["items"] = strict(node["items"])
+        if "anyOf" in node:
+            result["anyOf"] = [strict(option) for option in node["anyOf"]]
+        if "properties" in node:
+            result["properties"] = {name: strict(v) for name, v in node["properties"].items()}
+            result |= {"required": list(node["properties"]), "additionalProperties": False}
+        return result
+
+    return strict(whole)
+
 
 Shape = TypeVar("Shape", bound=msgspec.Struct)
 Failure = Literal["unavailable", "refused", "timeout", "invalid", "truncated", "over-budget"]
@@ -97,3 +126,75 @@ class Model(Protocol):
 
     def ask(self, request: Request[Shape]) -> Answer[Shape]:
         """Make one attempt, within the deadline. Raises `ModelError`."""
+
+
+Result = TypeVar("Result")
+
+
+def within(seconds: float, call: Callable[[], Result]) -> Result:
+    """Close the client afterwards, which ends a call that is still waiting."""
+    future: Future[Result] = Future()
+
+    def work() -> None:
+        try:
+            future.set_result(call())
+        except Exception as error:
+            future.set_exception(error)
+
+    threading.Thread(target=work, daemon=True).start()
+    try:
+        return future.result(seconds)
+    except TimeoutError:
+        raise ModelError("timeout", f"no answer within {seconds:g} s", None) from None
+
+
+_FRAMING_TOKENS = 1000  # What a backend adds around the request.
+_BYTES_A_TOKEN = 3.5
+_LIKELY_OUTPUT_TOKENS = 400
+
+
+class Price(NamedTuple):
+    """Dollars for a million tokens."""
+
+    input: float
+    output: float
+
+    def of(self, input_tokens: float, output_tokens: float) -> float:
+        return (input_tokens * self.input + output_tokens * self.output) / 1e6
+
+    def likely(self, request: Request[Any]) -> float:
+        return self.of(len(request.text.encode()) / _BYTES_A_TOKEN, _LIKELY_OUTPUT_TOKENS)
+
+    def ceiling(self, request: Request[Any]) -> float:
+        """No tokenizer makes more than one token of a byte."""
+        return self.of(len(request.text.encode()) + _FRAMING_TOKENS, request.max_tokens)
+
+
+# The first part of a name that matches wins. A family has the price of its dearest current model,
+# as the CLI's version decides what an alias means.
+_LIST = {
+    "haiku-5": Price(0.1, 0.5),
+    "haiku": Price(1, 5),
+    "sonnet": Price(3, 15),
+    "opus": Price(5, 25),
+}
+_UNKNOWN = Price(10, 50)  # High, so that the caps err on the owner's side.
+_ALIASES = {"haiku": "claude-haiku-5-5", "sonnet": "claude-sonnet-5-5", "opus": "claude-opus-5-5"}
+
+
+def model_name(settings: ModelSettings) -> str:
+    """As it is sent. The Anthropic API does not know the CLI's aliases."""
+    aliases = _ALIASES if settings.backend.lower() == "anthropic" else {}
+    return aliases.get(settings.name.lower(), settings.name)
+
+
+def is_local(settings: ModelSettings) -> bool:
+    loopback = urlsplit(settings.base_url).hostname in ("localhost", "127.0.0.1", "::1")
+    return settings.backend.lower() == "openai" and loopback
+
+
+def price_of(settings: ModelSettings) -> Price:
+    if settings.input_price or settings.output_price or is_local(settings):
+        return Price(settings.input_price, settings.output_price)
+    name = model_name(settings).lower()
+    return next((price for part, price in _LIST.items() if part in name), _UNKNOWN)

@@ -7,9 +7,7 @@ import msgspec
 import openai
 
 from plasticity.domain.settings import ModelSettings
-from plasticity.llm.deadline import within
-from plasticity.llm.model import Answer, ModelError, Request, Shape
-from plasticity.llm.prices import price_of
+from plasticity.llm.model import Answer, ModelError, Request, Shape, price_of, within
 
 
 # The SDK does not check what a server sends, and compatible servers differ.

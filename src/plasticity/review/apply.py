@@ -17,7 +17,7 @@ from plasticity.review.checks import Checker
 from plasticity.review.publish import is_stale, publish
 from plasticity.store import files, learning_file
 from plasticity.store.journal import Entry, Journal, Step
-from plasticity.store.meta import SNAPSHOT
+from plasticity.store.learnings import SNAPSHOT
 from plasticity.store.store import Store
 
 FROM_HUB = "sync"

@@ -7,7 +7,7 @@ import msgspec
 from plasticity.domain.settings import sections
 from plasticity.runtime import index, snapshot
 from plasticity.store import files
-from plasticity.store.meta import SNAPSHOT
+from plasticity.store.learnings import SNAPSHOT
 from plasticity.store.store import Store
 
 if TYPE_CHECKING:

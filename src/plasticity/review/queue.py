@@ -1,14 +1,86 @@
-"""The queue as it stands now: every source that needs no model is brought up to date first."""
+"""The queue as it stands now: changed learning files, and every source that needs no model."""
 
 import os
 from dataclasses import dataclass
+from pathlib import Path
 
-from plasticity.domain.proposal import Proposal
+from plasticity.domain import confidence
+from plasticity.domain.errors import PlasticityError
+from plasticity.domain.ids import sha256
+from plasticity.domain.learning import Approved
+from plasticity.domain.proposal import LearningChange, Proposal
 from plasticity.learn.escalate import escalate
 from plasticity.learn.proposals import learn
 from plasticity.review.apply import writing
-from plasticity.review.files import reconcile
+from plasticity.safety import untrusted
+from plasticity.store import learning_file
 from plasticity.store.store import Store
+from plasticity.text.front_matter import SIZE_LIMIT
+
+SOURCE = "file"
+
+
+def reconcile(store: Store) -> list[str]:
+    """Update the queue, and return a message for each file that cannot be read as a learning."""
+    problems, proposals = [], []
+    with writing(store):
+        approved = {approved.learning.id: approved for approved in store.learnings.all()}
+        known = {proposal.key: proposal for proposal in store.proposals.of_source(SOURCE)}
+        paths = sorted(store.paths.learnings.glob("[!.]*.[mM][dD]"))
+        for path in paths:
+            try:
+                source, current = _read(path), approved.get(path.stem)
+                if current is None or current.source != source:
+                    proposals.append(_proposal(path.stem, source, current, known))
+            except (PlasticityError, OSError) as error:
+                kept = " Its approved text is still in force." if path.stem in approved else ""
+                problems.append(f"{path}: {error}.{kept}".replace("..", "."))
+        with store.db.transaction():
+            # If the whole folder is gone it may only be unmounted; the hook skips them anyway.
+            if store.paths.learnings.is_dir():
+                for name in approved.keys() - {path.stem for path in paths}:
+                    store.learnings.remove(name)
+            store.proposals.withdraw(SOURCE, keep={proposal.key for proposal in proposals})
+            store.proposals.offer([p for p in proposals if p.status != "rejected"], again=True)
+    return problems
+
+
+def _read(path: Path) -> str:
+    if ".sync-conflict-" in path.name or "conflicted copy" in path.name:
+        raise PlasticityError("a sync tool's conflict copy is ignored; merge it and delete it")
+    if path.suffix != ".md":
+        raise PlasticityError("rename it to end in `.md`, in lower case")
+    if not path.is_file() or path.stat().st_size > SIZE_LIMIT:
+        raise PlasticityError("it is not a file of at most 64 KiB")
+    try:
+        return path.read_bytes().decode()
+    except UnicodeDecodeError:
+        raise PlasticityError("it is not UTF-8; save it as UTF-8") from None
+
+
+def _proposal(
+    name: str, source: str, current: Approved | None, known: dict[str, Proposal]
+) -> Proposal:
+    digest = sha256(source)
+    key = f"{SOURCE}:{name}:{digest}:{'edit' if current else 'add'}"
+    if key in known and known[key].status != "applied":
+        return known[key]
+    learning = learning_file.parse(name, source)
+    locked = untrusted.refusal(learning.text) or untrusted.harm(learning.text)
+    return Proposal(
+        id=name,
+        key=key,
+        kind="edit" if current else "add",
+        source=SOURCE,
+        text=learning.text,
+        changes=(LearningChange(id=name, before=digest, after=source, learning=learning),),
+        learnings=(name,) if current else (),
+        theme="Edited learning files" if current else "New learning files",
+        advice="ask" if locked else "approve",
+        reason="Approve it if you wrote it: it may also have come from a sync tool or an agent.",
+        confidence=confidence.OWNER_WROTE,
+        locked=locked,
+    )
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from plasticity.domain.backtest import FAILED, SUCCEEDED, Example, Hits
 from plasticity.domain.events import Call, Event, Injection, Turn
 from plasticity.hosts import transcripts
-from plasticity.hosts.exposure import is_stopped
 from plasticity.hosts.host import Transcript
 from plasticity.runtime import checks, prompts
 from plasticity.runtime.action import AFTER, BEFORE, REPLY, STOP, Action
@@ -89,7 +88,7 @@ class Replay:
 
 
 def _outcome(call: Call, rule: "Compiled") -> str:
-    if not call.answered or is_stopped(call):
+    if not call.answered or transcripts.is_stopped(call):
         return ""
     hidden = call.command and hidden_error(call.command, call.output)
     known = any(

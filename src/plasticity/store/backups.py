@@ -9,9 +9,8 @@ from pathlib import Path
 from plasticity.domain.errors import PlasticityError
 from plasticity.store import files
 from plasticity.store.database import Database
-from plasticity.store.meta import INSTALLED
 from plasticity.store.paths import Paths
-from plasticity.store.store import Store
+from plasticity.store.store import INSTALLED, Store
 
 DAILY = "daily-*.db"
 BEFORE_MIGRATION = "before-migration-*.db"

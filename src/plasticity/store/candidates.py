@@ -1,7 +1,8 @@
-"""Candidates and their evidence."""
+"""Candidates, their evidence, and what the model made of each, so that it is asked only once."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 import msgspec
 
@@ -113,3 +114,21 @@ class Candidates(Table):
             )
             for (key, kind, draft, strength, needs, source), evidence in grouped.items()
         ]
+
+
+class Grouping(NamedTuple):
+    same_as: str
+    """The key of a candidate that says the same, if any."""
+    theme: str
+
+
+class Groupings(Table):
+    def all(self) -> dict[str, Grouping]:
+        return {row[0]: Grouping(*row[1:]) for row in self.db.execute("SELECT * FROM groupings")}
+
+    def put(self, groupings: Mapping[str, Grouping]) -> None:
+        with self.db.transaction():
+            self.db.executemany(
+                "INSERT OR REPLACE INTO groupings SELECT key, ?, ? FROM candidates WHERE key = ?",
+                [(*grouping, key) for key, grouping in groupings.items()],
+            )

@@ -4,13 +4,43 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Any, Generic, Literal, TypeVar, cast
+
+import msgspec
 
 from plasticity.domain.errors import PlasticityError
 from plasticity.store import files
-from plasticity.store.meta import MetaKey, Value
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 _WAIT_SECONDS = 600
+
+
+Value = TypeVar("Value")
+Freshness = Literal["", "stale", "building", "fresh"]
+"""The state of a file that is compiled from the database."""
+
+
+class MetaKey(Generic[Value]):
+    """A typed key for a single value in the `meta` table.
+
+    Text is stored as it is, true as `yes`, and the rest as JSON. No text means `default`.
+    """
+
+    def __init__(self, name: str, default: Value, json_type: Any = int) -> None:
+        self.name, self._default, self._json_type = name, default, json_type
+
+    def encode(self, value: Value) -> str:
+        if isinstance(value, str):
+            return value
+        if isinstance(value, bool) or value is None:
+            return "yes" if value else ""
+        return msgspec.json.encode(value).decode()
+
+    def decode(self, stored: str) -> Value:
+        if isinstance(self._default, str | bool):
+            return cast(Value, type(self._default)(stored))
+        text = stored or msgspec.json.encode(self._default)  # So that no list is shared.
+        return cast(Value, msgspec.json.decode(text, type=self._json_type))
 
 
 class Database(sqlite3.Connection):

@@ -1,7 +1,8 @@
-"""The lean log: one short row a tool call, and the daily rollups that outlive it."""
+"""The lean log: one short row a tool call, its daily rollups, and when extensions were in use."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import msgspec
 
@@ -73,3 +74,63 @@ def list_ready(store: Store) -> int:
     """List the candidates that now have enough evidence, and return how many."""
     enough = LeanLog(store.db).has_calls(store.config[LearnSettings].min_observations_to_analyze)
     return store.candidates.list_ready(patterns=enough)
+
+
+class Used(NamedTuple):
+    """What a transcript calls a skill, command or agent."""
+
+    is_agent: bool
+    name: str
+
+
+class Incident(NamedTuple):
+    used: Used
+    session: str
+    project: str
+    uuid: str
+    at: int
+    program: str
+    signature: str
+
+
+class Uses(Table):
+    def start(self, session: int, uuid: str, used: Used, at: float) -> bool:
+        """False if this use is already known."""
+        row = (session, uuid, *used, int(at))
+        query = "INSERT OR IGNORE INTO uses VALUES (?, ?, ?, ?, ?, 1)"
+        return bool(self.db.execute(query, row).rowcount)
+
+    def running(self, session: int) -> set[Used]:
+        query = "SELECT is_agent, name FROM uses WHERE session = ? AND open"
+        return {Used(bool(agent), name) for agent, name in self.db.execute(query, (session,))}
+
+    def end(self, session: int, but: str = "") -> None:
+        query = "UPDATE uses SET open = 0 WHERE session = ? AND open AND uuid != ?"
+        self.db.execute(query, (session, but))
+
+    def note(
+        self,
+        session: int,
+        uuid: str,
+        during: Iterable[Used],
+        at: float,
+        program: str = "",
+        signature: str = "",
+    ) -> None:
+        rows = [(session, uuid, *used, int(at), program, signature) for used in during]
+        self.db.executemany("INSERT OR IGNORE INTO incidents VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+
+    def incidents(self) -> list[Incident]:
+        rows = self.db.execute(
+            """SELECT is_agent, name, id, project, uuid, at, program, signature
+               FROM incidents JOIN sessions ON number = session ORDER BY at"""
+        )
+        return [Incident(Used(bool(row[0]), row[1]), *row[2:]) for row in rows]
+
+    def ever(self) -> set[Used]:
+        rows = self.db.execute("SELECT DISTINCT is_agent, name FROM uses")
+        return {Used(bool(agent), name) for agent, name in rows}
+
+    def programs_that_ran(self, since_day: int) -> set[str]:
+        query = "SELECT DISTINCT program FROM rollups WHERE day >= ? AND calls > errors"
+        return {program for (program,) in self.db.execute(query, (since_day,))}

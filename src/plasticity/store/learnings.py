@@ -4,9 +4,9 @@ import msgspec
 
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.learning import Approved
-from plasticity.store.database import Table
-from plasticity.store.meta import SNAPSHOT
+from plasticity.store.database import Freshness, MetaKey, Table
 
+SNAPSHOT = MetaKey[Freshness]("snapshot", "")
 _decode = msgspec.json.Decoder(Approved).decode
 
 

@@ -5,8 +5,7 @@ from collections.abc import Iterable
 import msgspec
 
 from plasticity.domain.lesson import Lesson
-from plasticity.store.database import Table
-from plasticity.store.meta import Freshness, MetaKey
+from plasticity.store.database import Freshness, MetaKey, Table
 
 INDEX_STATE = MetaKey[Freshness]("lesson-index", "")
 

@@ -1,14 +1,29 @@
-"""When the unattended jobs last ran and are next due, and what the doctor last found."""
+"""When the unattended jobs are due, by local time, when they last ran, and how they ended."""
 
-from typing import NamedTuple
+from datetime import datetime, timedelta
+from typing import Literal, NamedTuple
 
 from plasticity.domain.health import Check
 from plasticity.domain.settings import ScheduleSettings
-from plasticity.domain.timetable import JOBS, Job, next_time
 from plasticity.store import files
-from plasticity.store.database import Table
-from plasticity.store.meta import SCHEDULED_AT, SWEPT_AT, MetaKey
-from plasticity.store.store import DAY, Store
+from plasticity.store.database import MetaKey, Table
+from plasticity.store.store import DAY, SCHEDULED_AT, SWEPT_AT, Store
+
+Job = Literal["sweep", "rotate", "weekly"]
+JOBS: tuple[Job, ...] = ("sweep", "rotate", "weekly")
+
+
+def next_time(job: Job, after: int, schedule: ScheduleSettings) -> int:
+    """The job's first time later than `after`."""
+    if job == "sweep":
+        period = schedule.sweep_minutes * 60
+        return (after // period + 1) * period
+    at = schedule.rotate_time if job == "rotate" else schedule.weekly_time
+    moment = datetime.combine(datetime.fromtimestamp(after), at)
+    while moment.timestamp() <= after or (job == "weekly" and moment.weekday() != schedule.weekday):
+        moment += timedelta(days=1)
+    return int(moment.timestamp())
+
 
 SESSION_START = "session start"
 """What stands in for a scheduler where there is none."""

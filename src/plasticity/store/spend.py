@@ -5,8 +5,7 @@ from typing import NamedTuple
 import msgspec
 
 from plasticity.domain.settings import ModelSettings
-from plasticity.store.database import Table
-from plasticity.store.meta import MetaKey
+from plasticity.store.database import MetaKey, Table
 
 WEEK = 7 * 86_400
 

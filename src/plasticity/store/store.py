@@ -5,16 +5,16 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.learning import Approved
 from plasticity.store import database, files
 from plasticity.store.candidates import Candidates
 from plasticity.store.config import Config
+from plasticity.store.database import MetaKey
 from plasticity.store.firings import Firings
 from plasticity.store.learnings import Learnings
-from plasticity.store.meta import MACHINE, MetaKey
 from plasticity.store.paths import Paths
 from plasticity.store.proposals import Proposals
 from plasticity.store.sessions import Sessions
@@ -22,10 +22,49 @@ from plasticity.store.sessions import Sessions
 if TYPE_CHECKING:
     from filelock import BaseFileLock
 
-    from plasticity.store.plugins import Plugin
-
 DAY = 86_400
 _HOME = MetaKey("home", "")
+
+# Several packages read these keys. Any other is declared beside the code that uses it.
+INSTALLED = MetaKey("installed", False)
+INSTALLED_AT = MetaKey("installed-at", 0)
+"""When `init` last changed the host's settings."""
+MACHINE = MetaKey("machine", "")
+MODEL_PROBLEM = MetaKey("model-problem", "")
+"""Why the last use of the model stopped early."""
+PATH = MetaKey("path", "")
+"""The PATH that `init` had, for scheduled jobs."""
+REPAIRED_AT = MetaKey("mended", 0)
+SCHEDULE = MetaKey("schedule", "")
+"""The job times that the scheduler was last given."""
+SCHEDULED_AT = MetaKey("scheduled", 0)
+SWEPT_AT = MetaKey("swept", 0)
+
+
+class DigestTrial(Protocol):
+    @property
+    def sentence(self) -> str: ...
+    @property
+    def command(self) -> str: ...
+
+
+class DigestInsight(Protocol):
+    @property
+    def headline(self) -> str: ...
+    @property
+    def detail(self) -> str: ...
+
+
+class Plugin(Protocol):
+    """What the layers below `features` may call of a `Feature`, which documents each point."""
+
+    def before_files(self, store: "Store", /) -> None: ...
+    def feed_queue(self, store: "Store", /) -> list[str]: ...
+    def escalating(self, store: "Store", /) -> set[str]: ...
+    def after_publish(self, store: "Store", /) -> None: ...
+    def reindex(self, store: "Store", /) -> None: ...
+    def trials(self, store: "Store", /) -> Sequence[DigestTrial]: ...
+    def insights(self, store: "Store", /) -> Sequence[DigestInsight]: ...
 
 
 class Store:
@@ -34,7 +73,7 @@ class Store:
     def __init__(
         self,
         paths: Paths,
-        features: Callable[[], Sequence["Plugin"]],
+        features: Callable[[], Sequence[Plugin]],
         clock: Callable[[], float] = time.time,
     ) -> None:
         self.paths = paths

@@ -14,8 +14,8 @@ from plasticity.runtime.prompts import MODEL_FILES, VECTORS_FILE
 from plasticity.runtime.rarity import FOREIGN
 from plasticity.runtime.words import STOP
 from plasticity.store import files
+from plasticity.store.database import MetaKey
 from plasticity.store.lessons import Lessons
-from plasticity.store.meta import MetaKey
 from plasticity.store.store import DAY, Store
 
 if TYPE_CHECKING:

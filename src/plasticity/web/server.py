@@ -16,10 +16,9 @@ from plasticity.domain.errors import PlasticityError
 from plasticity.domain.settings import WebSettings
 from plasticity.store.database import explain
 from plasticity.store.paths import Paths
-from plasticity.web import access, pages, visit
-from plasticity.web.access import Access
+from plasticity.web import pages, visit
 from plasticity.web.rendering import render
-from plasticity.web.visit import Site
+from plasticity.web.visit import Access, Site
 
 REQUEST_LIMIT = 4 * 1024 * 1024
 _LOOPBACK = "127.0.0.1"
@@ -31,7 +30,7 @@ def create_app(site: Site) -> Flask:
     app.config["MAX_CONTENT_LENGTH"] = REQUEST_LIMIT
     app.extensions["site"] = site
     app.before_request(site.access.admit)
-    app.after_request(access.protect)
+    app.after_request(visit.protect)
     app.teardown_request(visit.close_store)
     for name in pages.MENU:
         if module := import_optional(f"{pages.__name__}.{name}"):

@@ -22,9 +22,8 @@ from plasticity.jobs.sweep import sweep
 from plasticity.jobs.weekly import run_weekly
 from plasticity.store.lean_log import LeanLog
 from plasticity.store.lessons import Lessons
-from plasticity.store.meta import MACHINE
 from plasticity.store.runs import Runs
-from plasticity.store.store import DAY
+from plasticity.store.store import DAY, MACHINE
 from tests.support import fleet, scripted_model
 
 NAME = "20260101-000000-0123456789ab.json"

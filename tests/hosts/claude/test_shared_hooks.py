@@ -4,8 +4,8 @@ import json
 
 import pytest
 
+from plasticity.app.health import installation
 from plasticity.install.init import settings_path
-from plasticity.install.installation import installation
 from plasticity.install.repair import repair
 from plasticity.review.publish import publish
 

@@ -8,18 +8,17 @@ import time
 import pytest
 from msgspec.structs import replace
 
+from plasticity.app.health import installation, mend
 from plasticity.domain.settings import ModelSettings
 from plasticity.install import launcher, schedule
 from plasticity.install.doctor.data import close_to_others
 from plasticity.install.doctor.run import run_checks
-from plasticity.install.installation import installation, mend
 from plasticity.jobs.sweep import sweep
 from plasticity.runtime import context
 from plasticity.store import logs
-from plasticity.store.meta import MODEL_PROBLEM
 from plasticity.store.runs import Runs
 from plasticity.store.spend import Spend
-from plasticity.store.store import DAY
+from plasticity.store.store import DAY, MODEL_PROBLEM
 from tests.support.damage import damage_table
 from tests.support.schedulers import fake
 

@@ -6,10 +6,8 @@ Without a trigger it is always on, or gets keywords if the always-on block is fu
 from typing import Any
 
 from plasticity.app import teaching
-from plasticity.cli import consent
-from plasticity.cli.context import open_store
+from plasticity.cli import consent, json_command, open_store
 from plasticity.cli.learning_options import learning_from, learning_options
-from plasticity.cli.output import json_command
 
 
 @json_command

@@ -7,9 +7,7 @@ import click
 
 from plasticity import hosts
 from plasticity.app.queue import items_from_session, update_queue
-from plasticity.cli import cards
-from plasticity.cli.context import open_store
-from plasticity.cli.output import emit, json_command, say
+from plasticity.cli import cards, emit, json_command, open_store, say
 from plasticity.domain.describe import count
 from plasticity.jobs.sweep import sweep
 

@@ -8,9 +8,7 @@ from pathlib import Path
 import click
 
 from plasticity.app.decisions import approved_items, decide
-from plasticity.cli import cards, consent
-from plasticity.cli.context import open_store
-from plasticity.cli.output import emit, json_command, notice, say
+from plasticity.cli import cards, consent, emit, json_command, notice, open_store, say
 from plasticity.domain.describe import count
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.proposal import Decision

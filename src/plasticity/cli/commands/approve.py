@@ -4,9 +4,7 @@ import click
 
 from plasticity.app.decisions import decide
 from plasticity.app.queue import update_queue, updated_digest
-from plasticity.cli import cards, consent
-from plasticity.cli.context import open_store
-from plasticity.cli.output import json_command, notice
+from plasticity.cli import cards, consent, json_command, notice, open_store
 from plasticity.domain.describe import count
 from plasticity.domain.proposal import Proposal
 from plasticity.review.apply import Outcome

@@ -9,9 +9,7 @@ from pathlib import Path
 
 import click
 
-from plasticity.cli import consent
-from plasticity.cli.context import open_store
-from plasticity.cli.output import answer, day, emit, json_option, say, table
+from plasticity.cli import answer, consent, day, emit, json_option, open_store, say, table
 from plasticity.domain.describe import count
 from plasticity.domain.errors import PlasticityError
 from plasticity.hosts import transcripts

@@ -5,9 +5,7 @@ Without a terminal it only reports.
 
 import click
 
-from plasticity.cli import consent
-from plasticity.cli.context import open_store
-from plasticity.cli.output import emit, json_command, say
+from plasticity.cli import consent, emit, json_command, open_store, say
 from plasticity.domain.describe import count
 from plasticity.features.insights import audit
 from plasticity.store.store import Store

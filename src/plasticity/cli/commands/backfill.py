@@ -8,20 +8,17 @@ from pathlib import Path
 
 import click
 
-from plasticity.cli import consent
+from plasticity.cli import consent, day, emit, json_command, open_store, progress_bar, say
 from plasticity.cli.commands import model
 from plasticity.cli.commands.sweep import report, root_option
-from plasticity.cli.context import open_store
-from plasticity.cli.output import day, emit, json_command, progress_bar, say
 from plasticity.domain.describe import count
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.settings import ModelSettings
 from plasticity.hosts import DEFAULT
-from plasticity.jobs.model_sweep import model_sweep
-from plasticity.jobs.preview import Estimate, preview
+from plasticity.jobs.model_sweep import Estimate, model_sweep, preview
 from plasticity.jobs.sweep import sweep
 from plasticity.learn.budgeted import budgeted_model
-from plasticity.store.extractions import Extractions
+from plasticity.store.sessions import Extractions
 from plasticity.store.spend import Spend
 from plasticity.store.store import DAY, Store
 

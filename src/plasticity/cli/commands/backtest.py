@@ -3,9 +3,7 @@
 import click
 
 from plasticity.app.queue import learning_to_replay, update_queue
-from plasticity.cli import cards
-from plasticity.cli.context import open_store
-from plasticity.cli.output import emit, json_command, say
+from plasticity.cli import cards, emit, json_command, open_store, say
 from plasticity.domain import describe
 from plasticity.rules.backtest import backtest
 

@@ -1,7 +1,6 @@
 """List what the detectors and the model have found."""
 
-from plasticity.cli.context import open_store
-from plasticity.cli.output import emit, json_command, say, table
+from plasticity.cli import emit, json_command, open_store, say, table
 
 
 @json_command

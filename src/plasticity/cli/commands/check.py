@@ -9,7 +9,7 @@ from pathlib import Path
 
 import click
 
-from plasticity.cli.output import emit, json_command, say
+from plasticity.cli import emit, json_command, say
 from plasticity.domain.describe import count
 from plasticity.domain.errors import PlasticityError
 from plasticity.hosts.extensions import SIZE_LIMIT

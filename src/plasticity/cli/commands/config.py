@@ -8,10 +8,8 @@ import tomllib
 
 import click
 
-from plasticity.app.settings import change_setting, settings
-from plasticity.cli import consent
-from plasticity.cli.context import open_store
-from plasticity.cli.output import answer, json_command
+from plasticity.app.home import change_setting, settings
+from plasticity.cli import answer, consent, json_command, open_store
 from plasticity.domain.errors import PlasticityError
 
 

@@ -5,8 +5,7 @@ from pathlib import Path
 import click
 
 from plasticity.app.home import find_scope
-from plasticity.cli.context import open_store
-from plasticity.cli.output import answer, json_command
+from plasticity.cli import answer, json_command, open_store
 from plasticity.jobs import continuity
 
 

@@ -5,10 +5,8 @@ from pathlib import Path
 import click
 
 from plasticity.app.queue import updated_digest
-from plasticity.cli import page
+from plasticity.cli import emit, json_command, open_store, page, say
 from plasticity.cli.cards import show_digest
-from plasticity.cli.context import open_store
-from plasticity.cli.output import emit, json_command, say
 from plasticity.review.digest import Recap, recap
 
 

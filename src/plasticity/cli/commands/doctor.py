@@ -11,7 +11,7 @@ from pathlib import Path
 import click
 
 from plasticity.app import health, home
-from plasticity.cli.output import emit, json_command, notice, say
+from plasticity.cli import emit, json_command, notice, say
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.health import Check
 from plasticity.install.doctor.run import without_store

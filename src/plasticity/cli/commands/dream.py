@@ -5,9 +5,7 @@ Each finding is a proposal to merge, mend or archive. It ends with a health scor
 
 import click
 
-from plasticity.cli import queued
-from plasticity.cli.context import open_store
-from plasticity.cli.output import emit, json_option, notice, say
+from plasticity.cli import emit, json_option, notice, open_store, queued, say
 from plasticity.features.hygiene.dream import examine
 from plasticity.features.hygiene.triggers import invalid_patterns
 

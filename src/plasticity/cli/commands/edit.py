@@ -3,9 +3,7 @@
 import click
 
 from plasticity.app import teaching
-from plasticity.cli import consent
-from plasticity.cli.context import open_store
-from plasticity.cli.output import json_command, notice
+from plasticity.cli import consent, json_command, notice, open_store
 from plasticity.store import files
 
 

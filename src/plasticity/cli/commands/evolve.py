@@ -8,9 +8,8 @@ from functools import partial
 
 import click
 
-from plasticity.cli import queued
-from plasticity.cli.context import open_store, resolve_scope
-from plasticity.cli.output import emit, json_command, notice, say
+from plasticity.app.home import resolve_scope
+from plasticity.cli import emit, json_command, notice, open_store, queued, say
 from plasticity.domain.settings import GrowSettings
 from plasticity.features.skills.clusters import add_idea
 from plasticity.features.skills.grow import FORMS, GrowOptions, grow

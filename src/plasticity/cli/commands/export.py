@@ -10,8 +10,8 @@ from typing import get_args
 
 import click
 
-from plasticity.cli.context import current_folder, open_store, resolve_scope
-from plasticity.cli.output import emit, json_command, notice, say
+from plasticity.app.home import current_folder, resolve_scope
+from plasticity.cli import emit, json_command, notice, open_store, say
 from plasticity.domain.describe import count
 from plasticity.features.interchange.export import Export, Format, export, select, write
 from plasticity.features.interchange.formats import bullets

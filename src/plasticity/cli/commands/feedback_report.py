@@ -3,9 +3,7 @@
 from collections import Counter
 from typing import Any
 
-from plasticity.cli import queued
-from plasticity.cli.context import open_store
-from plasticity.cli.output import emit, json_command, say
+from plasticity.cli import emit, json_command, open_store, queued, say
 from plasticity.domain.describe import count
 from plasticity.features.feedback import proposals
 

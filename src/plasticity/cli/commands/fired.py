@@ -3,8 +3,7 @@
 import click
 
 from plasticity.app.learnings import with_firings
-from plasticity.cli.context import open_store
-from plasticity.cli.output import day, emit, json_command, say, table
+from plasticity.cli import day, emit, json_command, open_store, say, table
 
 
 @json_command

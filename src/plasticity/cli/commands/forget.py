@@ -7,8 +7,7 @@ Approved learnings stay. To keep a project's later sessions out too, set `learn.
 
 import click
 
-from plasticity.cli.context import open_store
-from plasticity.cli.output import answer, json_command
+from plasticity.cli import answer, json_command, open_store
 from plasticity.domain.describe import count
 from plasticity.jobs.forget import forget, resolve
 

@@ -2,8 +2,7 @@
 
 import click
 
-from plasticity.cli.context import open_store
-from plasticity.cli.output import emit, json_command, say
+from plasticity.cli import emit, json_command, open_store, say
 from plasticity.features.impact.proposals import waiting
 from plasticity.features.impact.suggestions import suggested_trials
 from plasticity.features.impact.verdicts import Bar, Impact, headline, impact

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import click
 
-from plasticity.cli.context import current_folder, open_store, resolve_scope
-from plasticity.cli.output import emit, json_option, say, table
+from plasticity.app.home import current_folder, resolve_scope
+from plasticity.cli import emit, json_option, open_store, say, table
 from plasticity.domain.describe import count
 from plasticity.domain.errors import PlasticityError
 from plasticity.features.interchange.importing import Imported, import_paths

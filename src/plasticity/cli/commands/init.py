@@ -7,10 +7,9 @@ from functools import partial
 
 import click
 
+from plasticity.cli import emit, json_command, notice, open_store, progress_bar, say
 from plasticity.cli.commands import model, semantic
 from plasticity.cli.commands.sweep import summary
-from plasticity.cli.context import open_store
-from plasticity.cli.output import emit, json_command, notice, progress_bar, say
 from plasticity.domain.settings import DAYS, ArchiveSettings, ScheduleSettings
 from plasticity.install import schedule
 from plasticity.install.init import install

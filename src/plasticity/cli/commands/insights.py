@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 import click
 
-from plasticity.cli.context import open_store
-from plasticity.cli.output import emit, json_command, say, table
+from plasticity.cli import emit, json_command, open_store, say, table
 from plasticity.domain.describe import count
 from plasticity.features.impact.verdicts import Impact, headline, impact
 from plasticity.features.insights.report import insights

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import click
 
-from plasticity.cli.context import open_store, resolve_scope
-from plasticity.cli.output import day, emit, json_option, notice, say, table
+from plasticity.app.home import resolve_scope
+from plasticity.cli import day, emit, json_option, notice, open_store, say, table
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.lesson import Lesson
 from plasticity.domain.settings import LessonsSettings

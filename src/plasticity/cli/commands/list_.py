@@ -4,8 +4,7 @@ import click
 
 from plasticity.app.home import find_scope
 from plasticity.app.learnings import in_force
-from plasticity.cli.context import open_store
-from plasticity.cli.output import emit, json_command, say, table
+from plasticity.cli import emit, json_command, open_store, say, table
 from plasticity.domain.learning import Approved, as_written
 
 

@@ -10,10 +10,9 @@ from typing import Any
 
 import click
 
-from plasticity.cli import consent
+from plasticity.app.home import current_folder
+from plasticity.cli import consent, emit, json_option, notice, open_store, say
 from plasticity.cli.commands.import_ import show_imported
-from plasticity.cli.context import current_folder, open_store
-from plasticity.cli.output import emit, json_option, notice, say
 from plasticity.domain.describe import count
 from plasticity.features.interchange import discovery, importing, old_tools
 from plasticity.safety.redact import excerpt

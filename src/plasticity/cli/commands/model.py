@@ -3,17 +3,15 @@
 import click
 
 from plasticity.app.status import model_status
-from plasticity.cli import consent
+from plasticity.cli import consent, emit, json_command, open_store, progress_bar, say
 from plasticity.cli.commands.status import show_model
-from plasticity.cli.context import open_store
-from plasticity.cli.output import emit, json_command, progress_bar, say
 from plasticity.domain.describe import count
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.settings import ModelSettings
 from plasticity.hosts import DEFAULT, HOSTS
-from plasticity.jobs.preview import Estimate, preview
-from plasticity.llm import prices
-from plasticity.store.extractions import Extractions
+from plasticity.jobs.model_sweep import Estimate, preview
+from plasticity.llm import model
+from plasticity.store.sessions import Extractions
 from plasticity.store.spend import Spend
 from plasticity.store.store import Store
 
@@ -59,7 +57,7 @@ def estimate(store: Store) -> Estimate:
 
 
 def terms(settings: ModelSettings, history: Estimate) -> str:
-    typical = prices.price_of(settings).of(*_TYPICAL_TOKENS)
+    typical = model.price_of(settings).of(*_TYPICAL_TOKENS)
     return f"""
 Model    {settings.name}, {destination(settings)}
 Purpose  To read each finished session for corrections and facts, in the background too, and to
@@ -83,7 +81,7 @@ def destination(settings: ModelSettings) -> str:
     backend = settings.backend.lower()
     if backend in HOSTS:
         return f"through the `{backend}` CLI and its login. Text leaves this machine."
-    if prices.is_local(settings):
+    if model.is_local(settings):
         return f"on the server at {settings.base_url}, on this machine."
     server = settings.base_url or ("the Anthropic API" if backend == "anthropic" else "no server")
     return f"at {server}. Text leaves this machine."

@@ -21,8 +21,8 @@ from typing import Any
 import click
 
 from plasticity import hosts
-from plasticity.cli.context import current_folder, open_store
-from plasticity.cli.output import emit, json_command, notice, say
+from plasticity.app.home import current_folder
+from plasticity.cli import emit, json_command, notice, open_store, say
 from plasticity.domain.describe import count
 from plasticity.features.feedback.events import INPUT_LIMIT, parse, parse_json, record
 

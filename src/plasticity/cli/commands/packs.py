@@ -6,8 +6,7 @@ shapes what is proposed, and delivers nothing by itself.
 
 import click
 
-from plasticity.cli.context import open_store
-from plasticity.cli.output import emit, json_command, table
+from plasticity.cli import emit, json_command, open_store, table
 from plasticity.features.feedback import packs
 
 

@@ -1,8 +1,7 @@
 """List projects, each with its sessions and learnings."""
 
 from plasticity.app.learnings import projects
-from plasticity.cli.context import open_store
-from plasticity.cli.output import emit, json_command, table
+from plasticity.cli import emit, json_command, open_store, table
 
 
 @json_command

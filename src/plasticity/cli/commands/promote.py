@@ -5,9 +5,7 @@ With an ID it asks at a terminal. Anywhere else, and with --json, it queues the 
 
 import click
 
-from plasticity.cli import consent, queued
-from plasticity.cli.context import open_store
-from plasticity.cli.output import json_command
+from plasticity.cli import consent, json_command, open_store, queued
 from plasticity.domain.settings import PromoteSettings
 from plasticity.features.hygiene.promote import promote, promote_one
 

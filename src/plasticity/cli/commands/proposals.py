@@ -1,8 +1,7 @@
 """List the whole queue, new and edited files included."""
 
 from plasticity.app.queue import update_queue
-from plasticity.cli.context import open_store
-from plasticity.cli.output import emit, json_command, notice, say, table
+from plasticity.cli import emit, json_command, notice, open_store, say, table
 
 
 @json_command

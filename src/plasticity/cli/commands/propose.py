@@ -7,10 +7,8 @@ from typing import Any
 
 from plasticity import hosts
 from plasticity.app import teaching
-from plasticity.cli import cards
-from plasticity.cli.context import open_store
+from plasticity.cli import cards, clean, emit, json_command, open_store, say
 from plasticity.cli.learning_options import learning_from, learning_options
-from plasticity.cli.output import clean, emit, json_command, say
 from plasticity.review.digest import present
 from plasticity.runtime.offers import DRAFT, Offers
 

@@ -3,9 +3,7 @@
 It also reports grown files that were never used, and offers to archive the old ones.
 """
 
-from plasticity.cli import queued
-from plasticity.cli.context import open_store
-from plasticity.cli.output import day, json_command, say
+from plasticity.cli import day, json_command, open_store, queued, say
 from plasticity.features.skills.tune import tune, unused
 
 

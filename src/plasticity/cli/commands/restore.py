@@ -3,9 +3,7 @@
 It asks first. The database that it replaces is kept in the backups folder.
 """
 
-from plasticity.cli import consent
-from plasticity.cli.context import open_store
-from plasticity.cli.output import answer, json_command
+from plasticity.cli import answer, consent, json_command, open_store
 from plasticity.review.publish import publish
 from plasticity.store.backups import Backups
 from plasticity.store.paths import Paths

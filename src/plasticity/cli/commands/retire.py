@@ -3,9 +3,7 @@
 import click
 
 from plasticity.app import teaching
-from plasticity.cli import consent
-from plasticity.cli.context import open_store
-from plasticity.cli.output import json_command
+from plasticity.cli import consent, json_command, open_store
 
 
 @json_command

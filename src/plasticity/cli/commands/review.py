@@ -1,23 +1,132 @@
 """Walk through the digest: approve, reject, defer or edit."""
 
+import dataclasses
 import re
 import sys
-from contextlib import redirect_stdout
+from collections.abc import Iterator, Sequence
+from contextlib import redirect_stdout, suppress
 
 import click
 
 from plasticity.app import owner
 from plasticity.app.decisions import decide
 from plasticity.app.queue import updated_digest
-from plasticity.cli import cards, consent, page
-from plasticity.cli.context import open_store
-from plasticity.cli.output import emit, json_command, notice, say
-from plasticity.cli.walk import walk
+from plasticity.cli import cards, consent, emit, json_command, notice, open_store, page, say
+from plasticity.cli.consent import edit_until_valid
 from plasticity.domain.errors import PlasticityError
-from plasticity.domain.proposal import Decision
+from plasticity.domain.proposal import Decision, Proposal, Verdict
 from plasticity.hosts import DEFAULT
-from plasticity.review.digest import Card, present
+from plasticity.learn import unsafe_content
+from plasticity.review import decisions
+from plasticity.review.digest import Card, Item, present
 from plasticity.store.store import Store
+
+_VERDICTS: dict[str, Verdict] = {"a": "approve", "r": "reject", "d": "defer"}
+_FORMS = {
+    "skill": "[S]kill",
+    "command": "[C]ommand",
+    "agent": "[A]gent",
+    "rule": "passive [R]ule",
+    "enrich": "[E]nrich a skill",
+    "promote": "[P]romote to global",
+}
+
+
+class _Quit(Exception):
+    pass
+
+
+def walk(store: Store, shown: Sequence[Card]) -> list[Decision]:
+    """Quitting keeps the decisions made so far."""
+    made: list[Decision] = []
+    with suppress(_Quit):
+        for number, card in enumerate(shown, 1):
+            # Each cluster needs its own form, and is shown when its turn comes.
+            by_item = len(card.items) > 1 and any(_has_forms(i.proposal) for i in card.items)
+            cards.show_card(dataclasses.replace(card, items=[]) if by_item else card, number)
+            for decision in _card(store, card, by_item):
+                made.append(decision)
+    return made
+
+
+def _prompt(question: str, keys: str, default: str) -> str:
+    while True:
+        answer = str(click.prompt(f"\n{question}, [q]uit", default=default)).strip().lower()[:1]
+        if answer == "q":
+            raise _Quit
+        if answer in keys + default:
+            return answer
+
+
+def _ask(question: str, keys: str) -> str:
+    return _prompt(f"{question}, [s]kip", keys, "s")
+
+
+def _card(store: Store, card: Card, by_item: bool) -> Iterator[Decision]:
+    if len(card.items) == 1:
+        yield from _item(store, card.items[0])
+        return
+    question = f"All {len(card.items)}: [a]pprove, [r]eject, [d]efer, or by [i]tem to edit"
+    answer = "i" if by_item else _ask(question, "ardie")
+    for item in card.items:
+        if answer in ("i", "e"):
+            cards.show_item(item)
+            yield from _item(store, item)
+        elif answer == "a" and item.proposal.locked:
+            notice(f"Skipped {item.proposal.id}, which is locked: {item.proposal.locked}.")
+        elif answer in _VERDICTS:
+            yield decisions.decision(item.proposal, _VERDICTS[answer])
+
+
+def _has_forms(proposal: Proposal) -> bool:
+    return proposal.kind == "grow" and bool(proposal.choices)
+
+
+def _item(store: Store, item: Item) -> Iterator[Decision]:
+    proposal, choice = item.proposal, ""
+    answer = "f" if _has_forms(proposal) else ""
+    while answer not in (*_VERDICTS, "s"):
+        before = decisions.chosen(proposal, choice).changes
+        if answer == "f":
+            choice = _form(proposal) if _has_forms(proposal) else _choice(proposal)
+            if choice not in proposal.choices:
+                yield from [decisions.decision(proposal, "reject")] if choice else []
+                return
+        elif answer == "e" and (changed := _edit(store, proposal, choice)):
+            proposal, choice = changed, ""
+        picked = decisions.chosen(proposal, choice)
+        if picked.changes != before:
+            cards.show_item(present(store, [picked])[0])
+        other = ", another [f]orm" if proposal.choices else ""
+        answer = _ask(f"[a]pprove, [r]eject, [d]efer, [e]dit{other}", "ardef" if other else "arde")
+        if answer == "a" and (refusal := unsafe_content.refusal(picked)):
+            notice(f"{refusal}. It cannot be approved until you edit that.")
+            answer = ""
+    if answer in _VERDICTS:
+        yield decisions.decision(proposal, _VERDICTS[answer], choice)
+
+
+def _form(proposal: Proposal) -> str:
+    """A form, `x` to skip the cluster for good, or nothing to leave it in the queue."""
+    forms = {form[0]: form for form in _FORMS if form in proposal.choices}
+    offered = ", ".join(_FORMS[form] for form in forms.values())
+    answer = _prompt(f"{offered}, [X] to skip it for good, [l]ater", "x" + "".join(forms), "l")
+    return {"x": "x", **forms}.get(answer, "")
+
+
+def _choice(proposal: Proposal) -> str:
+    names = list(proposal.choices)
+    say("\n".join(f"  {number}. {name}" for number, name in enumerate(names, 1)))
+    return names[int(click.prompt("Which", type=click.IntRange(1, len(names)), default=1)) - 1]
+
+
+def _edit(store: Store, proposal: Proposal, choice: str) -> Proposal | None:
+    text = decisions.editable(proposal, choice)
+    if text is None:
+        notice("It has no text to edit.")
+        return None
+    shown = decisions.decision(proposal, "approve", choice)
+    return edit_until_valid(text, lambda source: decisions.save_edit(store, shown, source))
 
 
 def _origin(_context: click.Context, _option: click.Parameter, value: str | None) -> str:

@@ -7,8 +7,7 @@ import sys
 
 import click
 
-from plasticity.cli.context import open_store
-from plasticity.cli.output import emit, json_command, notice, say
+from plasticity.cli import emit, json_command, notice, open_store, say
 from plasticity.jobs.rotate import rotate
 
 

@@ -1,7 +1,6 @@
 """Set up matching by meaning: fetch its model, and embed learnings and lessons."""
 
-from plasticity.cli.context import open_store
-from plasticity.cli.output import answer, json_command, notice
+from plasticity.cli import answer, json_command, notice, open_store
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.settings import MatchSettings
 from plasticity.review.publish import publish

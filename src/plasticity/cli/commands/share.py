@@ -8,9 +8,8 @@ from pathlib import Path
 
 import click
 
-from plasticity.cli import cards, consent
-from plasticity.cli.context import current_folder, open_store
-from plasticity.cli.output import json_command, say
+from plasticity.app.home import current_folder
+from plasticity.cli import cards, consent, json_command, open_store, say
 from plasticity.domain.proposal import FileChange
 from plasticity.features.team.sharing import share_with_team
 from plasticity.learn import sharing

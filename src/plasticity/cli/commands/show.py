@@ -4,9 +4,7 @@ import click
 
 from plasticity.app.learnings import file_state, with_firings
 from plasticity.app.queue import item_named, update_queue
-from plasticity.cli import cards
-from plasticity.cli.context import open_store
-from plasticity.cli.output import day, emit, json_command, notice, say
+from plasticity.cli import cards, day, emit, json_command, notice, open_store, say
 from plasticity.domain import confidence, describe
 from plasticity.domain.learning import Approved, as_written
 from plasticity.store.store import Store

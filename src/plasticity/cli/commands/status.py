@@ -1,9 +1,8 @@
 """Show what is installed, in force and waiting."""
 
 from plasticity.app.status import ModelStatus, status
-from plasticity.cli.context import open_store
-from plasticity.cli.output import day, emit, json_command, say
-from plasticity.store.extractions import ATTEMPTS
+from plasticity.cli import day, emit, json_command, open_store, say
+from plasticity.store.sessions import ATTEMPTS
 
 
 @json_command

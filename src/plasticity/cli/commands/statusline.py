@@ -10,7 +10,7 @@ import sys
 import click
 
 from plasticity import hosts
-from plasticity.cli.output import emit, json_command, say
+from plasticity.cli import emit, json_command, say
 from plasticity.domain.errors import PlasticityError
 from plasticity.runtime import ledger
 from plasticity.store.paths import Paths
@@ -61,7 +61,7 @@ def _output(theirs: str, given: bytes) -> bytes:
 
 
 def _edit_settings(install: bool) -> None:
-    from plasticity.cli.context import open_store
+    from plasticity.cli import open_store
     from plasticity.install.init import is_installed
 
     store = open_store()

@@ -4,13 +4,11 @@ from pathlib import Path
 
 import click
 
-from plasticity.cli.context import open_store
-from plasticity.cli.output import answer, emit, json_command, notice, progress_bar, say
+from plasticity.cli import answer, emit, json_command, notice, open_store, progress_bar, say
 from plasticity.domain.describe import count
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.settings import BACKENDS, ModelSettings
-from plasticity.jobs.model_sweep import Extracted, model_sweep
-from plasticity.jobs.preview import preview
+from plasticity.jobs.model_sweep import Extracted, model_sweep, preview
 from plasticity.jobs.sweep import sweep
 from plasticity.learn.budgeted import budgeted_model
 from plasticity.learn.intake import Counts

@@ -8,9 +8,7 @@ from pathlib import Path
 
 import click
 
-from plasticity.cli import consent
-from plasticity.cli.context import open_store
-from plasticity.cli.output import emit, json_option, notice, say, table
+from plasticity.cli import consent, emit, json_option, notice, open_store, say, table
 from plasticity.domain.describe import count
 from plasticity.domain.errors import PlasticityError
 from plasticity.features.sync import roles
@@ -22,8 +20,7 @@ from plasticity.features.sync.status import Machine, overview
 from plasticity.features.sync.tables import Membership
 from plasticity.hosts import DEFAULT
 from plasticity.review.queue import feed_queue
-from plasticity.store.meta import INSTALLED
-from plasticity.store.store import Store
+from plasticity.store.store import INSTALLED, Store
 
 _ALONE = "This machine is neither a hub nor a spoke. Run `plasticity sync init DIR` or `join DIR`."
 

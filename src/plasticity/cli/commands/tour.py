@@ -10,10 +10,9 @@ from pathlib import Path
 import click
 
 from plasticity.app.queue import updated_digest
+from plasticity.cli import emit, json_command, notice, open_store, progress_bar, say
 from plasticity.cli.cards import show_digest
 from plasticity.cli.commands.sweep import summary
-from plasticity.cli.context import open_store
-from plasticity.cli.output import emit, json_command, notice, progress_bar, say
 from plasticity.hosts import DEFAULT, transcripts
 from plasticity.jobs.sweep import sweep
 from plasticity.store.paths import Paths

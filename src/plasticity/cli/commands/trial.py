@@ -2,9 +2,7 @@
 
 import click
 
-from plasticity.cli import consent
-from plasticity.cli.context import open_store
-from plasticity.cli.output import day, emit, json_option, notice, say, table
+from plasticity.cli import consent, day, emit, json_option, notice, open_store, say, table
 from plasticity.domain import describe
 from plasticity.domain.errors import PlasticityError
 from plasticity.features.impact import trials
@@ -12,7 +10,7 @@ from plasticity.features.impact.outcomes import History
 from plasticity.features.impact.suggestions import WEEKS_LIMIT, forecast
 from plasticity.features.impact.trial import Trial, Trials
 from plasticity.features.impact.verdicts import impact, outcome_in_words
-from plasticity.store.meta import INSTALLED
+from plasticity.store.store import INSTALLED
 
 
 @click.group()

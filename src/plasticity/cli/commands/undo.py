@@ -1,10 +1,8 @@
 """Take back the last approval. Run it again to go further back."""
 
 from plasticity.app.decisions import last_change, undo
-from plasticity.cli import cards, consent
-from plasticity.cli.context import open_store
-from plasticity.cli.output import json_command, say
-from plasticity.review.diffs import reversal
+from plasticity.cli import cards, consent, json_command, open_store, say
+from plasticity.review.digest import reversal
 
 
 @json_command

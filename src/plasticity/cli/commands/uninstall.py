@@ -1,8 +1,7 @@
 """Remove what `init` added, and keep your data."""
 
-from plasticity.cli.output import emit, json_command, say
-from plasticity.install.init import uninstall
-from plasticity.install.salvage import any_store
+from plasticity.cli import emit, json_command, say
+from plasticity.install.init import any_store, uninstall
 from plasticity.store.paths import Paths
 
 

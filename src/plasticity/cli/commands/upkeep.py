@@ -12,7 +12,7 @@ import click
 
 from plasticity.app import home
 from plasticity.app.health import check_health
-from plasticity.cli.output import emit, json_command, say
+from plasticity.cli import emit, json_command, say
 from plasticity.domain.errors import PlasticityError
 from plasticity.jobs.upkeep import after_session, borrow_path, upkeep
 from plasticity.runtime.detach import lower_priority

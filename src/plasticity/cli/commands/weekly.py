@@ -7,8 +7,7 @@ import sys
 import textwrap
 
 from plasticity.app.health import check_health
-from plasticity.cli.context import open_store
-from plasticity.cli.output import emit, json_command, say
+from plasticity.cli import emit, json_command, open_store, say
 from plasticity.domain.describe import count
 from plasticity.jobs.weekly import Stage, run_weekly, weekly_stages
 

@@ -2,9 +2,9 @@
 
 import click
 
+from plasticity.app.home import current_folder
+from plasticity.cli import emit, json_command, open_store, say
 from plasticity.cli.commands.semantic import prepare_if_due
-from plasticity.cli.context import current_folder, open_store
-from plasticity.cli.output import emit, json_command, say
 from plasticity.review.why import why
 from plasticity.runtime.rules import MAIN
 

@@ -7,7 +7,7 @@ from plasticity.domain.learning import Approved, Learning
 from plasticity.features.feedback.events import AgentEvents
 from plasticity.runtime.rules import GLOBAL
 from plasticity.store import files
-from plasticity.store.meta import MetaKey
+from plasticity.store.database import MetaKey
 from plasticity.store.store import Store
 
 _FILES = {

@@ -14,8 +14,8 @@ from plasticity.features.feedback import packs
 from plasticity.features.feedback.events import AgentEvent, AgentEvents
 from plasticity.features.feedback.files import fields
 from plasticity.features.feedback.patterns import Pattern, commonest, find
+from plasticity.learn.budgeted import reworded
 from plasticity.learn.queueing import requeue
-from plasticity.learn.rewording import reworded
 from plasticity.llm.model import Model
 from plasticity.safety import untrusted
 from plasticity.safety.grown import unsafe_lines

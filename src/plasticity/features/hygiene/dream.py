@@ -5,8 +5,8 @@ from itertools import chain
 from typing import NamedTuple
 
 from plasticity.domain import budget, confidence
+from plasticity.domain.budget import can_meet
 from plasticity.domain.learning import Approved, Record
-from plasticity.domain.overlap import can_meet
 from plasticity.domain.proposal import LearningChange, Proposal
 from plasticity.features import installed
 from plasticity.features.hygiene.duplicates import Similarity, duplicates

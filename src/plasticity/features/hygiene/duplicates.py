@@ -6,13 +6,13 @@ from operator import attrgetter
 
 from msgspec.structs import replace
 
+from plasticity.domain.budget import can_meet
 from plasticity.domain.learning import TEXT_LIMIT, Approved, Learning
-from plasticity.domain.overlap import can_meet
 from plasticity.domain.proposal import Change, Proposal
 from plasticity.features.hygiene.finding import SOURCE, HygieneData, finding, key_for
 from plasticity.learn import clusters
+from plasticity.learn.budgeted import reworded
 from plasticity.learn.queueing import archiving, brief
-from plasticity.learn.rewording import reworded
 from plasticity.llm.model import Model
 from plasticity.runtime.rules import GLOBAL
 from plasticity.runtime.words import split

@@ -21,8 +21,8 @@ from plasticity.runtime.rules import GLOBAL
 from plasticity.runtime.startup import OS
 from plasticity.store import changes
 from plasticity.store.firings import Fired
+from plasticity.store.lean_log import Uses
 from plasticity.store.store import DAY, Store
-from plasticity.store.uses import Uses
 from plasticity.text.extension import Form
 from plasticity.text.likeness import Meaning
 

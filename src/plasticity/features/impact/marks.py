@@ -16,8 +16,7 @@ from plasticity.runtime import checks
 from plasticity.runtime.action import BEFORE
 from plasticity.runtime.evaluate import BROKEN, evaluate
 from plasticity.runtime.failure import shows_failure
-from plasticity.store.database import Table
-from plasticity.store.meta import MetaKey
+from plasticity.store.database import MetaKey, Table
 from plasticity.text.likeness import Meaning
 
 _WATCH_LIST = MetaKey("marks", "")

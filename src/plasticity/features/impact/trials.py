@@ -21,7 +21,7 @@ from plasticity.features.impact.trial import (
     is_measurable,
     subject_of,
 )
-from plasticity.hosts.running import unsettled
+from plasticity.hosts.transcripts import unsettled
 from plasticity.review.apply import writing
 from plasticity.runtime.ledger import safe_name
 from plasticity.runtime.rules import held_back

@@ -18,7 +18,7 @@ from plasticity.features.impact.marks import (
     outcome_marks,
 )
 from plasticity.features.impact.trial import is_measurable
-from plasticity.hosts import exposure, transcripts
+from plasticity.hosts import transcripts
 from plasticity.runtime.rules import GLOBAL
 from plasticity.store.archive import Copies
 from plasticity.store.sessions import Session
@@ -127,7 +127,7 @@ def _finder(watch_list: str, project: str) -> Finder | None:
 def _sightings(finder: Finder, session: int, events: Iterable[Event]) -> list[Sighting]:
     rows = []
     for event in events:
-        if type(event) is Call and event.answered and not exposure.is_stopped(event):
+        if type(event) is Call and event.answered and not transcripts.is_stopped(event):
             marks, name, end = finder.in_call(event), event.id, event.at + event.millis / 1000
         elif type(event) is Turn:
             marks, name, end = finder.in_turn(event), event.alias or event.uuid, event.at
@@ -144,11 +144,11 @@ def _exposures(session: int, events: Iterable[Event]) -> list[Exposure]:
     for event in events:
         if type(event) is Injection:
             text, name, stopped = event.text, event.uuid, False
-        elif type(event) is Call and event.is_error and exposure.is_stopped(event):
+        elif type(event) is Call and event.is_error and transcripts.is_stopped(event):
             text, name, stopped = event.output, event.id, True
         else:
             continue
-        for learning, size in exposure.learnings_in(text):
+        for learning, size in transcripts.learnings_in(text):
             rows.append(
                 Exposure(learning, _key(name), session, event.agent, event.at, size, stopped)
             )

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from plasticity.domain.candidate import Candidate
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.ids import sha256
-from plasticity.store.extractions import Extractions
-from plasticity.store.meta import MetaKey
+from plasticity.store.database import MetaKey
+from plasticity.store.sessions import Extractions
 from plasticity.store.store import Store
 
 SESSIONS = 20

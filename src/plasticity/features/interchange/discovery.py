@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from plasticity import hosts
 from plasticity.features.interchange.registry import listed_in
-from plasticity.hosts.claude.folders import folder_named
+from plasticity.hosts.claude.layout import folder_named
 from plasticity.hosts.claude.settings_file import filtered
 from plasticity.learn.projects import project_of
 from plasticity.store.store import Store

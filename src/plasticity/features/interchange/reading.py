@@ -10,14 +10,7 @@ from typing import Any
 
 from plasticity.domain.errors import PlasticityError
 from plasticity.features.interchange.foreign import Entry, Skipped
-from plasticity.features.interchange.formats import (
-    bullets,
-    hookify,
-    loose,
-    markdown,
-    native,
-    record,
-)
+from plasticity.features.interchange.formats import bullets, hookify, loose, native, record
 from plasticity.text import front_matter
 
 SIZE_LIMIT = 8 * 2**20
@@ -197,7 +190,7 @@ def _by_heading(text: str) -> list[str]:
     if len(_STATES_ACTION.findall(text)) > 1:
         for level in range(1, 5):
             parts: list[list[str]] = [[]]
-            for line, in_code in markdown.marked(text.split("\n")):
+            for line, in_code in bullets.marked(text.split("\n")):
                 if not in_code and line.startswith("#" * level + " "):
                     parts.append([line[level - 1 :]])
                 else:

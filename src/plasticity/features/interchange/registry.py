@@ -14,7 +14,7 @@ from plasticity.features.interchange.foreign import Foreign
 from plasticity.features.interchange.formats import bullets
 from plasticity.features.interchange.formats.record import Fields
 from plasticity.features.interchange.reading import SIZE_LIMIT
-from plasticity.hosts.claude.folders import folder_named
+from plasticity.hosts.claude.layout import folder_named
 from plasticity.learn.projects import NO_PROJECT, project_of
 from plasticity.runtime.project import digest, normalize_origin
 from plasticity.runtime.rules import GLOBAL

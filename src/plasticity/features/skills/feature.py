@@ -7,8 +7,8 @@ from plasticity.learn import errors
 from plasticity.learn.drafts import program_of
 from plasticity.learn.intake import Batch
 from plasticity.runtime.action import TASK
+from plasticity.store.lean_log import Used, Uses
 from plasticity.store.store import Store
-from plasticity.store.uses import Used, Uses
 
 
 def listen(store: Store, batch: Batch) -> None:

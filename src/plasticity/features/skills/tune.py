@@ -15,14 +15,14 @@ from plasticity.domain.proposal import FileChange, Move, Proposal, ProposalData
 from plasticity.domain.settings import GrowSettings
 from plasticity.hosts.extensions import Extension, Extensions
 from plasticity.learn import errors, unsafe_content
+from plasticity.learn.budgeted import reworded
 from plasticity.learn.drafts import draft
-from plasticity.learn.existing import ExistingRules
+from plasticity.learn.proposals import ExistingRules
 from plasticity.learn.queueing import brief, requeue
-from plasticity.learn.rewording import reworded
 from plasticity.llm.model import Model
 from plasticity.store import changes
+from plasticity.store.lean_log import Incident, Uses
 from plasticity.store.store import DAY, Store
-from plasticity.store.uses import Incident, Uses
 from plasticity.text.extension import valid_name, with_section
 from plasticity.text.likeness import Meaning
 

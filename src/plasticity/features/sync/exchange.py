@@ -12,7 +12,7 @@ from plasticity.features.sync.records import Bundle, SyncReport
 from plasticity.features.sync.status import announce
 from plasticity.features.sync.tables import Membership
 from plasticity.review.apply import FROM_HUB, apply_preapproved, writing
-from plasticity.review.files import reconcile
+from plasticity.review.queue import reconcile
 from plasticity.store.store import Store
 
 _SET_ASIDE = "sync-rename"  # Not `FROM_HUB`, as such a learning is still the owner's own.

@@ -31,10 +31,10 @@ from plasticity.safety import untrusted
 from plasticity.safety.lessons import admit
 from plasticity.safety.redact import MASK, excerpt, redact
 from plasticity.store import learning_file
+from plasticity.store.database import MetaKey
 from plasticity.store.erase import erase
 from plasticity.store.lean_log import list_ready
 from plasticity.store.lessons import Lessons
-from plasticity.store.meta import MetaKey
 from plasticity.store.store import Store
 
 _HAS_UNLISTED = MetaKey("sync-unlisted", False)

@@ -13,8 +13,7 @@ from plasticity.features.sync.folder import Key, SharedFolder, fingerprint
 from plasticity.features.sync.outbox import Outbox
 from plasticity.features.sync.records import Bundle, MachineStatus
 from plasticity.features.sync.tables import Membership, Spoke, Spokes
-from plasticity.store.meta import MACHINE
-from plasticity.store.store import Store
+from plasticity.store.store import MACHINE, Store
 
 
 class Hub(NamedTuple):

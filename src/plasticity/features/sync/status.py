@@ -13,7 +13,7 @@ from plasticity.features.sync.outbox import Outbox
 from plasticity.features.sync.records import Bundle, MachineStatus, Offer
 from plasticity.features.sync.tables import Membership, Spokes
 from plasticity.runtime.startup import OS
-from plasticity.store.meta import MetaKey
+from plasticity.store.database import MetaKey
 from plasticity.store.runs import Runs
 from plasticity.store.store import DAY, Store
 

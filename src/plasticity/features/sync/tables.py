@@ -6,8 +6,7 @@ from typing import Literal, NamedTuple
 import msgspec
 
 from plasticity.features.sync.records import Bundle, MachineStatus, SessionTotals
-from plasticity.store.database import Table
-from plasticity.store.meta import MetaKey
+from plasticity.store.database import MetaKey, Table
 
 Role = Literal["hub", "spoke", ""]
 _ROLE = MetaKey("sync-role", "")

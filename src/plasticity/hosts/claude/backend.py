@@ -11,8 +11,7 @@ import msgspec
 
 from plasticity.domain.settings import ModelSettings
 from plasticity.llm import supervisor
-from plasticity.llm.model import Answer, ModelError, Request, Shape
-from plasticity.llm.prices import price_of
+from plasticity.llm.model import Answer, ModelError, Request, Shape, price_of
 
 # Where the installers put it, for a scheduler's bare PATH.
 _INSTALLED_IN = (".local/bin", ".claude/local")

@@ -1,6 +1,7 @@
 """Our hooks, commands and status line in Claude Code's folder."""
 
 import os
+import shlex
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -8,11 +9,42 @@ from typing import Any
 
 from plasticity.domain.errors import PlasticityError
 from plasticity.domain.health import Handler
-from plasticity.hosts.claude import ClaudeCode, hooks, slash, status_line
+from plasticity.hosts.claude import ClaudeCode, hooks, slash
 from plasticity.hosts.claude.settings_file import SettingsFile, is_ours, parse
 from plasticity.hosts.host import SampleEvent, SettingsEdit
 from plasticity.store import files
+from plasticity.store.paths import LAUNCHER_FOLDER
 from plasticity.store.store import Store
+
+# Their own command is kept in ours. So it still runs on a machine that has the synced settings
+# but no Plasticity, and can always be put back.
+_REST = (
+    f'; f="$HOME/{LAUNCHER_FOLDER}/plasticity"; '
+    '[ ! -x "$f" ] || exec "$f" statusline --with "$theirs"; eval "$theirs"'
+)
+
+
+def join(settings: SettingsFile) -> None:
+    line = _line(settings)
+    if not (theirs := str(line.get("command") or "")).endswith(_REST):
+        command = f"theirs={shlex.quote(theirs)}{_REST}"
+        settings.data["statusLine"] = {**line, "type": "command", "command": command}
+
+
+def leave(settings: SettingsFile) -> None:
+    line = _line(settings)
+    if (command := str(line.get("command"))).endswith(_REST):
+        theirs = " ".join(shlex.split(command.removesuffix(_REST))).removeprefix("theirs=")
+        if theirs:
+            line["command"] = theirs
+        else:
+            del settings.data["statusLine"]
+
+
+def _line(settings: SettingsFile) -> dict[str, object]:
+    line = settings.data.get("statusLine")
+    return line if isinstance(line, dict) else {}
+
 
 _DEFAULT_TIMEOUT = 60
 
@@ -49,7 +81,7 @@ def remove_hooks(store: Store) -> SettingsEdit:
     file = _open(store)
     had_hooks = bool(file.our_hooks())
     file.set_our_hooks({})
-    status_line.leave(file)
+    leave(file)
     if had_hooks:
         _restore_empty_lists(store, file)
     edit = _save(store, file)
@@ -70,7 +102,7 @@ def hook_differences(store: Store) -> list[str]:
 
 def show_status(store: Store, shown: bool) -> None:
     file = _open(store)
-    (status_line.join if shown else status_line.leave)(file)
+    (join if shown else leave)(file)
     if file.changed:
         file.save()
 

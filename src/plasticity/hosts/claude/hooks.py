@@ -11,7 +11,7 @@ from typing import Any
 from plasticity.hosts.claude import tool_hooks
 from plasticity.hosts.claude.settings_file import Hooks
 from plasticity.store import vector_index
-from plasticity.store.meta import MetaKey
+from plasticity.store.database import MetaKey
 from plasticity.store.paths import HOOK_COMMAND
 from plasticity.store.store import Store
 

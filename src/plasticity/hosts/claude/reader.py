@@ -21,7 +21,7 @@ from plasticity.domain.events import (
     Turn,
 )
 from plasticity.domain.session import Cursor
-from plasticity.hosts.claude import layout, owner, records
+from plasticity.hosts.claude import layout, records
 from plasticity.hosts.claude.records import Block, RawRecord, text_of
 from plasticity.hosts.transcripts import open_bytes
 from plasticity.runtime.action import CALL, COMMAND, TASK
@@ -174,15 +174,15 @@ class Reader:
             return
         for block, call in zip(results, calls, strict=True):
             body = text_of(block.content) if block.is_error else ""
-            if body.startswith(owner.REJECTION) and (text := owner.feedback(body)):
+            if body.startswith(records.REJECTION) and (text := records.feedback(body)):
                 self._turn(head, text, "rejection", call)
                 return
-        if results and (text := owner.typed(record.user_feedback)):
+        if results and (text := records.typed(record.user_feedback)):
             self._turn(head, text, "rejection" if results[0].is_error else "note", calls[0])
         elif len(blocks) > len(results):
-            if text := owner.typed(blocks):
+            if text := records.typed(blocks):
                 self._turn(head, text, "note" if results else "prompt", calls[0] if calls else None)
-            elif name := owner.slash_command(text_of(blocks)):
+            elif name := records.slash_command(text_of(blocks)):
                 self._events.append(Invocation(*head, name))
 
     def _result(self, block: Block, head: _Head) -> Call | None:
@@ -192,7 +192,7 @@ class Reader:
             long = len(output) > _OUTPUT_LIMIT
             call.output = f"{output[:half]}\n{output[-half:]}" if long else output
             call.answered, call.is_error = True, bool(block.is_error)
-            call.rejected = call.is_error and output.startswith(owner.REJECTION)
+            call.rejected = call.is_error and output.startswith(records.REJECTION)
             call.stopped = call.is_error and _OUR_DENIAL.match(output) is not None
             call.millis = max(int((head[1] - call.at) * 1000), 0) if call.at else 0
             self._events.append(call)
@@ -214,7 +214,7 @@ class Reader:
             self._events.append(Injection(*head, text, found.hook_event or ""))
         elif found and found.type == "queued_command" and not in_subagent:
             by_person = found.origin.kind == "human" if found.origin else not found.is_meta
-            text = owner.typed(found.prompt)
+            text = records.typed(found.prompt)
             if text and by_person and found.command_mode in (None, "prompt"):
                 self._turn(self._head(record, ""), text, "queued")
             else:
@@ -222,7 +222,7 @@ class Reader:
 
     def _queue_operation(self, record: RawRecord) -> None:
         """A queued prompt counts from here only if no later record repeats it."""
-        text = owner.typed(record.content)
+        text = records.typed(record.content)
         if record.operation == "enqueue":
             name = hashlib.sha256(f"{record.timestamp}{text}".encode()).hexdigest()[:32]
             if text and not text.startswith(("/", '{"')):  # The client queues its own JSON too.

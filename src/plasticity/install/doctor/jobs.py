@@ -5,15 +5,13 @@ import time
 from plasticity.domain.describe import count
 from plasticity.domain.health import FIX, Diagnosis
 from plasticity.domain.settings import ArchiveSettings, ModelSettings
-from plasticity.domain.timetable import Job
 from plasticity.hosts import DEFAULT, transcripts
 from plasticity.store import logs
 from plasticity.store.archive import Copies, oversize
-from plasticity.store.extractions import Extractions
-from plasticity.store.meta import INSTALLED_AT, MODEL_PROBLEM, REPAIRED_AT, SWEPT_AT
-from plasticity.store.runs import Runs
+from plasticity.store.runs import Job, Runs
+from plasticity.store.sessions import Extractions
 from plasticity.store.spend import Spend
-from plasticity.store.store import DAY, Store
+from plasticity.store.store import DAY, INSTALLED_AT, MODEL_PROBLEM, REPAIRED_AT, SWEPT_AT, Store
 
 _LATE = DAY
 _STOPPED = 7 * DAY

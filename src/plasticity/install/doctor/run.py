@@ -1,21 +1,67 @@
 """Runs every check. One that cannot run fails, and does not stop the others."""
 
+import os
 import sqlite3
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
 from plasticity import features
+from plasticity.domain.describe import listed
 from plasticity.domain.errors import PlasticityError
-from plasticity.domain.health import Check, Diagnosis, Installation
+from plasticity.domain.health import FIX, Check, Diagnosis, Installation
 from plasticity.hosts import DEFAULT
-from plasticity.install.doctor import approvals, canary, data, delivery, installed, jobs
-from plasticity.store import database
+from plasticity.install.doctor import canary, data, delivery, jobs
+from plasticity.store import backups, database
 from plasticity.store.config import Config
-from plasticity.store.meta import INSTALLED
 from plasticity.store.paths import Paths
-from plasticity.store.runs import Runs
-from plasticity.store.store import Store
+from plasticity.store.runs import SESSION_START, Runs
+from plasticity.store.store import INSTALLED, Store
+
+
+def hooks(store: Store, installed: Installation) -> Diagnosis:
+    if backups.database_was_lost(store):
+        return Diagnosis("fail", backups.LOST, backups.AFTER_LOSS)
+    if not store.db.get(INSTALLED):
+        return Diagnosis("fail", "Plasticity is not installed on this machine.", "plasticity init")
+    if differences := installed.hook_differences():
+        file = DEFAULT.settings_file(store.paths)
+        return Diagnosis("fail", f"In {file.name}, {listed(differences)}", FIX)
+    events = {hook.event for hook in installed.handlers() if hook.ours}
+    return Diagnosis("pass", f"Registered for {len(events)} events.")
+
+
+def interpreter(store: Store, installed: Installation) -> Diagnosis:
+    python = installed.interpreter()
+    if not python:
+        return Diagnosis("fail", "The launcher is missing, so the hooks do nothing.", FIX)
+    if not os.access(python, os.X_OK):
+        return Diagnosis("fail", f"The hooks' interpreter {python} is gone.", FIX)
+    return Diagnosis("pass", python)
+
+
+def launcher(store: Store, installed: Installation) -> Diagnosis:
+    if differences := installed.launcher_differences():
+        return Diagnosis("fail", listed(differences), FIX)
+    return Diagnosis("pass", "The launcher and the hook's code match this version.")
+
+
+def commands(store: Store, installed: Installation) -> Diagnosis:
+    if differences := installed.command_differences():
+        return Diagnosis("fail", listed(differences), FIX)
+    return Diagnosis("pass", "The slash commands and skills match this version.")
+
+
+def schedule(store: Store, installed: Installation) -> Diagnosis:
+    scheduler = Runs(store).scheduler
+    if not scheduler:
+        return Diagnosis("skip", "Background jobs are off.")
+    if differences := installed.schedule_differences():
+        return Diagnosis("fail", listed(differences), FIX)
+    if scheduler == SESSION_START:
+        return Diagnosis("pass", "There is no scheduler, so a session start runs what is overdue.")
+    return Diagnosis("pass", f"The jobs are installed in {scheduler}.")
+
 
 _NEED_INIT = ("interpreter", "launcher", "canary", "commands", "snapshot", "delivery", "subagents")
 
@@ -26,15 +72,15 @@ def run_checks(store: Store, installation: Installation) -> list[Check]:
     probes: dict[str, Callable[[], Diagnosis]] = {
         "config": partial(_config, store.paths),
         "database": partial(data.database, store),
-        "hooks": partial(installed.hooks, *both),
-        "interpreter": partial(installed.interpreter, *both),
-        "launcher": partial(installed.launcher, *both),
+        "hooks": partial(hooks, *both),
+        "interpreter": partial(interpreter, *both),
+        "launcher": partial(launcher, *both),
         "canary": partial(canary.canary, *both),
-        "commands": partial(installed.commands, *both),
-        "schedule": partial(installed.schedule, *both),
-        "snapshot": partial(approvals.snapshot, store),
-        "learning-files": partial(approvals.learning_files, store),
-        "always-on": partial(approvals.always_on, store),
+        "commands": partial(commands, *both),
+        "schedule": partial(schedule, *both),
+        "snapshot": partial(data.snapshot, store),
+        "learning-files": partial(data.learning_files, store),
+        "always-on": partial(data.always_on, store),
         "delivery": partial(delivery.in_sessions, store),
         "subagents": partial(delivery.in_subagents, store),
         "last-sweep": partial(jobs.last_run, "sweep", store),

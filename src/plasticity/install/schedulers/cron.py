@@ -5,7 +5,7 @@ import shlex
 
 from plasticity.domain.errors import PlasticityError
 from plasticity.install.launcher import cli_script
-from plasticity.install.schedulers.base import Scheduler
+from plasticity.install.schedulers import Scheduler
 
 _MARK = b"# plasticity upkeep"
 

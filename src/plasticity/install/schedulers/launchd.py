@@ -4,7 +4,7 @@ import plistlib
 from pathlib import Path
 
 from plasticity.install.launcher import cli_script
-from plasticity.install.schedulers.base import Scheduler
+from plasticity.install.schedulers import Scheduler
 from plasticity.runtime.detach import user_id
 
 _LABEL = "local.plasticity.upkeep"

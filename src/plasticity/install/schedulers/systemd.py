@@ -6,7 +6,7 @@ from pathlib import Path
 
 from plasticity.domain.settings import DAYS
 from plasticity.install.launcher import cli_script
-from plasticity.install.schedulers.base import DESCRIPTION, Scheduler
+from plasticity.install.schedulers import DESCRIPTION, Scheduler
 
 _TIMER = "plasticity.timer"
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from xml.sax.saxutils import escape
 
 from plasticity.domain.settings import DAYS
-from plasticity.install.schedulers.base import DESCRIPTION, Scheduler
+from plasticity.install.schedulers import DESCRIPTION, Scheduler
 
 _TASK = "Plasticity upkeep"
 

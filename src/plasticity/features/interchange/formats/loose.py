@@ -13,7 +13,7 @@ from collections.abc import Callable
 from typing import Any
 
 from plasticity.domain.errors import PlasticityError
-from plasticity.features.interchange.formats.markdown import key_name, marked
+from plasticity.features.interchange.formats.bullets import key_name, marked
 from plasticity.text import front_matter
 
 KEY = re.compile(r"""["']?([A-Za-z_][\w -]{0,40}?)["']?[ \t]*:(?!//)(.*)""")

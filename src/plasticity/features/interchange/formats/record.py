@@ -10,7 +10,7 @@ from typing import Any
 from plasticity.domain import confidence
 from plasticity.domain.learning import Trigger
 from plasticity.features.interchange.foreign import Entry, Foreign, Unusable
-from plasticity.features.interchange.formats import markdown, patterns
+from plasticity.features.interchange.formats import bullets, patterns
 from plasticity.safety.redact import excerpt
 
 _DIRECTIVE = ("action", "inject", "rule", "instinct", "text", "message", "content", "lesson")
@@ -45,14 +45,14 @@ class Fields:
     """Keys in any letter case, each read under the first of its names that has a value."""
 
     def __init__(self, *sources: dict[str, Any]) -> None:
-        self.raw = {markdown.key_name(str(k)): v for s in sources[::-1] for k, v in s.items()}
+        self.raw = {bullets.key_name(str(k)): v for s in sources[::-1] for k, v in s.items()}
 
     def __call__(self, *names: str) -> str:
         return next(filter(None, (as_text(self.raw.get(name)) for name in names)), "")
 
 
 def read(head: dict[str, Any], text: str = "", kind: str = "instinct") -> Entry:
-    body = markdown.body(text)
+    body = bullets.body(text)
     nested = head.get("metadata")
     get = Fields(head, nested if isinstance(nested, dict) else {}, body.labels, body.sections)
     name = Fields(head, body.labels)("id", "name")
@@ -116,7 +116,7 @@ def described(get: Fields, found: Foreign) -> Foreign:
         feedback_target=get("feedback_target"),
         unreviewed=found.unreviewed or get("level", "status").lower() in _UNREVIEWED,
         last_seen=max(map(parse_date, dates), default=0),
-        evidence=tuple(markdown.items(evidence)),
+        evidence=tuple(bullets.items(evidence)),
         meta=meta,
         warnings=(*found.warnings, *warnings),
     )
@@ -128,10 +128,10 @@ def _trigger(get: Fields) -> str:
             return trigger
         either = "|" if any(map(patterns.looks_like_regex, trigger.split("\n"))) else "; or "
         return trigger.replace("\n", either)
-    return "; or ".join(markdown.items(get("when_to_use", "when_to_apply")))
+    return "; or ".join(bullets.items(get("when_to_use", "when_to_apply")))
 
 
-def _directive(head: dict[str, Any], get: Fields, body: markdown.Body, triggered: bool) -> str:
+def _directive(head: dict[str, Any], get: Fields, body: bullets.Body, triggered: bool) -> str:
     keys, sections = Fields(head, body.labels), Fields(body.sections)
     stated = dict.fromkeys(filter(None, (keys(*_DIRECTIVE), sections("action"))))
     if stated:
