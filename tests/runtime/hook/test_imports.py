@@ -13,7 +13,7 @@ EVENTS = {
     "UserPromptSubmit": ({"prompt": "Rename this"}, "hook.prompt prompts keywords words"),
     "PreToolUse": (CALL, "hook.calls evaluate"),
     "PostToolUse": (CALL, "hook.calls evaluate"),
-    "Stop": ({}, "hook.calls evaluate hook.learn offers"),
+    "Stop": ({}, "hook.calls evaluate"),
 }
 # The hook ends with `_exit`, so that is where its modules are listed.
 START = """

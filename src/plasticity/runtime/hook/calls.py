@@ -8,6 +8,7 @@ from plasticity.runtime.evaluate import BROKEN, PARTS, VERDICTS, evaluate
 from plasticity.runtime.hook import LiveSession
 from plasticity.runtime.ledger import AGENT, EVENT, FIRED, LEARNING, OUTCOME, TIME, TURN
 from plasticity.runtime.rules import MAIN
+from plasticity.runtime.startup import exists
 from plasticity.runtime.wire import AGENT_STOP
 
 TYPE_CHECKING = False
@@ -101,6 +102,14 @@ def send_back(session: LiveSession) -> None:
         if (finish := rule["when"].get("finish")) and finish["run"] not in rule["text"]:
             rule["text"] += f" (Run `{finish['run']}`.)"
     session.response.send_back = session.render(rules, context.UNFINISHED)
+
+
+def show_draft(session: LiveSession) -> None:
+    """Load the handlers of `/learn keep` only if they may have something to do."""
+    if exists(f"{session.state}/offers"):
+        from plasticity.runtime.hook import learn
+
+        learn.show_draft(session)
 
 
 def _broken(session: LiveSession, moment: str, notes: "Notes | None" = None) -> "list[Compiled]":

@@ -16,7 +16,7 @@ HANDLERS = {
     wire.LEARN: "learn.answer",
     action.BEFORE: "calls.guard calls.extend_task",
     action.AFTER: "calls.read_results",
-    action.STOP: "calls.send_back learn.show_draft",
+    action.STOP: "calls.send_back calls.show_draft",
     wire.AGENT_STOP: "calls.send_back",
 }
 
