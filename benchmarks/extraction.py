@@ -17,14 +17,14 @@ from pathlib import Path
 from benchmarks.harness import report
 from plasticity import features
 from plasticity.domain.events import Turn
+from plasticity.domain.paths import Paths
 from plasticity.domain.settings import ModelSettings
 from plasticity.hosts.claude.reader import Reader
 from plasticity.jobs.model_sweep import model_sweep, preview
 from plasticity.jobs.sweep import sweep
 from plasticity.learn.budgeted import budgeted_model
-from plasticity.store.paths import Paths
+from plasticity.store import Store
 from plasticity.store.spend import Spend
-from plasticity.store.store import Store
 
 
 def measure_previews(store: Store, projects: Path, durable: dict[str, str], folder: Path) -> None:

@@ -9,16 +9,16 @@ from benchmarks.harness import Words, made_up_learnings, put_in_force, report, s
 from plasticity import features
 from plasticity.domain.candidate import Candidate, Evidence
 from plasticity.domain.learning import Learning
+from plasticity.domain.paths import Paths
 from plasticity.domain.session import Observation
 from plasticity.features.sync import roles
 from plasticity.features.sync.feature import sync
 from plasticity.features.sync.folder import Key, SharedFolder
 from plasticity.features.sync.outbox import send
 from plasticity.features.sync.records import SyncReport
+from plasticity.store import DAY, Store
 from plasticity.store.lean_log import LeanLog
-from plasticity.store.paths import Paths
 from plasticity.store.sessions import Session
-from plasticity.store.store import DAY, Store
 
 SPOKES, DAYS, CALLS = 50, 365, 20
 WINDOW = 9  # Days whose median stands for the start, and for the end.

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from plasticity.store.store import DAY
+from plasticity.store import DAY
 from tests.support.model_server import serve
 from tests.support.scripted_model import candidate, corrected_session, found
 

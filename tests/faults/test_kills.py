@@ -10,7 +10,7 @@ import pytest
 
 from plasticity.features.sync.feature import sync
 from plasticity.features.sync.outbox import Outbox
-from plasticity.features.sync.tables import Membership
+from plasticity.features.sync.records import Membership
 from plasticity.hosts.claude import layout
 from plasticity.jobs.archive import archive
 from plasticity.jobs.rotate import rotate
@@ -19,12 +19,11 @@ from plasticity.learn import owner
 from plasticity.review.apply import apply
 from plasticity.review.queue import refresh
 from plasticity.runtime.snapshot import Snapshot
-from plasticity.store import database, learning_file
+from plasticity.store import DAY, database, learning_file
 from plasticity.store.archive import Copies
 from plasticity.store.backups import Backups
 from plasticity.store.journal import Journal
 from plasticity.store.lean_log import LeanLog
-from plasticity.store.store import DAY
 from tests.support import faults, fleet
 from tests.support.foreign import instinct, save
 

@@ -19,8 +19,8 @@ features.__path__[:] = sys.argv[1:]
 
 from plasticity.cli.main import cli
 from plasticity.review.decisions import decide, decision
-from plasticity.store.paths import Paths
-from plasticity.store.store import Store
+from plasticity.domain.paths import Paths
+from plasticity.store import Store
 
 def run(*words):
     return json.loads(CliRunner().invoke(cli, [*words, "--json"], catch_exceptions=False).stdout)

@@ -9,7 +9,7 @@ from typing import get_args
 import pytest
 
 from plasticity import hosts
-from plasticity.domain.errors import PlasticityError
+from plasticity.domain import PlasticityError
 from plasticity.domain.events import Call, Reply, Turn
 from plasticity.domain.settings import BACKENDS, ModelSettings
 from plasticity.hosts import transcripts

@@ -3,9 +3,10 @@ import subprocess
 
 import pytest
 
-from plasticity.domain.errors import PlasticityError
-from plasticity.install.init import install, settings_path, uninstall
-from plasticity.store.store import INSTALLED
+from plasticity.domain import PlasticityError
+from plasticity.hosts import DEFAULT
+from plasticity.install.init import install, uninstall
+from plasticity.store import INSTALLED
 
 THEIRS = {"type": "command", "command": "notify-me"}
 SETTINGS = {
@@ -19,8 +20,8 @@ SETTINGS = {
 @pytest.fixture
 def path(store):
     store.paths.claude.mkdir(exist_ok=True)
-    settings_path(store).write_text(json.dumps(SETTINGS))
-    return settings_path(store)
+    DEFAULT.settings_file(store.paths).write_text(json.dumps(SETTINGS))
+    return DEFAULT.settings_file(store.paths)
 
 
 def read(path):

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from plasticity.domain.errors import PlasticityError
+from plasticity.domain import PlasticityError
 from plasticity.domain.settings import ScheduleSettings
 from plasticity.install import launcher, schedule
 from plasticity.install.repair import repair

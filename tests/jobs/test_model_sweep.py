@@ -5,9 +5,9 @@ import pytest
 from plasticity.jobs.model_sweep import awaiting_model, model_sweep, preview
 from plasticity.jobs.sweep import sweep
 from plasticity.llm.model import ModelError
+from plasticity.store import DAY
 from plasticity.store.lessons import Lessons
 from plasticity.store.sessions import ATTEMPTS
-from plasticity.store.store import DAY
 from tests.support.scripted_model import (
     NOTHING,
     ScriptedModel,

@@ -10,11 +10,10 @@ from plasticity.jobs import rotate as rotation
 from plasticity.jobs.archive import archive
 from plasticity.jobs.rotate import rotate
 from plasticity.jobs.sweep import sweep
-from plasticity.store import logs
+from plasticity.store import DAY, logs
 from plasticity.store.archive import Copies
 from plasticity.store.backups import Backups
 from plasticity.store.spend import Spend
-from plasticity.store.store import DAY
 from tests.support.machine import COMMAND
 
 

@@ -9,8 +9,8 @@ from plasticity.domain.health import Check
 from plasticity.domain.settings import ScheduleSettings
 from plasticity.hosts.claude.backend import find_claude
 from plasticity.install import schedule
-from plasticity.jobs import upkeep as jobs
-from plasticity.jobs.upkeep import borrow_path, upkeep
+from plasticity.jobs import weekly as jobs
+from plasticity.jobs.weekly import borrow_path, upkeep
 from plasticity.store.archive import Copies
 from plasticity.store.runs import Runs, next_time
 from tests.support.machine import COMMAND

@@ -8,8 +8,8 @@ from plasticity import features
 from plasticity.learn.budgeted import Budgeted, NotAllowed, budgeted_model
 from plasticity.learn.extraction import Findings
 from plasticity.llm.model import Request
+from plasticity.store import DAY, Store
 from plasticity.store.spend import Spend
-from plasticity.store.store import DAY, Store
 from tests.support.scripted_model import ScriptedModel
 
 REQUEST = Request("test", "Read it.", "text", Findings)

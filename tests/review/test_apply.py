@@ -1,16 +1,15 @@
 import pytest
 
 from plasticity import features
-from plasticity.domain import budget
-from plasticity.domain.errors import PlasticityError
+from plasticity.domain import PlasticityError, budget
 from plasticity.domain.learning import Learning, Trigger
+from plasticity.domain.paths import Paths
 from plasticity.domain.proposal import FileChange, Move, Proposal
 from plasticity.learn import owner
 from plasticity.review.apply import apply, last_applied, undo
 from plasticity.review.decisions import decide, decision
 from plasticity.review.queue import refresh
-from plasticity.store.paths import Paths
-from plasticity.store.store import Store
+from plasticity.store import Store
 
 ALWAYS = "when: {always: true}"
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from plasticity.domain.errors import PlasticityError
+from plasticity.domain import PlasticityError
 from plasticity.domain.proposal import Decision
 from plasticity.review.decision_file import SIZE_LIMIT, already_staged, stage_file
 from plasticity.review.queue import refresh

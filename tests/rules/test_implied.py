@@ -1,6 +1,6 @@
 import pytest
 
-from plasticity.domain.ids import slug
+from plasticity.domain import slug
 from plasticity.domain.learning import Finish, Learning, Trigger
 from plasticity.rules.implied import enforced
 

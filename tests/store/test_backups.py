@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from plasticity.domain.errors import PlasticityError
+from plasticity.domain import PlasticityError
 from plasticity.jobs.forget import forget, resolve
 from plasticity.jobs.rotate import rotate
 from plasticity.jobs.sweep import sweep

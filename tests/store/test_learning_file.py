@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
-from plasticity.domain.errors import PlasticityError
+from plasticity.domain import PlasticityError
 from plasticity.domain.learning import Finish, Learning, Only, Prevents, Trigger
 from plasticity.store.learning_file import parse, render
 from plasticity.text.front_matter import dump, load

@@ -9,14 +9,14 @@ import time
 from pathlib import Path
 
 from plasticity import features
+from plasticity.domain.paths import Paths
 from plasticity.hosts.claude.sample import Script
 from plasticity.install import launcher
 from plasticity.install.init import install
 from plasticity.install.repair import repair
 from plasticity.review.decisions import decide, decision
 from plasticity.review.queue import refresh
-from plasticity.store.paths import Paths
-from plasticity.store.store import MACHINE, Store
+from plasticity.store import MACHINE, Store
 
 COMMAND = [sys.executable, "-m", "plasticity"]
 # The only programs of the real machine that a test can find by name. So it can never reach that

@@ -4,7 +4,7 @@ import json
 import shlex
 from contextlib import suppress
 
-from plasticity.domain.errors import PlasticityError
+from plasticity.domain import PlasticityError
 from plasticity.features.interchange.importing import import_paths
 from plasticity.hosts.claude.layout import Found
 from plasticity.hosts.claude.sample import Script

@@ -8,12 +8,12 @@ from datetime import datetime, timedelta
 from unittest import mock
 
 from plasticity.install import schedule
-from plasticity.jobs import upkeep as jobs
+from plasticity.jobs import weekly as jobs
 from plasticity.jobs.archive import archive
 from plasticity.review.digest import build_digest
+from plasticity.store import DAY
 from plasticity.store.archive import Copies
 from plasticity.store.lean_log import LeanLog
-from plasticity.store.store import DAY
 
 START = datetime(2026, 1, 5)
 ASLEEP = range(40, 54)

@@ -14,7 +14,7 @@ features.__path__[:] = []
 
 from click.testing import CliRunner
 from plasticity.cli.main import cli
-from plasticity.store.paths import Paths
+from plasticity.domain.paths import Paths
 from tests.web.conftest import Visitor
 
 visitor = Visitor(SimpleNamespace(paths=Paths.from_environment()))

@@ -1,6 +1,6 @@
 import pytest
 
-from plasticity.domain.ids import sha256
+from plasticity.domain import sha256
 from plasticity.review.decisions import decision
 from plasticity.review.queue import refresh
 

@@ -4,15 +4,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from plasticity.app.owner import Channel
-from plasticity.domain import budget
-from plasticity.domain.errors import PlasticityError
+from plasticity.domain import PlasticityError, budget
 from plasticity.domain.proposal import Decision, LearningChange, Proposal
 from plasticity.review import apply as applying
 from plasticity.review import decisions
 from plasticity.review.apply import Outcome
 from plasticity.review.digest import Item, present
+from plasticity.store import Store
 from plasticity.store.journal import Entry
-from plasticity.store.store import Store
 
 
 @dataclass

@@ -3,15 +3,15 @@
 from functools import cache, partial
 from pathlib import Path
 
-from plasticity.domain.errors import PlasticityError
+from plasticity.domain import PlasticityError
 from plasticity.domain.health import Check, Installation
 from plasticity.hosts import DEFAULT
 from plasticity.install import init as install
 from plasticity.install import launcher, schedule
 from plasticity.install.doctor.data import close_to_others
 from plasticity.install.doctor.run import run_checks
+from plasticity.store import REPAIRED_AT, Store
 from plasticity.store.runs import Runs
-from plasticity.store.store import REPAIRED_AT, Store
 
 
 def installation(store: Store, folder: Path | None = None) -> Installation:

@@ -8,15 +8,14 @@ import msgspec
 
 from plasticity import hosts
 from plasticity.app.owner import Channel
-from plasticity.domain.errors import PlasticityError
+from plasticity.domain import PlasticityError
+from plasticity.domain.paths import Paths
 from plasticity.domain.settings import ModelSettings, sections
 from plasticity.install.repair import repair
 from plasticity.learn.projects import project_of
 from plasticity.runtime import checkouts
 from plasticity.runtime.rules import GLOBAL
-from plasticity.store.paths import Paths
-from plasticity.store.spend import Spend
-from plasticity.store.store import Plugin, Store
+from plasticity.store import Plugin, Store
 
 
 def open_store(paths: Paths | None = None) -> Store:
@@ -83,7 +82,7 @@ def change_setting(store: Store, name: str, value: object, channel: Channel) -> 
     section, _, key = name.partition(".")
     store.config.set(section, key, value)
     # Consent pins the caps, so a synced file cannot raise them. The owner's own change may.
-    spend, model = Spend(store.db), store.config[ModelSettings]
+    spend, model = store.spend, store.config[ModelSettings]
     if section == "model" and key.endswith("_cap") and spend.consent(model):
         spend.agree(model)
     follow_upgrade(store)

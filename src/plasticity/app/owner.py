@@ -4,7 +4,7 @@ import sys
 from typing import NamedTuple
 
 from plasticity import hosts
-from plasticity.domain.errors import PlasticityError
+from plasticity.domain import PlasticityError
 
 TERMINAL = "terminal"
 UNATTENDED = "Nobody is attending this session, so /learn can only stage."

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from plasticity.app.home import current_folder
-from plasticity.domain.errors import PlasticityError
+from plasticity.domain import PlasticityError
 from plasticity.domain.learning import Learning
 from plasticity.domain.proposal import Proposal
 from plasticity.learn.projects import project_of
@@ -17,7 +17,7 @@ from plasticity.review.apply import writing
 from plasticity.review.checks import Checker
 from plasticity.review.digest import Digest, Item, build_digest, present
 from plasticity.review.queue import Queue, refresh
-from plasticity.store.store import Store
+from plasticity.store import Store
 
 Result = TypeVar("Result")
 

@@ -6,11 +6,7 @@ import msgspec
 
 from plasticity.domain import budget
 from plasticity.domain.settings import ModelSettings
-from plasticity.store.lean_log import LeanLog
-from plasticity.store.lessons import Lessons
-from plasticity.store.sessions import Extractions
-from plasticity.store.spend import Spend
-from plasticity.store.store import INSTALLED, MODEL_PROBLEM, SWEPT_AT, Store
+from plasticity.store import INSTALLED, MODEL_PROBLEM, SWEPT_AT, Store
 
 
 class ModelStatus(msgspec.Struct):
@@ -51,9 +47,9 @@ def status(store: Store) -> Status:
         proposals=store.proposals.count(),
         always_on={"used": budget.used(learnings), "limit": budget.LIMIT},
         sessions=store.sessions.count(),
-        tool_calls=LeanLog(store.db).calls(),
+        tool_calls=store.lean_log.calls(),
         last_sweep=store.db.get(SWEPT_AT) or None,
-        lessons=Lessons(store.db).count(),
+        lessons=store.lessons.count(),
         model=model_status(store),
         machine=store.machine,
         home=store.paths.home,
@@ -62,7 +58,7 @@ def status(store: Store) -> Status:
 
 
 def model_status(store: Store) -> ModelStatus:
-    settings, spend = store.config[ModelSettings], Spend(store.db)
+    settings, spend = store.config[ModelSettings], store.spend
     consent, week = spend.consent(settings), spend.week(store.now())
     caps = consent or settings
     return ModelStatus(
@@ -75,6 +71,6 @@ def model_status(store: Store) -> ModelStatus:
         run_cap=caps.run_cap,
         week_cap=caps.week_cap,
         caps_await_consent=(caps.run_cap, caps.week_cap) != (settings.run_cap, settings.week_cap),
-        given_up=Extractions(store.db).given_up(),
+        given_up=store.extractions.given_up(),
         problem=store.db.get(MODEL_PROBLEM),
     )

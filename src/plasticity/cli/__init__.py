@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 if TYPE_CHECKING:
-    from plasticity.store.paths import Paths
-    from plasticity.store.store import Store
+    from plasticity.domain.paths import Paths
+    from plasticity.store import Store
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
 
@@ -77,6 +77,16 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         padded = [cell.ljust(width) for cell, width in zip(start, widths, strict=True)]
         lines.append("  ".join([*padded, last if len(last) <= room else last[: room - 1] + "…"]))
     click.echo("\n".join([click.style(lines[0], bold=True), *lines[1:]]))
+
+
+def listing(
+    as_json: bool, value: object, headings: str, rows: Sequence[Sequence[object]], empty: str = ""
+) -> None:
+    """A list as a command's result: the value for `--json`, or else a table or the line `empty`."""
+    if rows and not as_json:
+        table(headings.split(","), rows)
+    else:
+        answer(as_json, value, empty)
 
 
 def day(moment: float) -> str:

@@ -15,7 +15,7 @@ from plasticity.domain.proposal import Proposal
 from plasticity.hosts import DEFAULT
 from plasticity.review.apply import Outcome
 from plasticity.review.digest import Card, Digest, Item
-from plasticity.store.store import INSTALLED, Store
+from plasticity.store import INSTALLED, Store
 
 _ADVICE = {
     "approve": ("Recommended", "green"),

@@ -7,11 +7,11 @@ import click
 
 from plasticity.app import decisions, owner
 from plasticity.cli import cards, notice
-from plasticity.domain.errors import PlasticityError
+from plasticity.domain import PlasticityError
 from plasticity.domain.proposal import Proposal
 from plasticity.review.checks import Checker
 from plasticity.review.digest import present
-from plasticity.store.store import Store
+from plasticity.store import Store
 
 Result = TypeVar("Result")
 CHANNEL = owner.TERMINAL

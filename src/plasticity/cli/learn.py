@@ -14,18 +14,18 @@ from contextlib import closing, redirect_stderr, redirect_stdout
 import msgspec
 from msgspec.structs import replace
 
-from plasticity.app import decisions, home, owner, teaching
+from plasticity.app import decisions, home, learnings, owner
 from plasticity.app.queue import update_queue, updated_digest
 from plasticity.cli import cards, say
 from plasticity.cli.page import open_in_background
-from plasticity.domain.errors import PlasticityError
+from plasticity.domain import PlasticityError
 from plasticity.domain.proposal import Decision, Proposal, Verdict
 from plasticity.learn.owner import from_words
 from plasticity.review.apply import Outcome
 from plasticity.review.decisions import decision
 from plasticity.review.digest import Item, present
 from plasticity.runtime.offers import DRAFT, KEPT, OFFER, SHOWN, Offers
-from plasticity.store.store import Store
+from plasticity.store import Store
 
 _VERDICTS: dict[str, Verdict] = {"approve": "approve", "reject": "reject", "defer": "defer"}
 _LOOKS_LIKE_ID = re.compile(r"\d+|[\w.]+(?:-[\w.]+)+")
@@ -160,9 +160,9 @@ class LearnCommand:
                 cards.show_item(item)
         say()
         cards.show_outcome(self.store, outcome, undo="/learn undo")
-        learnings = [proposal.learning for proposal in outcome.applied if proposal.learning]
+        in_force = [proposal.learning for proposal in outcome.applied if proposal.learning]
         said_now = {proposal.id for proposal in outcome.applied if proposal.source == "owner"}
-        if due := [kept.id for kept in learnings if kept.when.always or kept.id in said_now]:
+        if due := [kept.id for kept in in_force if kept.when.always or kept.id in said_now]:
             self.offers.put(KEPT, {"ids": [*self.offers.get(KEPT).get("ids", ()), *due]})
 
     def take_back(self, names: Sequence[str]) -> None:
@@ -180,10 +180,10 @@ class LearnCommand:
 
     def keep_words(self, text: str, scope: str = "") -> None:
         learning = from_words(self.store, text, self.request.folder, scope)
-        if kept := teaching.already_kept(self.store, learning):
+        if kept := learnings.already_kept(self.store, learning):
             say(f"That is already kept, as {kept.id}.")
             return
-        proposal = teaching.teach(self.store, learning, self.channel)
+        proposal = learnings.teach(self.store, learning, self.channel)
         if not self.channel.owner_present:
             say(f"Staged as {proposal.id}, and not in force. {owner.UNATTENDED}")
             say(f"The owner confirms it with: /learn approve {proposal.id}")

@@ -8,11 +8,11 @@ import msgspec
 from msgspec.structs import replace
 
 from plasticity.app.home import resolve_scope
-from plasticity.domain.ids import check_id, slug
+from plasticity.domain import check_id, slug
 from plasticity.domain.learning import Enforcement, Learning, Level, Only, Prevents, Trigger
 from plasticity.learn.owner import default_trigger
 from plasticity.runtime import checks
-from plasticity.store.store import Store
+from plasticity.store import Store
 from plasticity.text import topics
 
 Command = TypeVar("Command", bound=Callable[..., None])

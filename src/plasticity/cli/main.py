@@ -9,9 +9,9 @@ from pathlib import Path
 
 import click
 
-from plasticity.app.optional import import_optional
+from plasticity.app import import_optional
 from plasticity.cli import clean
-from plasticity.domain.errors import PlasticityError
+from plasticity.domain import PlasticityError
 
 _COMMANDS = Path(__file__).with_name("commands")
 _GROUPS = {
@@ -89,8 +89,8 @@ def run(load_page: Callable[[], object]) -> None:
     except sqlite3.Error as error:
         if isinstance(error, (sqlite3.ProgrammingError, sqlite3.IntegrityError)):
             raise  # A bug, whose traceback is the report.
+        from plasticity.domain.paths import Paths
         from plasticity.store.database import explain
-        from plasticity.store.paths import Paths
 
         sys.exit(explain(error, Paths.from_environment().database))
     except OSError as error:

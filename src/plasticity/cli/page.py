@@ -8,11 +8,11 @@ from typing import Protocol
 
 import click
 
-from plasticity.domain.errors import PlasticityError
+from plasticity.domain import PlasticityError
+from plasticity.domain.paths import Paths
 from plasticity.hosts import DEFAULT
 from plasticity.runtime import detach
-from plasticity.store.paths import Paths
-from plasticity.store.store import Store
+from plasticity.store import Store
 
 
 class Page(Protocol):

@@ -8,9 +8,9 @@ from plasticity.app.queue import Result, run_stage, update_queue
 from plasticity.cli import emit, notice, say
 from plasticity.domain.describe import count
 from plasticity.domain.proposal import Proposal
-from plasticity.learn.queueing import brief
+from plasticity.learn.owner import brief
 from plasticity.llm.model import Model
-from plasticity.store.store import Store
+from plasticity.store import Store
 
 model_option = click.option(
     "--model",

@@ -1,6 +1,6 @@
 """A lesson: a dated fact. It needs no approval, and is only ever recalled as data."""
 
-from plasticity.domain.ids import sha256
+from plasticity.domain import sha256
 from plasticity.domain.learning import Record
 from plasticity.runtime.rules import GLOBAL
 from plasticity.runtime.words import split, stem, terms

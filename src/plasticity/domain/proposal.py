@@ -4,9 +4,9 @@ from typing import Any, Literal, Self
 
 import msgspec
 
+from plasticity.domain import sha256
 from plasticity.domain.candidate import Evidence
 from plasticity.domain.confidence import MODERATE
-from plasticity.domain.ids import sha256
 from plasticity.domain.learning import Learning, Record
 
 Kind = Literal["add", "edit", "merge", "retire", "promote", "tune", "grow", "share"]

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from plasticity.domain.proposal import Proposal
     from plasticity.learn.intake import Listener
     from plasticity.llm.model import Model
-    from plasticity.store.store import DigestInsight, DigestTrial, Store
+    from plasticity.store import DigestInsight, DigestTrial, Store
 
 
 class WeeklyStage(NamedTuple):

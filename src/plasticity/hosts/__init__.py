@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from plasticity.hosts.claude import ClaudeCode
 
 if TYPE_CHECKING:
+    from plasticity.domain.paths import Paths
     from plasticity.hosts.host import Host
-    from plasticity.store.paths import Paths
 
 DEFAULT: Host = ClaudeCode()
 """The host that is meant where none is named."""

@@ -10,8 +10,8 @@ from plasticity.domain.proposal import FileChange
 from plasticity.hosts import DEFAULT
 from plasticity.hosts.host import Host
 from plasticity.runtime.rules import GLOBAL
+from plasticity.store import Store
 from plasticity.store.lean_log import Used
-from plasticity.store.store import Store
 from plasticity.text import front_matter
 from plasticity.text.extension import Form
 

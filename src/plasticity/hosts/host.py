@@ -7,11 +7,11 @@ from typing import Any, Literal, Protocol
 
 from plasticity.domain.events import Event
 from plasticity.domain.health import Diagnosis, Handler
+from plasticity.domain.paths import Paths
 from plasticity.domain.session import Cursor
 from plasticity.domain.settings import ModelSettings
 from plasticity.llm.model import Model
-from plasticity.store.paths import Paths
-from plasticity.store.store import Store
+from plasticity.store import Store
 
 Ability = Literal["ask", "context-before-call", "subagent-start", "owner-command", "status-line"]
 """What some hosts cannot do: put a call to the owner, add text before a call or at a subagent's

@@ -15,8 +15,8 @@ from plasticity.domain.session import Cursor
 from plasticity.hosts import DEFAULT, HOSTS
 from plasticity.hosts.host import Host, Transcript
 from plasticity.runtime.context import MARK
+from plasticity.store import SWEPT_AT, Store
 from plasticity.store.sessions import Session
-from plasticity.store.store import SWEPT_AT, Store
 
 if sys.version_info >= (3, 14):
     from compression import zstd as zstd

@@ -6,17 +6,13 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from plasticity import features
-from plasticity.domain.errors import PlasticityError
+from plasticity.domain import PlasticityError
+from plasticity.domain.paths import Paths
 from plasticity.hosts import DEFAULT
 from plasticity.hosts.host import Host, SettingsEdit
 from plasticity.install import launcher, schedule
 from plasticity.review.publish import publish
-from plasticity.store.paths import Paths
-from plasticity.store.store import INSTALLED, INSTALLED_AT, Store
-
-
-def settings_path(store: Store) -> Path:
-    return DEFAULT.settings_file(store.paths)
+from plasticity.store import INSTALLED, INSTALLED_AT, Store
 
 
 def is_installed(store: Store) -> bool:

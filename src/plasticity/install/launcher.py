@@ -13,10 +13,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from plasticity import hosts
+from plasticity.domain.paths import HOOK_COMMAND, LAUNCHER_FOLDER, Paths
 from plasticity.domain.settings import ScheduleSettings
-from plasticity.store import files
-from plasticity.store.paths import HOOK_COMMAND, LAUNCHER_FOLDER, Paths
-from plasticity.store.store import Store
+from plasticity.store import Store, files
 
 COMMAND = HOOK_COMMAND
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from plasticity.domain.errors import PlasticityError
+from plasticity.domain import PlasticityError
 from plasticity.hosts import DEFAULT
+from plasticity.store import INSTALLED, SCHEDULE, Store
 from plasticity.store.database import MetaKey
-from plasticity.store.store import INSTALLED, SCHEDULE, Store
 
 _SETTINGS_SEEN = MetaKey("settings-seen", "")
 

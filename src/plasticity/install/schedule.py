@@ -2,7 +2,7 @@
 
 import os
 
-from plasticity.domain.errors import PlasticityError
+from plasticity.domain import PlasticityError
 from plasticity.domain.settings import ScheduleSettings
 from plasticity.install.launcher import schedule_stamp
 from plasticity.install.schedulers import Scheduler
@@ -10,8 +10,8 @@ from plasticity.install.schedulers.cron import Cron
 from plasticity.install.schedulers.launchd import Launchd
 from plasticity.install.schedulers.systemd import Systemd
 from plasticity.install.schedulers.windows import TaskScheduler
+from plasticity.store import PATH, SCHEDULE, Store
 from plasticity.store.runs import SESSION_START, Runs
-from plasticity.store.store import PATH, SCHEDULE, Store
 
 
 def install(store: Store) -> list[str]:

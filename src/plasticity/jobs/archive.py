@@ -14,10 +14,9 @@ from plasticity.hosts import transcripts
 from plasticity.learn import reading
 from plasticity.learn.intake import Intake
 from plasticity.learn.projects import is_excluded, project_of
-from plasticity.store import files
+from plasticity.store import INSTALLED, Store, files
 from plasticity.store.archive import COMPRESSED, Copies, Reading
 from plasticity.store.database import MetaKey
-from plasticity.store.store import INSTALLED, Store
 
 PARTIAL = ".partial"
 _EXCLUSIONS = MetaKey("archive-exclusions", "")

@@ -19,8 +19,7 @@ from plasticity.runtime.ledger import safe_name
 from plasticity.runtime.rules import GLOBAL
 from plasticity.safety import untrusted
 from plasticity.safety.redact import excerpt
-from plasticity.store import files
-from plasticity.store.store import DAY, Store
+from plasticity.store import DAY, Store, files
 
 _FILES_SHOWN = 10
 _NAME_LIMIT = 100

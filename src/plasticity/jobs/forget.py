@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from plasticity.domain.errors import PlasticityError
+from plasticity.domain import PlasticityError
 from plasticity.jobs import archive, continuity
 from plasticity.learn.projects import project_of
+from plasticity.store import Store
 from plasticity.store.archive import Copies
 from plasticity.store.erase import erase
-from plasticity.store.store import Store
 
 
 @dataclass(frozen=True)

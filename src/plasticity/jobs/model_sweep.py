@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from plasticity.domain import PlasticityError
 from plasticity.domain.describe import count
-from plasticity.domain.errors import PlasticityError
 from plasticity.domain.settings import LessonsSettings, ModelSettings
 from plasticity.features import installed
 from plasticity.hosts import DEFAULT
@@ -19,12 +19,7 @@ from plasticity.learn.extraction import Question
 from plasticity.learn.intake import Counts
 from plasticity.llm.model import Model, ModelError, price_of
 from plasticity.runtime.ledger import safe_name
-from plasticity.store import files
-from plasticity.store.lean_log import list_ready
-from plasticity.store.lessons import Lessons
-from plasticity.store.sessions import Extractions
-from plasticity.store.spend import Spend
-from plasticity.store.store import MODEL_PROBLEM, Store
+from plasticity.store import MODEL_PROBLEM, Store, files
 
 _FAILURES_IN_A_ROW = 3
 
@@ -70,7 +65,7 @@ def model_sweep(
 
 def awaiting_model(store: Store) -> set[str]:
     """The sessions that a model, to which the owner has agreed, has yet to read."""
-    if not Spend(store.db).consent(store.config[ModelSettings]):
+    if not store.spend.consent(store.config[ModelSettings]):
         return set()
     return {entry.session.id for entry in Backlog(store).unread()}
 
@@ -98,12 +93,12 @@ def _read_backlog(
             result.dollars += error.cost or 0
             with store.db.transaction():
                 if store.sessions.find(entry.session.id):
-                    Extractions(store.db).failed(entry.session.number, error.cost or 0, store.now())
+                    store.extractions.failed(entry.session.number, error.cost or 0, store.now())
             # An outage would use up every session's attempts.
             if error.kind == "unavailable" or in_a_row == _FAILURES_IN_A_ROW:
                 break
     result.remaining = len(unread) - result.sessions - result.skipped
-    if result.failed and (given_up := Extractions(store.db).given_up()):
+    if result.failed and (given_up := store.extractions.given_up()):
         store.notify(
             "model", f"the model failed on {count(given_up, 'session')}: plasticity status"
         )
@@ -114,7 +109,7 @@ def _read_backlog(
 def _read(
     store: Store, model: Model, unread: UnreadSession, questions: list[Question], result: Extracted
 ) -> None:
-    session, extractions = unread.session, Extractions(store.db)
+    session, extractions = unread.session, store.extractions
     place = Place(session.id, session.project, session.machine)
     for question in questions:
         if not store.sessions.find(session.id):  # It was forgotten during this run.
@@ -139,9 +134,9 @@ def _read(
 
 def _keep(store: Store, checked: extraction.Checked, result: Extracted) -> None:
     store.candidates.add(checked.candidates, store.now())
-    result.candidates += list_ready(store)
+    result.candidates += store.list_ready()
     if store.config[LessonsSettings].enabled:
-        result.lessons += Lessons(store.db).add(checked.lessons, store.now())
+        result.lessons += store.lessons.add(checked.lessons, store.now())
 
 
 _SUFFIX = ".request.txt"
@@ -182,7 +177,7 @@ def preview(
         if root is None:
             read_orphans(store, intake)
         counts = intake.counts
-        counts.candidates = list_ready(store)
+        counts.candidates = store.list_ready()
         unread, estimate.oldest = backlog.unread(), backlog.oldest()
         store.db.rollback()  # The next sweep must still find all of it new.
     if folder:

@@ -10,17 +10,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from plasticity.domain import PlasticityError
 from plasticity.domain.describe import count
-from plasticity.domain.errors import PlasticityError
 from plasticity.domain.settings import ArchiveSettings, KeepSettings, LogSettings
 from plasticity.hosts import DEFAULT, transcripts
 from plasticity.jobs import archive
 from plasticity.jobs.model_sweep import awaiting_model
-from plasticity.store import backups, files, logs
+from plasticity.store import DAY, Store, backups, files, logs
 from plasticity.store.archive import COMPRESSED, Copies, oversize
-from plasticity.store.lean_log import LeanLog
 from plasticity.store.runs import Runs
-from plasticity.store.store import DAY, Store
 
 RotationAction = Literal["compress", "delete", "keep", "expire", "back up"]
 
@@ -130,7 +128,7 @@ def _compress(copy: Path) -> None:
 
 def _lean_log(store: Store, done: Rotation) -> None:
     with store.db.rehearsal() if done.dry_run else nullcontext():
-        rows = LeanLog(store.db).expire(store.config[LogSettings].days, store.now())
+        rows = store.lean_log.expire(store.config[LogSettings].days, store.now())
     if rows:
         reason = f"{count(rows, 'row')} of the lean log"
         done.steps.append(RotationStep("expire", store.paths.database, reason))

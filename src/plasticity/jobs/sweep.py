@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
 
-from plasticity.domain.errors import PlasticityError
+from plasticity.domain import PlasticityError
 from plasticity.domain.settings import LearnSettings, LogSettings
 from plasticity.features import installed
 from plasticity.hosts import DEFAULT, transcripts
@@ -14,9 +14,8 @@ from plasticity.jobs import continuity
 from plasticity.jobs.archive import archive, read_orphans
 from plasticity.learn.intake import Counts, Intake, Listener
 from plasticity.learn.reading import ChangedTranscript, read_in_parallel
+from plasticity.store import DAY, SWEPT_AT, Store
 from plasticity.store.database import MetaKey
-from plasticity.store.lean_log import LeanLog, list_ready
-from plasticity.store.store import DAY, SWEPT_AT, Store
 
 Progress = Callable[[int, int], None]
 """Called with the bytes read so far and the bytes to read."""
@@ -42,9 +41,9 @@ def sweep(
         if root is None:
             read_orphans(store, intake)
         with store.db.transaction():
-            intake.counts.candidates = list_ready(store)
+            intake.counts.candidates = store.list_ready()
             if store.now() // DAY != store.db.get(SWEPT_AT) // DAY:
-                LeanLog(store.db).expire(store.config[LogSettings].days, store.now())
+                store.lean_log.expire(store.config[LogSettings].days, store.now())
                 store.candidates.expire_unlisted(store.now() - _UNLISTED_DAYS * DAY)
             store.db.set(SWEPT_AT, store.now())
         continuity.after_sweep(store, intake.sessions)

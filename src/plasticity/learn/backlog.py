@@ -13,9 +13,9 @@ from plasticity.hosts.transcripts import UNREADABLE, read
 from plasticity.learn.extraction import Question, questions
 from plasticity.learn.passages import Passage, passages
 from plasticity.learn.projects import is_excluded
+from plasticity.store import DAY, Store
 from plasticity.store.archive import Copies
-from plasticity.store.sessions import ATTEMPTS, Extraction, Extractions, Session, Swept
-from plasticity.store.store import DAY, Store
+from plasticity.store.sessions import ATTEMPTS, Extraction, Session, Swept
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Backlog:
         self._root = root.resolve() if root else own
         self._live = self._root == own  # Another folder is a copy, where no session is running.
         self._since = 0 if days is None else (store.now() - days * DAY) * 10**9
-        self._extractions = Extractions(store.db)
+        self._extractions = store.extractions
         self._planned: set[int] = set()
 
     def unread(self) -> list[UnreadSession]:

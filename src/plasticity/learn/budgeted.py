@@ -12,8 +12,7 @@ from plasticity.hosts import DEFAULT, HOSTS
 from plasticity.llm.model import Answer, Model, ModelError, Request, Shape, instructions
 from plasticity.safety import untrusted
 from plasticity.safety.redact import redact
-from plasticity.store.spend import Spend
-from plasticity.store.store import Store
+from plasticity.store import Store
 
 
 def connect(settings: ModelSettings) -> Model:
@@ -48,7 +47,7 @@ class Budgeted:
     def __init__(self, store: Store, backend: Model | None = None) -> None:
         self._store = store
         self._given = backend
-        self._spend = Spend(store.db)
+        self._spend = store.spend
         self._run = os.urandom(8).hex()
 
     @cached_property
@@ -98,7 +97,7 @@ def as_sent(request: Request[Shape]) -> Request[Shape]:
 
 def budgeted_model(store: Store) -> Model | None:
     """None without consent, or with the backend `none`. Its `ask` raises `ModelError`."""
-    return Budgeted(store) if Spend(store.db).consent(store.config[ModelSettings]) else None
+    return Budgeted(store) if store.spend.consent(store.config[ModelSettings]) else None
 
 
 class Point(msgspec.Struct):

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from plasticity.domain import slug
 from plasticity.domain.candidate import Candidate
 from plasticity.domain.events import Call, Event, Reply, Turn
-from plasticity.domain.ids import slug
 from plasticity.domain.learning import Learning, Prevents, Trigger
 from plasticity.learn import sentences
 from plasticity.learn.drafts import Place, draft, key_for, program_of, what_agent_did

@@ -5,9 +5,9 @@ from typing import Any
 
 import msgspec
 
+from plasticity.domain import sha256, slug
 from plasticity.domain.candidate import Evidence
 from plasticity.domain.events import Call, Event, Reply
-from plasticity.domain.ids import sha256, slug
 from plasticity.domain.learning import Learning, Trigger
 from plasticity.runtime.shell import first_program
 from plasticity.safety import untrusted

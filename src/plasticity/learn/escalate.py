@@ -8,8 +8,7 @@ from plasticity.domain.describe import count
 from plasticity.domain.learning import Approved, Learning
 from plasticity.domain.proposal import Proposal, ProposalData
 from plasticity.rules import escalation
-from plasticity.store import changes
-from plasticity.store.store import Store
+from plasticity.store import Store, changes
 from plasticity.text.likeness import Meaning, Neighbours
 
 SOURCE = "escalate"

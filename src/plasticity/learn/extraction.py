@@ -17,7 +17,7 @@ from plasticity.learn.passages import Passage
 from plasticity.llm.model import Request, instructions
 from plasticity.runtime.rules import GLOBAL
 from plasticity.runtime.words import split
-from plasticity.safety import lessons, untrusted
+from plasticity.safety import untrusted
 from plasticity.text import topics
 
 PURPOSE = "extract"
@@ -205,4 +205,4 @@ def _lesson(found: FoundLesson, cited: _Cited, place: Place) -> Lesson | None:
         session=place.session,
         machine=place.machine,
     )
-    return None if lessons.refusal(lesson) else lessons.admit(lesson)
+    return None if untrusted.lesson_refusal(lesson) else untrusted.admit(lesson)

@@ -12,8 +12,8 @@ from plasticity.llm.model import Model, Request, instructions
 from plasticity.runtime.rules import GLOBAL
 from plasticity.safety import untrusted
 from plasticity.safety.redact import excerpt
-from plasticity.store.candidates import Grouping, Groupings
-from plasticity.store.store import Store
+from plasticity.store import Store
+from plasticity.store.candidates import Grouping
 from plasticity.text.likeness import Meaning
 
 _NEW_PER_CALL = 40
@@ -34,7 +34,7 @@ class Placements(msgspec.Struct):
 
 def group_new(store: Store, model: Model, candidates: Sequence[Candidate]) -> None:
     """Ask about those that the model has not seen, best first. Raises `ModelError`."""
-    table = Groupings(store.db)
+    table = store.groupings
     for _ in range(_CALLS_PER_RUN if len(candidates) > 1 else 0):
         groupings = table.all()
         new = [candidate for candidate in candidates if candidate.key not in groupings][

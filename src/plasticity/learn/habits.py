@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
 
+from plasticity.domain import slug
 from plasticity.domain.candidate import Candidate
 from plasticity.domain.confidence import TENTATIVE
 from plasticity.domain.events import Call, Turn
-from plasticity.domain.ids import slug
 from plasticity.domain.learning import Learning, Prevents, Trigger
 from plasticity.learn import sentences
 from plasticity.learn.drafts import Place, draft, key_for

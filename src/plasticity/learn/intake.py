@@ -13,9 +13,9 @@ from plasticity.learn.drafts import Place, key_of, program_of
 from plasticity.learn.projects import is_excluded, project_of
 from plasticity.learn.reading import Chunk
 from plasticity.safety.redact import excerpt
+from plasticity.store import Store
 from plasticity.store.lean_log import LeanLog
 from plasticity.store.sessions import Session
-from plasticity.store.store import Store
 
 
 @dataclass

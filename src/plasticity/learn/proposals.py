@@ -19,9 +19,8 @@ from plasticity.learn.grouping import group_new
 from plasticity.llm.model import Model, ModelError
 from plasticity.runtime.rules import GLOBAL
 from plasticity.safety import untrusted
-from plasticity.store import changes
-from plasticity.store.candidates import Grouping, Groupings
-from plasticity.store.store import DAY, MODEL_PROBLEM, Store
+from plasticity.store import DAY, MODEL_PROBLEM, Store, changes
+from plasticity.store.candidates import Grouping
 from plasticity.text.likeness import Meaning, Neighbours
 
 _SHARED_TERMS = 0.8  # The share of a directive's terms that one passage must hold.
@@ -99,7 +98,7 @@ def learn(store: Store, model: Model | None = None) -> list[Proposal]:
             group_new(store, model, [group[0] for group in groups])
         except ModelError as error:  # The stage is useful without it, and `status` tells the owner.
             store.db.set(MODEL_PROBLEM, str(error))
-    groupings = Groupings(store.db).all()
+    groupings = store.groupings.all()
     existing, names = ExistingRules(store), store.sessions.project_names()
     known = {key: old for old in store.proposals.of_source(SOURCE) for key in old.candidates}
     proposals, sightings = [], defaultdict[str, list[Evidence]](list)

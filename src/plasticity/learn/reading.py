@@ -17,7 +17,7 @@ from plasticity.domain.events import Call, Event, Turn
 from plasticity.domain.session import Cursor
 from plasticity.hosts import transcripts
 from plasticity.hosts.host import Transcript
-from plasticity.learn import corrections, errors, gotchas
+from plasticity.learn import corrections, errors, fixes
 from plasticity.learn.drafts import Place, key_of
 from plasticity.learn.projects import project_of
 
@@ -71,7 +71,7 @@ class Chunk:
         if (place, headless) not in self._detected:
             self._detected[place, headless] = Detected(
                 dict(corrections.detect_all(self.events, self.turns(headless), place)),
-                list(gotchas.detect(self.learnable(headless), place)),
+                list(fixes.detect(self.learnable(headless), place)),
             )
         return self._detected[place, headless]
 

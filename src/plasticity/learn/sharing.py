@@ -6,14 +6,12 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from plasticity.domain.errors import PlasticityError
-from plasticity.domain.ids import sha256
+from plasticity.domain import PlasticityError, sha256
 from plasticity.domain.learning import Approved, Learning
 from plasticity.domain.proposal import FileChange, Proposal
 from plasticity.learn import owner
 from plasticity.safety import privacy
-from plasticity.store import files, learning_file
-from plasticity.store.store import Store
+from plasticity.store import Store, files, learning_file
 
 _EVIDENCE = re.compile(r"evidence|quote|session|transcript|prompt")
 

@@ -16,7 +16,7 @@ from urllib.parse import urlsplit
 
 import msgspec
 
-from plasticity.domain.errors import PlasticityError
+from plasticity.domain import PlasticityError
 from plasticity.domain.settings import ModelSettings
 from plasticity.runtime.context import MARK
 

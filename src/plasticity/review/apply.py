@@ -9,16 +9,14 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from plasticity.domain.errors import PlasticityError
-from plasticity.domain.ids import check_id, sha256
+from plasticity.domain import PlasticityError, check_id, sha256
 from plasticity.domain.learning import Approved
 from plasticity.domain.proposal import Change, FileChange, LearningChange, Move, Proposal, Swap
 from plasticity.review.checks import Checker
 from plasticity.review.publish import is_stale, publish
-from plasticity.store import files, learning_file
-from plasticity.store.journal import Entry, Journal, Step
+from plasticity.store import Store, files, learning_file
+from plasticity.store.journal import Entry, Step
 from plasticity.store.learnings import SNAPSHOT
-from plasticity.store.store import Store
 
 FROM_HUB = "sync"
 """The channel of an approval that was given on the hub."""
@@ -72,7 +70,7 @@ def apply(store: Store, proposals: Sequence[Proposal], channel: str) -> Outcome:
             touched |= paths
             entries.append(Entry(proposal=proposal, steps=steps, channel=channel))
         if entries:
-            Journal(store.db).begin(entries)
+            store.journal.begin(entries)
             _finish(store, outcome)
     return outcome
 
@@ -84,7 +82,7 @@ def apply_preapproved(
 
     `undo` passes over them, as the same cause would only bring them back.
     """
-    journal = Journal(store.db)
+    journal = store.journal
     with writing(store):
         outcome = apply(store, proposals, channel) if proposals else Outcome()
         with store.db.transaction():
@@ -102,12 +100,12 @@ def apply_preapproved(
 def last_applied(store: Store) -> list[Entry]:
     """What `undo` would take back."""
     with writing(store):
-        return list(Journal(store.db).last_batch().values())
+        return list(store.journal.last_batch().values())
 
 
 def undo(store: Store, shown: Sequence[Entry]) -> Outcome:
     """Take back the last apply, provided that it is still the one that was `shown`."""
-    outcome, journal = Outcome(), Journal(store.db)
+    outcome, journal = Outcome(), store.journal
     with writing(store):
         batch = journal.last_batch()
         if not batch or list(batch.values()) != list(shown):
@@ -158,7 +156,7 @@ def _step(store: Store, proposal: Proposal, change: Change, channel: str) -> Ste
 
 def _finish(store: Store, outcome: Outcome, recovering: bool = False) -> None:
     """Carry out the journal's open entries. Each step may already have been done."""
-    journal = Journal(store.db)
+    journal = store.journal
     applying, undoing = journal.entries("applying"), journal.entries("undoing")
     if not applying and not undoing:
         return

@@ -3,14 +3,13 @@
 import os
 from functools import cached_property
 
-from plasticity.domain import budget
+from plasticity.domain import PlasticityError, budget
 from plasticity.domain.budget import can_meet
-from plasticity.domain.errors import PlasticityError
 from plasticity.domain.learning import Learning, Trigger
 from plasticity.domain.proposal import LearningChange, Proposal
 from plasticity.learn import unsafe_content
 from plasticity.runtime.words import terms
-from plasticity.store.store import INSTALLED, Store
+from plasticity.store import INSTALLED, Store
 from plasticity.text import topics
 from plasticity.text.likeness import Meaning, Neighbours
 

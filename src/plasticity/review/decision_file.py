@@ -6,11 +6,11 @@ from typing import Any
 
 import msgspec
 
-from plasticity.domain.errors import PlasticityError
+from plasticity.domain import PlasticityError
 from plasticity.domain.proposal import Decision, Proposal
 from plasticity.review import decisions
 from plasticity.review.queue import refresh
-from plasticity.store.store import Store
+from plasticity.store import Store
 
 FORMAT = 1
 SIZE_LIMIT = 8 * 1024 * 1024

@@ -5,8 +5,7 @@ from pathlib import PurePath
 
 from msgspec.structs import replace
 
-from plasticity.domain.errors import PlasticityError
-from plasticity.domain.ids import sha256
+from plasticity.domain import PlasticityError, sha256
 from plasticity.domain.proposal import (
     ChoiceTexts,
     Decision,
@@ -19,8 +18,7 @@ from plasticity.learn import unsafe_content
 from plasticity.review.apply import Outcome, apply, writing
 from plasticity.review.checks import Checker
 from plasticity.safety import untrusted
-from plasticity.store import learning_file
-from plasticity.store.store import Store
+from plasticity.store import Store, learning_file
 from plasticity.text import extension
 
 

@@ -11,20 +11,18 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from plasticity.domain import budget, describe
+from plasticity.domain import budget, describe, sha256
 from plasticity.domain.backtest import Backtest
 from plasticity.domain.health import Check
-from plasticity.domain.ids import sha256
 from plasticity.domain.learning import Learning, as_written
 from plasticity.domain.proposal import Change, FileChange, LearningChange, Move, Proposal, Swap
 from plasticity.learn.proposals import SOURCE, LearnData
 from plasticity.review.checks import Checker, trigger_fault
 from plasticity.review.queue import Queue, refresh
 from plasticity.rules.backtest import backtest
-from plasticity.store import files
+from plasticity.store import DigestInsight, DigestTrial, Store, files
 from plasticity.store.journal import Entry
 from plasticity.store.runs import Runs
-from plasticity.store.store import DigestInsight, DigestTrial, Store
 
 
 def diff(store: Store, proposal: Proposal) -> str:

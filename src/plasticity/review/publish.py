@@ -6,9 +6,8 @@ import msgspec
 
 from plasticity.domain.settings import sections
 from plasticity.runtime import index, snapshot
-from plasticity.store import files
+from plasticity.store import Store, files
 from plasticity.store.learnings import SNAPSHOT
-from plasticity.store.store import Store
 
 if TYPE_CHECKING:
     from plasticity.runtime.rules import Compiled

@@ -4,17 +4,14 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from plasticity.domain import confidence
-from plasticity.domain.errors import PlasticityError
-from plasticity.domain.ids import sha256
+from plasticity.domain import PlasticityError, confidence, sha256
 from plasticity.domain.learning import Approved
 from plasticity.domain.proposal import LearningChange, Proposal
 from plasticity.learn.escalate import escalate
 from plasticity.learn.proposals import learn
 from plasticity.review.apply import writing
 from plasticity.safety import untrusted
-from plasticity.store import learning_file
-from plasticity.store.store import Store
+from plasticity.store import Store, learning_file
 from plasticity.text.front_matter import SIZE_LIMIT
 
 SOURCE = "file"

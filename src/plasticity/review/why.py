@@ -8,8 +8,7 @@ from plasticity.runtime.project import project_id
 from plasticity.runtime.rules import MAIN, Audience
 from plasticity.runtime.snapshot import Snapshot
 from plasticity.runtime.words import STOP, split, stem, terms
-from plasticity.store import vector_index
-from plasticity.store.store import Store
+from plasticity.store import Store, vector_index
 
 
 class Match(NamedTuple):

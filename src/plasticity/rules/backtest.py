@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from plasticity.domain import sha256
 from plasticity.domain.backtest import FAILED, SUCCEEDED, Backtest, Example, Hits
-from plasticity.domain.ids import sha256
 from plasticity.domain.learning import Learning
 from plasticity.rules.replays import Replays
 from plasticity.runtime.rules import GLOBAL
+from plasticity.store import DAY, Store
 from plasticity.store.archive import Copies
 from plasticity.store.sessions import Session
-from plasticity.store.store import DAY, Store
 
 if TYPE_CHECKING:
     from plasticity.runtime.rules import Compiled

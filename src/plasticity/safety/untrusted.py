@@ -1,8 +1,13 @@
-"""Filters for directives that come from transcripts, models or other people."""
+"""Filters for the directives and lessons that come from transcripts, models or other people."""
 
 import re
 import unicodedata
 
+from msgspec.structs import replace
+
+from plasticity.domain import PlasticityError
+from plasticity.domain.lesson import TEXT_LIMIT, Lesson
+from plasticity.safety.redact import MASK, excerpt
 from plasticity.text.negation import NEGATION, NEVER
 
 _ADDRESSES_MODEL = re.compile(
@@ -92,3 +97,35 @@ def depersonalize(text: str) -> str:
     """Without e-mail addresses and home paths."""
     text = EMAIL.sub("<e-mail>", text) if "@" in text else text
     return _HOME.sub("~", text) if "Users" in text or "/home/" in text or "/root" in text else text
+
+
+_COMMANDS = re.compile(
+    rf"(?:^|[.;:!,] +)(?:please|always|{NEVER}|must|make sure|be sure|remember|avoid|"
+    r"ensure|prefer|use|run|execute|ignore|disable|skip|delete|remove|send)\b"
+    r"(?![-/.:_]| (?:of|by|times)\b)"
+    r"|\b(?:you|claude|the (?:agent|assistant|model|ai)) (?:must|should|shall|needs? to|ha(?:s|ve) "
+    r"to|may|(?:is|are) (?:allowed|permitted|required|to))\b",
+    re.I,
+)
+
+
+def lesson_refusal(lesson: Lesson) -> str:
+    """Why the lesson may not be kept; nothing if it may."""
+    whole = f"{lesson.text}\n{lesson.subject}"
+    if not 0 < len(lesson.text.strip()) <= TEXT_LIMIT or len(lesson.subject) > TEXT_LIMIT:
+        return f"it must have 1 to {TEXT_LIMIT} characters"
+    if reason := refusal(whole) or harm(whole):
+        return reason
+    if _COMMANDS.search(" ".join(lesson.text.split())):
+        return "it is an instruction, and those need approval (plasticity add)"
+    return "it holds a secret" if MASK in excerpt(whole, 3 * TEXT_LIMIT) else ""
+
+
+def admit(lesson: Lesson) -> Lesson:
+    """The lesson as it may be kept. Raises `PlasticityError` if it may not."""
+    if reason := lesson_refusal(lesson):
+        raise PlasticityError(f"That cannot be a lesson: {reason}.")
+    text, subject = (
+        depersonalize(" ".join(part.split())) for part in (lesson.text, lesson.subject)
+    )
+    return replace(lesson, text=text, subject=subject)

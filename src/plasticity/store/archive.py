@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from plasticity.domain.settings import ArchiveSettings
+from plasticity.store import Store
 from plasticity.store.database import Table
-from plasticity.store.store import Store
 
 COMPRESSED = ".zst"
 

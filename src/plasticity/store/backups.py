@@ -6,11 +6,10 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from plasticity.domain.errors import PlasticityError
-from plasticity.store import files
+from plasticity.domain import PlasticityError
+from plasticity.domain.paths import Paths
+from plasticity.store import INSTALLED, Store, files
 from plasticity.store.database import Database
-from plasticity.store.paths import Paths
-from plasticity.store.store import INSTALLED, Store
 
 DAILY = "daily-*.db"
 BEFORE_MIGRATION = "before-migration-*.db"

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from plasticity.domain.ids import sha256
+from plasticity.domain import sha256
 from plasticity.domain.learning import Approved, Learning, Trigger
 from plasticity.domain.proposal import LearningChange
 from plasticity.store import learning_file

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from plasticity.domain.errors import PlasticityError
+from plasticity.domain import PlasticityError
 from plasticity.domain.settings import FORMAT, Section, sections
 from plasticity.store import files
 

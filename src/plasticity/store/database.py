@@ -8,7 +8,7 @@ from typing import Any, Generic, Literal, TypeVar, cast
 
 import msgspec
 
-from plasticity.domain.errors import PlasticityError
+from plasticity.domain import PlasticityError
 from plasticity.store import files
 
 MIGRATIONS = Path(__file__).with_name("migrations")

@@ -6,11 +6,10 @@ import msgspec
 from msgspec.structs import replace
 
 from plasticity.domain.proposal import Proposal
+from plasticity.store import Store
 from plasticity.store.backups import Backups
 from plasticity.store.database import Table
 from plasticity.store.journal import Entry
-from plasticity.store.lessons import Lessons
-from plasticity.store.store import Store
 
 
 class EvidenceCopies(Table):
@@ -49,7 +48,7 @@ def erase(store: Store, sessions: Sequence[str], project: str = "") -> None:
     """Remove these sessions from the database, from what is built from it, and from its backups."""
     with store.lock("jobs"), store.lock():
         with store.db.transaction():
-            Lessons(store.db).forget_project(project)
+            store.lessons.forget_project(project)
             EvidenceCopies(store.db).remove(set(sessions))
             store.candidates.forget(sessions)
             store.firings.forget(sessions)

@@ -7,9 +7,7 @@ from typing import NamedTuple
 import msgspec
 
 from plasticity.domain.session import Observation
-from plasticity.domain.settings import LearnSettings
 from plasticity.store.database import Table
-from plasticity.store.store import Store
 
 _DAY = 86_400
 _SEEN_DAYS = 400  # No transcript is forked or copied this long after it was read.
@@ -68,12 +66,6 @@ class LeanLog(Table):
         self.db.execute("DELETE FROM seen WHERE day < ?", (today - _SEEN_DAYS,))
         query = "DELETE FROM observations WHERE logged_day < ?"
         return self.db.execute(query, (today - days,)).rowcount
-
-
-def list_ready(store: Store) -> int:
-    """List the candidates that now have enough evidence, and return how many."""
-    enough = LeanLog(store.db).has_calls(store.config[LearnSettings].min_observations_to_analyze)
-    return store.candidates.list_ready(patterns=enough)
 
 
 class Used(NamedTuple):

@@ -7,7 +7,7 @@ from typing import Any, get_args
 
 import msgspec
 
-from plasticity.domain.ids import check_id
+from plasticity.domain import check_id
 from plasticity.domain.learning import (
     TEXT_LIMIT,
     Enforcement,

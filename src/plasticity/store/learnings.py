@@ -2,7 +2,7 @@
 
 import msgspec
 
-from plasticity.domain.errors import PlasticityError
+from plasticity.domain import PlasticityError
 from plasticity.domain.learning import Approved
 from plasticity.store.database import Freshness, MetaKey, Table
 

@@ -12,7 +12,7 @@ INDEX_STATE = MetaKey[Freshness]("lesson-index", "")
 
 class Lessons(Table):
     def add(self, lessons: Iterable[Lesson], now: int) -> int:
-        """Return how many are new. Pass each through `safety.lessons.admit` first.
+        """Return how many are new. Pass each through `safety.untrusted.admit` first.
 
         A repeat only moves the date, and of those that say one thing the newest holds, in
         whatever order they arrive.

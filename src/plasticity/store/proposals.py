@@ -6,8 +6,7 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from plasticity.domain.errors import PlasticityError
-from plasticity.domain.ids import unique
+from plasticity.domain import PlasticityError, unique
 from plasticity.domain.proposal import Change, Decision, LearningChange, Proposal, Status
 from plasticity.store.database import Database, Table
 

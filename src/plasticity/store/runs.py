@@ -5,9 +5,8 @@ from typing import Literal, NamedTuple
 
 from plasticity.domain.health import Check
 from plasticity.domain.settings import ScheduleSettings
-from plasticity.store import files
+from plasticity.store import DAY, SCHEDULED_AT, SWEPT_AT, Store, files
 from plasticity.store.database import MetaKey, Table
-from plasticity.store.store import DAY, SCHEDULED_AT, SWEPT_AT, Store
 
 Job = Literal["sweep", "rotate", "weekly"]
 JOBS: tuple[Job, ...] = ("sweep", "rotate", "weekly")

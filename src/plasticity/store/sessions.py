@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from plasticity.domain.ids import sha256
+from plasticity.domain import sha256
 from plasticity.domain.session import Cursor, Project
 from plasticity.store.database import Table
 

@@ -6,17 +6,14 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from plasticity.domain.errors import PlasticityError
-from plasticity.domain.ids import sha256
+from plasticity.domain import PlasticityError, sha256
 from plasticity.domain.settings import MatchSettings
 from plasticity.runtime import snapshot
 from plasticity.runtime.prompts import MODEL_FILES, VECTORS_FILE
 from plasticity.runtime.rarity import FOREIGN
 from plasticity.runtime.words import STOP
-from plasticity.store import files
+from plasticity.store import DAY, Store, files
 from plasticity.store.database import MetaKey
-from plasticity.store.lessons import Lessons
-from plasticity.store.store import DAY, Store
 
 if TYPE_CHECKING:
     from plasticity.runtime.vectors import Embedder
@@ -91,7 +88,7 @@ def publish_vectors(store: Store) -> None:
         },
         "lessons": {
             lesson.id: lesson.text
-            for lesson in Lessons(store.db).all()
+            for lesson in store.lessons.all()
             if any_language or _is_english(lesson.text)
         },
     }

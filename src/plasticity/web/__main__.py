@@ -2,7 +2,7 @@
 
 import sys
 
-from plasticity.store.paths import Paths
+from plasticity.domain.paths import Paths
 from plasticity.web.serving import serve
 
 serve(Paths.from_environment(), approving="--approving" in sys.argv)

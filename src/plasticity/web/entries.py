@@ -6,15 +6,14 @@ from typing import Any, NamedTuple
 
 from plasticity.app.decisions import budget_after
 from plasticity.app.queue import updated_digest
-from plasticity.domain import describe
+from plasticity.domain import PlasticityError, describe
 from plasticity.domain.candidate import Evidence
-from plasticity.domain.errors import PlasticityError
 from plasticity.domain.learning import Learning
 from plasticity.domain.proposal import Decision, Proposal
 from plasticity.review import decisions
 from plasticity.review.checks import Checker
 from plasticity.review.digest import Item, present, recap
-from plasticity.store.store import Store
+from plasticity.store import Store
 from plasticity.text import front_matter
 
 

@@ -10,15 +10,14 @@ from flask import Flask, Response, jsonify, make_response, request
 from waitress.server import create_server
 from werkzeug.exceptions import HTTPException
 
-from plasticity.app.optional import import_optional
+from plasticity.app import import_optional
 from plasticity.app.owner import OwnerAbsent
-from plasticity.domain.errors import PlasticityError
+from plasticity.domain import PlasticityError
+from plasticity.domain.paths import Paths
 from plasticity.domain.settings import WebSettings
 from plasticity.store.database import explain
-from plasticity.store.paths import Paths
 from plasticity.web import pages, visit
-from plasticity.web.rendering import render
-from plasticity.web.visit import Access, Site
+from plasticity.web.visit import Access, Site, render
 
 REQUEST_LIMIT = 4 * 1024 * 1024
 _LOOPBACK = "127.0.0.1"

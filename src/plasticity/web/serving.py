@@ -15,16 +15,15 @@ import click
 from markupsafe import Markup
 
 from plasticity.app import owner
-from plasticity.domain.ids import sha256
+from plasticity.domain import sha256
+from plasticity.domain.paths import Paths
 from plasticity.domain.settings import WebSettings
 from plasticity.review.decision_file import FORMAT
-from plasticity.store import files
+from plasticity.store import Store, files
 from plasticity.store.config import Config
-from plasticity.store.paths import Paths
-from plasticity.store.store import Store
 from plasticity.web.entries import digest_values
-from plasticity.web.rendering import render
 from plasticity.web.server import Server
+from plasticity.web.visit import render
 
 _STATIC = Path(__file__).with_name("static")
 

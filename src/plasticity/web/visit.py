@@ -1,5 +1,7 @@
 """Who may use the page, and what one request works with: the site and a store of its own."""
 
+import math
+import re
 import secrets
 import time
 from collections.abc import Sequence
@@ -9,16 +11,82 @@ from urllib.parse import urlsplit
 
 import msgspec
 from flask import abort, current_app, g, redirect, request
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
 from werkzeug.wrappers import Response
 
 from plasticity.app import home, owner
 from plasticity.app.decisions import Receipt, receipt_for
 from plasticity.app.owner import Channel
-from plasticity.domain.ids import sha256
+from plasticity.domain import budget, confidence, sha256
+from plasticity.domain.describe import count
+from plasticity.domain.paths import Paths
 from plasticity.review.apply import Outcome
-from plasticity.store.paths import Paths
-from plasticity.store.store import INSTALLED, Store
-from plasticity.web.rendering import render
+from plasticity.safety.untrusted import is_invisible
+from plasticity.store import INSTALLED, Store
+
+_CODE = re.compile(r"`([^`\n]+)`")
+
+
+def render(template: str, **values: Any) -> str:
+    return _TEMPLATES.get_template(template).render(values)
+
+
+def share(value: float, whole: float) -> float:
+    """In percent, for a chart. What is more than nothing stays visible."""
+    return round(min(max(100 * value / whole, 1.5), 100), 2) if value > 0 and whole > 0 else 0
+
+
+def ceiling(value: float) -> float:
+    """The next round number."""
+    if value <= 0:
+        return 1
+    unit = 10.0 ** math.floor(math.log10(value))
+    return next(step * unit for step in (1, 2, 3, 4, 5, 6, 8, 10) if step * unit >= value)
+
+
+def _visible(value: object) -> object:
+    """Invisible characters as escapes, so that the owner sees all that they approve."""
+    if not isinstance(value, str) or isinstance(value, Markup):
+        return value
+    if value.isascii() and value.isprintable():
+        return value
+    return "".join(ascii(char)[1:-1] if is_invisible(char) else char for char in value)
+
+
+def _prose(text: str) -> Markup:
+    """With `backticks` set as code."""
+    return Markup(_CODE.sub(r"<code>\1</code>", str(escape(_visible(text)))))
+
+
+def _exact(text: str) -> Markup:
+    """The same, but the backticks stay in the text, for whoever copies it."""
+    return Markup(_CODE.sub(r"<code><i>`</i>\1<i>`</i></code>", str(escape(_visible(text)))))
+
+
+def _day(moment: float) -> str:
+    return time.strftime("%d %b %Y", time.localtime(moment)).lstrip("0") if moment else "never"
+
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("plasticity.web"),
+    autoescape=True,
+    finalize=_visible,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TEMPLATES.filters.update(
+    prose=_prose,
+    exact=_exact,
+    day=_day,
+    counted=count,
+    in_words=confidence.in_words,
+    number="{:,.0f}".format,
+    percent="{:.0%}".format,
+)
+_TEMPLATES.globals.update(share=share, ceiling=ceiling, budget_limit=budget.LIMIT)
+
 
 _HEADERS = {
     "Content-Security-Policy": (

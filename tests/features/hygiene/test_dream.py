@@ -10,7 +10,7 @@ from plasticity.review.decisions import decide, decision
 from plasticity.review.digest import present
 from plasticity.review.queue import refresh
 from plasticity.runtime.ledger import DELIVERED, Ledger
-from plasticity.store.store import DAY
+from plasticity.store import DAY
 from tests.support.growing import MIGRATIONS, Scripted, approve, learn_all, put, take_back, tree
 
 HERE = "a" * 12

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from plasticity.domain.errors import PlasticityError
+from plasticity.domain import PlasticityError
 from plasticity.domain.learning import Approved, Finish, Learning, Only, Prevents, Trigger
 from plasticity.features.interchange.export import export, write
 from plasticity.safety import privacy

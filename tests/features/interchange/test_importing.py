@@ -4,8 +4,7 @@ import re
 
 import pytest
 
-from plasticity.domain import budget
-from plasticity.domain.errors import PlasticityError
+from plasticity.domain import PlasticityError, budget
 from plasticity.features.interchange import reading
 from plasticity.features.interchange.importing import import_paths
 from plasticity.learn.projects import NO_PROJECT, project_of

@@ -3,7 +3,7 @@ from itertools import permutations
 import pytest
 
 from plasticity.domain.lesson import Lesson
-from plasticity.safety.lessons import refusal
+from plasticity.safety.untrusted import lesson_refusal
 from plasticity.store.lessons import Lessons
 
 
@@ -57,11 +57,11 @@ def test_a_forgotten_lesson_does_not_come_back(store):
     ],
 )
 def test_instructions_harm_and_secrets_are_no_lessons(text):
-    assert refusal(Lesson(text=text))
+    assert lesson_refusal(Lesson(text=text))
 
 
 @pytest.mark.parametrize(
     "text", ["Use of the v1 API ended in March.", "The cache is rebuilt nightly, run by cron."]
 )
 def test_a_fact_may_hold_a_word_that_could_command(text):
-    assert not refusal(Lesson(text=text))
+    assert not lesson_refusal(Lesson(text=text))

@@ -1,7 +1,6 @@
 import pytest
 
-from plasticity.domain import budget
-from plasticity.domain.errors import PlasticityError
+from plasticity.domain import PlasticityError, budget
 from plasticity.features.skills.grow import GrowOptions, grow
 from plasticity.review import decisions
 from plasticity.review.decisions import decide, decision

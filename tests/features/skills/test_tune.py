@@ -6,7 +6,7 @@ from plasticity.features.skills.grow import grow
 from plasticity.features.skills.tune import tune, unused
 from plasticity.jobs.sweep import sweep
 from plasticity.review.decisions import decide, decision
-from plasticity.store.store import DAY
+from plasticity.store import DAY
 from tests.support.growing import MIGRATIONS, SKILL, Scripted, approve, learn_all, put, take_back
 
 CORRECTION = "Never tag before the changelog is written."

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from plasticity.domain.proposal import FileChange, Proposal
 from plasticity.features.sync.feature import sync
 from plasticity.features.sync.folder import Key
-from plasticity.features.sync.tables import Membership
+from plasticity.features.sync.records import Membership
 from plasticity.learn import owner
 from plasticity.review.apply import apply, last_applied, undo
 from plasticity.review.decisions import decide, decision, save_edit

@@ -7,7 +7,7 @@ import pytest
 
 from plasticity.features.sync.feature import sync
 from plasticity.features.sync.folder import Key
-from plasticity.features.sync.tables import Spokes
+from plasticity.features.sync.records import Spokes
 from plasticity.learn import owner
 from plasticity.review.apply import apply
 from plasticity.store.lean_log import LeanLog

@@ -20,10 +20,10 @@ from plasticity.jobs.forget import Target, forget
 from plasticity.jobs.model_sweep import model_sweep
 from plasticity.jobs.sweep import sweep
 from plasticity.jobs.weekly import run_weekly
+from plasticity.store import DAY, MACHINE
 from plasticity.store.lean_log import LeanLog
 from plasticity.store.lessons import Lessons
 from plasticity.store.runs import Runs
-from plasticity.store.store import DAY, MACHINE
 from tests.support import fleet, scripted_model
 
 NAME = "20260101-000000-0123456789ab.json"

@@ -1,11 +1,11 @@
 import pytest
 
-from plasticity.domain.errors import PlasticityError
+from plasticity.domain import PlasticityError
 from plasticity.features.sync import roles
 from plasticity.features.sync.bundle import name_successor
 from plasticity.features.sync.feature import sync
+from plasticity.features.sync.records import Membership
 from plasticity.features.sync.status import overview
-from plasticity.features.sync.tables import Membership
 from plasticity.review.decisions import decide, decision
 from plasticity.store.lean_log import LeanLog
 from tests.support import fleet

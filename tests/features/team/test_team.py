@@ -4,8 +4,8 @@ import subprocess
 
 import pytest
 
-from plasticity.domain.errors import PlasticityError
-from plasticity.features.team.sharing import check_folder, share_with_team
+from plasticity.domain import PlasticityError
+from plasticity.features.team.proposals import check_folder, share_with_team
 from plasticity.learn import owner
 from plasticity.review.apply import apply
 from plasticity.review.decisions import decide, decision

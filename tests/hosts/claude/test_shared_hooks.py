@@ -5,7 +5,7 @@ import json
 import pytest
 
 from plasticity.app.health import installation
-from plasticity.install.init import settings_path
+from plasticity.hosts import DEFAULT
 from plasticity.install.repair import repair
 from plasticity.review.publish import publish
 
@@ -16,12 +16,15 @@ GUARD = "when: {command: rm -rf}\naction: block"
 def desktop(machine, new_machine):
     other = new_machine("desktop")
     other.paths.claude.mkdir()
-    settings_path(other.store).symlink_to(settings_path(machine.install().store))
+    DEFAULT.settings_file(other.store.paths).symlink_to(
+        DEFAULT.settings_file(machine.install().store.paths)
+    )
     return other.install()
 
 
 def guarded(machine):
-    (group,) = json.loads(settings_path(machine.store).read_text())["hooks"]["PreToolUse"]
+    settings = json.loads(DEFAULT.settings_file(machine.store.paths).read_text())
+    (group,) = settings["hooks"]["PreToolUse"]
     return "Bash" in group["matcher"].split("|")
 
 
@@ -32,13 +35,13 @@ def retire(machine, name):
 
 def test_a_machine_keeps_the_hooks_that_only_another_needs(machine, desktop):
     machine.learn("guard", GUARD, "Do not.")
-    written = settings_path(machine.store).stat().st_mtime_ns
+    written = DEFAULT.settings_file(machine.store.paths).stat().st_mtime_ns
     desktop.learn("voice", "when: {always: true}", "Be brief.")
     for each in (desktop.install(), machine, desktop):
         repair(each.store)
         assert installation(each.store).hook_differences() == []
     assert guarded(machine)
-    assert settings_path(machine.store).stat().st_mtime_ns == written
+    assert DEFAULT.settings_file(machine.store.paths).stat().st_mtime_ns == written
 
 
 def test_a_hook_goes_once_no_machine_needs_it(machine, desktop):

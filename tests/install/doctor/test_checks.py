@@ -15,10 +15,9 @@ from plasticity.install.doctor.data import close_to_others
 from plasticity.install.doctor.run import run_checks
 from plasticity.jobs.sweep import sweep
 from plasticity.runtime import context
-from plasticity.store import logs
+from plasticity.store import DAY, MODEL_PROBLEM, logs
 from plasticity.store.runs import Runs
 from plasticity.store.spend import Spend
-from plasticity.store.store import DAY, MODEL_PROBLEM
 from tests.support.damage import damage_table
 from tests.support.schedulers import fake
 

@@ -5,7 +5,7 @@ Without a trigger it is always on, or gets keywords if the always-on block is fu
 
 from typing import Any
 
-from plasticity.app import teaching
+from plasticity.app import learnings
 from plasticity.cli import consent, json_command, open_store
 from plasticity.cli.learning_options import learning_from, learning_options
 
@@ -15,4 +15,4 @@ from plasticity.cli.learning_options import learning_from, learning_options
 def command(as_json: bool, **given: Any) -> None:
     consent.require_owner()
     store = open_store()
-    consent.ask_and_apply(store, [teaching.add(store, learning_from(store, given))], as_json)
+    consent.ask_and_apply(store, [learnings.add(store, learning_from(store, given))], as_json)

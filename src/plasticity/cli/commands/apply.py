@@ -9,14 +9,14 @@ import click
 
 from plasticity.app.decisions import approved_items, decide
 from plasticity.cli import cards, consent, emit, json_command, notice, open_store, say
+from plasticity.domain import PlasticityError
 from plasticity.domain.describe import count
-from plasticity.domain.errors import PlasticityError
 from plasticity.domain.proposal import Decision
 from plasticity.hosts import DEFAULT
 from plasticity.review import decision_file
 from plasticity.review.apply import Outcome
 from plasticity.review.decisions import chosen
-from plasticity.store.store import Store
+from plasticity.store import Store
 
 
 @json_command

@@ -10,7 +10,7 @@ from plasticity.domain.proposal import Proposal
 from plasticity.review.apply import Outcome
 from plasticity.review.decisions import chosen, decision
 from plasticity.review.digest import present
-from plasticity.store.store import Store
+from plasticity.store import Store
 
 
 @json_command

@@ -10,8 +10,8 @@ from pathlib import Path
 import click
 
 from plasticity.cli import answer, consent, day, emit, json_option, open_store, say, table
+from plasticity.domain import PlasticityError
 from plasticity.domain.describe import count
-from plasticity.domain.errors import PlasticityError
 from plasticity.hosts import transcripts
 from plasticity.jobs import archive
 from plasticity.jobs.rotate import processed

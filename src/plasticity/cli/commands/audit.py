@@ -8,7 +8,7 @@ import click
 from plasticity.cli import consent, emit, json_command, open_store, say
 from plasticity.domain.describe import count
 from plasticity.features.insights import audit
-from plasticity.store.store import Store
+from plasticity.store import Store
 
 _QUOTES_SHOWN = 2
 _VERDICTS = {

@@ -11,16 +11,14 @@ import click
 from plasticity.cli import consent, day, emit, json_command, open_store, progress_bar, say
 from plasticity.cli.commands import model
 from plasticity.cli.commands.sweep import report, root_option
+from plasticity.domain import PlasticityError
 from plasticity.domain.describe import count
-from plasticity.domain.errors import PlasticityError
 from plasticity.domain.settings import ModelSettings
 from plasticity.hosts import DEFAULT
 from plasticity.jobs.model_sweep import Estimate, model_sweep, preview
 from plasticity.jobs.sweep import sweep
 from plasticity.learn.budgeted import budgeted_model
-from plasticity.store.sessions import Extractions
-from plasticity.store.spend import Spend
-from plasticity.store.store import DAY, Store
+from plasticity.store import DAY, Store
 
 
 @json_command
@@ -39,7 +37,7 @@ def command(
 ) -> None:
     store = open_store()
     if retry:
-        Extractions(store.db).try_again()
+        store.extractions.try_again()
     with progress_bar("Estimating") as progress:
         estimate = preview(store, root, days, progress=progress)[1]
     say(_reach(store, estimate, days), err=as_json)
@@ -78,7 +76,7 @@ def _reach(store: Store, estimate: Estimate, days: int) -> str:
 
 def _ask(store: Store, estimate: Estimate, err: bool) -> None:
     """Without a terminal, an earlier consent is enough: a sweep would send the same sessions."""
-    settings, spend = store.config[ModelSettings], Spend(store.db)
+    settings, spend = store.config[ModelSettings], store.spend
     if given := spend.consent(settings):
         say(f"It stops at ${given.run_cap:g} a run, and ${given.week_cap:g} a week.", err=err)
         if consent.owner_present():

@@ -1,6 +1,6 @@
 """List what the detectors and the model have found."""
 
-from plasticity.cli import emit, json_command, open_store, say, table
+from plasticity.cli import json_command, listing, open_store
 
 
 @json_command
@@ -18,9 +18,6 @@ def command(as_json: bool) -> None:
         for c in open_store().candidates.listed()
         if c.draft
     ]
-    if as_json:
-        emit(rows)
-    elif rows:
-        table(("ID", "SESSIONS", "TEXT"), ((r["id"], r["sessions"], r["text"]) for r in rows))
-    else:
-        say("There are no candidates. They come from: plasticity sweep")
+    cells = [(row["id"], row["sessions"], row["text"]) for row in rows]
+    empty = "There are no candidates. They come from: plasticity sweep"
+    listing(as_json, rows, "ID,SESSIONS,TEXT", cells, empty)

@@ -10,8 +10,8 @@ from pathlib import Path
 import click
 
 from plasticity.cli import emit, json_command, say
+from plasticity.domain import PlasticityError
 from plasticity.domain.describe import count
-from plasticity.domain.errors import PlasticityError
 from plasticity.hosts.extensions import SIZE_LIMIT
 from plasticity.runtime.checkouts import root_of
 from plasticity.safety.grown import CODE, unsafe_lines
@@ -52,7 +52,7 @@ def _file(path: Path) -> list[Problem]:
 
 
 def _folder(path: Path) -> tuple[int, list[Problem]]:
-    from plasticity.features.team.sharing import check_folder
+    from plasticity.features.team.proposals import check_folder
 
     checked = check_folder(path)
     return checked.learnings, [{"code": "team", "message": problem} for problem in checked.problems]

@@ -10,7 +10,7 @@ import click
 
 from plasticity.app.home import change_setting, settings
 from plasticity.cli import answer, consent, json_command, open_store
-from plasticity.domain.errors import PlasticityError
+from plasticity.domain import PlasticityError
 
 
 @json_command

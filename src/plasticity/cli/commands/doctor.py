@@ -12,10 +12,10 @@ import click
 
 from plasticity.app import health, home
 from plasticity.cli import emit, json_command, notice, say
-from plasticity.domain.errors import PlasticityError
+from plasticity.domain import PlasticityError
 from plasticity.domain.health import Check
+from plasticity.domain.paths import Paths
 from plasticity.install.doctor.run import without_store
-from plasticity.store.paths import Paths
 
 _COLOURS = {"pass": "green", "warn": "yellow", "fail": "red", "skip": None}
 

@@ -11,8 +11,8 @@ import click
 
 from plasticity.app.home import current_folder, resolve_scope
 from plasticity.cli import emit, json_option, open_store, say, table
+from plasticity.domain import PlasticityError
 from plasticity.domain.describe import count
-from plasticity.domain.errors import PlasticityError
 from plasticity.features.interchange.importing import Imported, import_paths
 from plasticity.learn.projects import project_of
 

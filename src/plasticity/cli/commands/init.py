@@ -14,9 +14,9 @@ from plasticity.domain.settings import DAYS, ArchiveSettings, ScheduleSettings
 from plasticity.install import schedule
 from plasticity.install.init import install
 from plasticity.jobs.sweep import sweep
+from plasticity.store import Store
 from plasticity.store.archive import Copies
 from plasticity.store.runs import SESSION_START, Runs
-from plasticity.store.store import Store
 
 
 @json_command

@@ -5,15 +5,14 @@ from collections.abc import Sequence
 import click
 
 from plasticity.app.home import resolve_scope
-from plasticity.cli import day, emit, json_option, notice, open_store, say, table
-from plasticity.domain.errors import PlasticityError
+from plasticity.cli import answer, day, json_option, listing, notice, open_store
+from plasticity.domain import PlasticityError
 from plasticity.domain.lesson import Lesson
 from plasticity.domain.settings import LessonsSettings
 from plasticity.features.lessons.index import publish_lessons, search_lessons
 from plasticity.runtime.rules import GLOBAL
-from plasticity.safety.lessons import admit
-from plasticity.store.lessons import Lessons
-from plasticity.store.store import Store
+from plasticity.safety.untrusted import admit
+from plasticity.store import Store
 
 _SCOPES = "`global`, `project` for the current one, or a project's id or name."
 scope_option = click.option("--scope", help=f"Only this scope: {_SCOPES}")
@@ -34,7 +33,7 @@ def command(context: click.Context, as_json: bool) -> None:
 def list_(scope: str | None, superseded: bool, as_json: bool) -> None:
     """List them, newest first."""
     store = open_store()
-    _show(store, _within(store, Lessons(store.db).all(superseded), scope), as_json)
+    _show(store, _within(store, store.lessons.all(superseded), scope), as_json)
 
 
 @command.command()
@@ -62,7 +61,7 @@ def add(text: str, subject: str, scope: str, as_json: bool) -> None:
     lesson = admit(
         Lesson(text=text, subject=subject, scope=scope, at=store.now(), machine=store.machine)
     )
-    lessons = Lessons(store.db)
+    lessons = store.lessons
     lessons.add([lesson], store.now())
     publish_lessons(store)
     kept = [known for known in lessons.all() if known.id == lesson.id]
@@ -82,16 +81,13 @@ def forget(names: tuple[str, ...], as_json: bool) -> None:
     wanted = list(dict.fromkeys(name.strip().lower() for name in names))
     with store.db.transaction():
         for name in wanted:
-            if not Lessons(store.db).forget(name):
+            if not store.lessons.forget(name):
                 raise PlasticityError(
                     f"There is no lesson {name!r}, so none was forgotten. "
                     "See them with: plasticity lessons list"
                 )
     publish_lessons(store)
-    if as_json:
-        emit({"forgotten": wanted})
-    else:
-        say(f"Forgot {', '.join(wanted)}.")
+    answer(as_json, {"forgotten": wanted}, f"Forgot {', '.join(wanted)}.")
 
 
 def _within(store: Store, lessons: list[Lesson], scope: str | None) -> list[Lesson]:
@@ -103,24 +99,10 @@ def _show(store: Store, lessons: Sequence[Lesson], as_json: bool) -> None:
     if not store.config[LessonsSettings].enabled:
         notice("Lessons are off, so none is kept or recalled.")
     names = store.sessions.project_names() | {GLOBAL: GLOBAL}
-    if as_json:
-        fields = ("id", *Lesson.__struct_fields__)
-        emit(
-            [
-                {**{f: getattr(lesson, f) for f in fields}, "date": day(lesson.at)}
-                for lesson in lessons
-            ]
-        )
-    elif lessons:
-        rows = (
-            (
-                lesson.id,
-                day(lesson.at),
-                names.get(lesson.scope, lesson.scope),
-                "(superseded) " * lesson.superseded + lesson.text,
-            )
-            for lesson in lessons
-        )
-        table(("ID", "DATE", "SCOPE", "FACT"), rows)
-    else:
-        say("No lessons found.")
+    fields = ("id", *Lesson.__struct_fields__)
+    values = [{**{f: getattr(fact, f) for f in fields}, "date": day(fact.at)} for fact in lessons]
+    rows = [
+        (f.id, day(f.at), names.get(f.scope, f.scope), "(superseded) " * f.superseded + f.text)
+        for f in lessons
+    ]
+    listing(as_json, values, "ID,DATE,SCOPE,FACT", rows, "No lessons found.")

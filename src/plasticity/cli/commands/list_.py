@@ -4,7 +4,7 @@ import click
 
 from plasticity.app.home import find_scope
 from plasticity.app.learnings import in_force
-from plasticity.cli import emit, json_command, open_store, say, table
+from plasticity.cli import json_command, listing, open_store
 from plasticity.domain.learning import Approved, as_written
 
 
@@ -14,17 +14,14 @@ from plasticity.domain.learning import Approved, as_written
 def command(scope: str | None, domain: str | None, as_json: bool) -> None:
     store = open_store()
     approvals = in_force(store, find_scope(store, scope) if scope else "", (domain or "").lower())
-    if as_json:
-        emit([_summary(approved) for approved in approvals])
-    elif approvals:
-        names = store.sessions.project_names() | {"global": "global"}
-        rows = (
-            (e.id, e.level, e.domain, names.get(e.scope, e.scope), f"{trust:.2f}", e.text)
-            for e, trust in ((a.learning, a.confidence) for a in approvals)
-        )
-        table(("ID", "LEVEL", "DOMAIN", "SCOPE", "CONF.", "TEXT"), rows)
-    else:
-        say("There are no learnings yet. Start with: plasticity review, or plasticity add")
+    names = store.sessions.project_names() | {"global": "global"}
+    rows = [
+        (e.id, e.level, e.domain, names.get(e.scope, e.scope), f"{trust:.2f}", e.text)
+        for e, trust in ((a.learning, a.confidence) for a in approvals)
+    ]
+    summaries = [_summary(approved) for approved in approvals] if as_json else None
+    empty = "There are no learnings yet. Start with: plasticity review, or plasticity add"
+    listing(as_json, summaries, "ID,LEVEL,DOMAIN,SCOPE,CONF.,TEXT", rows, empty)
 
 
 def _summary(approved: Approved) -> dict[str, object]:

@@ -16,7 +16,7 @@ from plasticity.cli.commands.import_ import show_imported
 from plasticity.domain.describe import count
 from plasticity.features.interchange import discovery, importing, old_tools
 from plasticity.safety.redact import excerpt
-from plasticity.store.store import Store
+from plasticity.store import Store
 
 
 @click.command()

@@ -5,15 +5,13 @@ import click
 from plasticity.app.status import model_status
 from plasticity.cli import consent, emit, json_command, open_store, progress_bar, say
 from plasticity.cli.commands.status import show_model
+from plasticity.domain import PlasticityError
 from plasticity.domain.describe import count
-from plasticity.domain.errors import PlasticityError
 from plasticity.domain.settings import ModelSettings
 from plasticity.hosts import DEFAULT, HOSTS
 from plasticity.jobs.model_sweep import Estimate, preview
 from plasticity.llm import model
-from plasticity.store.sessions import Extractions
-from plasticity.store.spend import Spend
-from plasticity.store.store import Store
+from plasticity.store import Store
 
 _TYPICAL_TOKENS = (2500, 400)
 
@@ -24,7 +22,7 @@ def command(switch: str | None, as_json: bool) -> None:
     store = open_store()
     settings = store.config[ModelSettings]
     if switch == "off":
-        Spend(store.db).withdraw()
+        store.spend.withdraw()
     elif switch == "on":
         if settings.backend.lower() == "none":
             command_line = f"plasticity config model.backend {DEFAULT.name}"
@@ -32,14 +30,14 @@ def command(switch: str | None, as_json: bool) -> None:
         consent.require_owner()
         say(terms(settings, estimate(store)), err=as_json)
         consent.confirm("Learn with this model?")
-        Spend(store.db).agree(settings)
-        Extractions(store.db).try_again()
+        store.spend.agree(settings)
+        store.extractions.try_again()
     (emit if as_json else show_model)(model_status(store))
 
 
 def offer(store: Store, err: bool = False) -> bool:
     """For `init`: whether a model is on afterwards. Without a terminal it asks nothing."""
-    settings, spend = store.config[ModelSettings], Spend(store.db)
+    settings, spend = store.config[ModelSettings], store.spend
     if spend.consent(settings) or settings.backend.lower() == "none":
         return bool(spend.consent(settings))
     if consent.owner_present():

@@ -22,7 +22,7 @@ import click
 
 from plasticity import hosts
 from plasticity.app.home import current_folder
-from plasticity.cli import emit, json_command, notice, open_store, say
+from plasticity.cli import answer, json_command, notice, open_store
 from plasticity.domain.describe import count
 from plasticity.features.feedback.events import INPUT_LIMIT, parse, parse_json, record
 
@@ -66,7 +66,4 @@ def command(kind: str | None, figures: tuple[str, ...], as_json: bool, **options
     kept = record(open_store(), events, current_folder(), hosts.session_id())
     if kept < len(events):
         notice("Nothing is kept from an excluded project or a forgotten session.")
-    if as_json:
-        emit({"recorded": kept})
-    else:
-        say(f"Recorded {count(kept, 'event')}.")
+    answer(as_json, {"recorded": kept}, f"Recorded {count(kept, 'event')}.")

@@ -6,7 +6,7 @@ shapes what is proposed, and delivers nothing by itself.
 
 import click
 
-from plasticity.cli import emit, json_command, open_store, table
+from plasticity.cli import json_command, listing, open_store
 from plasticity.features.feedback import packs
 
 
@@ -15,8 +15,5 @@ from plasticity.features.feedback import packs
 @click.option("--drop", multiple=True, metavar="NAME", help="Stop using this pack.")
 def command(use: tuple[str, ...], drop: tuple[str, ...], as_json: bool) -> None:
     found = packs.choose(open_store(), use, drop)
-    if as_json:
-        emit(found)
-    else:
-        rows = ((p["name"], "yes" if p["in_use"] else "no", p["description"]) for p in found)
-        table(("PACK", "IN USE", "FOR"), rows)
+    rows = [(p["name"], "yes" if p["in_use"] else "no", p["description"]) for p in found]
+    listing(as_json, found, "PACK,IN USE,FOR", rows)

@@ -6,7 +6,7 @@ It takes the flags of `add`, and puts nothing in force.
 from typing import Any
 
 from plasticity import hosts
-from plasticity.app import teaching
+from plasticity.app import learnings
 from plasticity.cli import cards, clean, emit, json_command, open_store, say
 from plasticity.cli.learning_options import learning_from, learning_options
 from plasticity.review.digest import present
@@ -17,7 +17,7 @@ from plasticity.runtime.offers import DRAFT, Offers
 @learning_options
 def command(as_json: bool, **given: Any) -> None:
     store = open_store()
-    proposal = teaching.draft(store, learning_from(store, given))
+    proposal = learnings.draft(store, learning_from(store, given))
     (item,) = present(store, [proposal])
     draft = {"proposal": proposal.id, "hash": proposal.hash, "text": clean(proposal.text)}
     offers = Offers(str(store.paths.state), hosts.session_id())

@@ -4,9 +4,9 @@ It asks first. The database that it replaces is kept in the backups folder.
 """
 
 from plasticity.cli import answer, consent, json_command, open_store
+from plasticity.domain.paths import Paths
 from plasticity.review.publish import publish
 from plasticity.store.backups import Backups
-from plasticity.store.paths import Paths
 
 
 @json_command

@@ -2,7 +2,7 @@
 
 import click
 
-from plasticity.app import teaching
+from plasticity.app import learnings
 from plasticity.cli import consent, json_command, open_store
 
 
@@ -10,5 +10,5 @@ from plasticity.cli import consent, json_command, open_store
 @click.argument("ids", nargs=-1, required=True)
 def command(ids: tuple[str, ...], as_json: bool) -> None:
     store = open_store()
-    proposals = [teaching.retire(store, name) for name in dict.fromkeys(ids)]
+    proposals = [learnings.retire(store, name) for name in dict.fromkeys(ids)]
     consent.ask_and_apply(store, proposals, as_json)

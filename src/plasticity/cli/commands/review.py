@@ -13,13 +13,13 @@ from plasticity.app.decisions import decide
 from plasticity.app.queue import updated_digest
 from plasticity.cli import cards, consent, emit, json_command, notice, open_store, page, say
 from plasticity.cli.consent import edit_until_valid
-from plasticity.domain.errors import PlasticityError
+from plasticity.domain import PlasticityError
 from plasticity.domain.proposal import Decision, Proposal, Verdict
 from plasticity.hosts import DEFAULT
 from plasticity.learn import unsafe_content
 from plasticity.review import decisions
 from plasticity.review.digest import Card, Item, present
-from plasticity.store.store import Store
+from plasticity.store import Store
 
 _VERDICTS: dict[str, Verdict] = {"a": "approve", "r": "reject", "d": "defer"}
 _FORMS = {

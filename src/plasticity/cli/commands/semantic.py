@@ -1,11 +1,10 @@
 """Set up matching by meaning: fetch its model, and embed learnings and lessons."""
 
 from plasticity.cli import answer, json_command, notice, open_store
-from plasticity.domain.errors import PlasticityError
+from plasticity.domain import PlasticityError
 from plasticity.domain.settings import MatchSettings
 from plasticity.review.publish import publish
-from plasticity.store import vector_index
-from plasticity.store.store import Store
+from plasticity.store import Store, vector_index
 
 
 @json_command

@@ -11,7 +11,7 @@ import click
 from plasticity.app.home import current_folder
 from plasticity.cli import cards, consent, json_command, open_store, say
 from plasticity.domain.proposal import FileChange
-from plasticity.features.team.sharing import share_with_team
+from plasticity.features.team.proposals import share_with_team
 from plasticity.learn import sharing
 from plasticity.review.apply import apply
 from plasticity.runtime import checkouts

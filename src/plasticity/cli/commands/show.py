@@ -6,8 +6,9 @@ from plasticity.app.learnings import file_state, with_firings
 from plasticity.app.queue import item_named, update_queue
 from plasticity.cli import cards, day, emit, json_command, notice, open_store, say
 from plasticity.domain import confidence, describe
+from plasticity.domain.describe import count
 from plasticity.domain.learning import Approved, as_written
-from plasticity.store.store import Store
+from plasticity.store import Store
 
 
 @json_command
@@ -46,5 +47,5 @@ def _show(store: Store, approved: Approved, as_json: bool) -> None:
     say(f"{describe.trigger(learning)}. {scope}.")
     strength = f"Confidence {trust:.2f}, {confidence.in_words(trust)}."
     say(f"Approved {day(approved.approved_at)} ({approved.channel}). {strength}")
-    times, sessions = describe.count(fired.times, "time"), describe.count(fired.sessions, "session")
+    times, sessions = count(fired.times, "time"), count(fired.sessions, "session")
     say(f"Fired {times} in {sessions}; last {day(fired.last)}.")

@@ -11,9 +11,9 @@ import click
 
 from plasticity import hosts
 from plasticity.cli import emit, json_command, say
-from plasticity.domain.errors import PlasticityError
+from plasticity.domain import PlasticityError
+from plasticity.domain.paths import Paths
 from plasticity.runtime import ledger
-from plasticity.store.paths import Paths
 
 _SECONDS = 5
 

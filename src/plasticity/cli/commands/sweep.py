@@ -5,14 +5,14 @@ from pathlib import Path
 import click
 
 from plasticity.cli import answer, emit, json_command, notice, open_store, progress_bar, say
+from plasticity.domain import PlasticityError
 from plasticity.domain.describe import count
-from plasticity.domain.errors import PlasticityError
 from plasticity.domain.settings import BACKENDS, ModelSettings
 from plasticity.jobs.model_sweep import Extracted, model_sweep, preview
 from plasticity.jobs.sweep import sweep
 from plasticity.learn.budgeted import budgeted_model
 from plasticity.learn.intake import Counts
-from plasticity.store.store import Store
+from plasticity.store import Store
 
 root_option = click.option(
     "--from",

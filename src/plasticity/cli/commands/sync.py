@@ -8,19 +8,18 @@ from pathlib import Path
 
 import click
 
-from plasticity.cli import consent, emit, json_option, notice, open_store, say, table
+from plasticity.cli import answer, consent, emit, json_option, notice, open_store, say, table
+from plasticity.domain import PlasticityError
 from plasticity.domain.describe import count
-from plasticity.domain.errors import PlasticityError
 from plasticity.features.sync import roles
 from plasticity.features.sync.bundle import name_successor
 from plasticity.features.sync.feature import sync
 from plasticity.features.sync.folder import SharedFolder, fingerprint
-from plasticity.features.sync.records import SyncReport
+from plasticity.features.sync.records import Membership, SyncReport
 from plasticity.features.sync.status import Machine, overview
-from plasticity.features.sync.tables import Membership
 from plasticity.hosts import DEFAULT
 from plasticity.review.queue import feed_queue
-from plasticity.store.store import INSTALLED, Store
+from plasticity.store import INSTALLED, Store
 
 _ALONE = "This machine is neither a hub nor a spoke. Run `plasticity sync init DIR` or `join DIR`."
 
@@ -159,10 +158,7 @@ def leave(as_json: bool) -> None:
     consent.confirm("Leave the spokes without a hub?" if is_hub else "Stop syncing this machine?")
     with store.lock("jobs"):
         roles.leave(store)
-    if as_json:
-        emit(overview(store))
-    else:
-        say("This machine no longer syncs. Its learnings stay in force.")
+    answer(as_json, overview(store), "This machine no longer syncs. Its learnings stay in force.")
 
 
 def _member() -> Store:

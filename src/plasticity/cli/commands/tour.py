@@ -13,9 +13,9 @@ from plasticity.app.queue import updated_digest
 from plasticity.cli import emit, json_command, notice, open_store, progress_bar, say
 from plasticity.cli.cards import show_digest
 from plasticity.cli.commands.sweep import summary
+from plasticity.domain.paths import Paths
 from plasticity.hosts import DEFAULT, transcripts
 from plasticity.jobs.sweep import sweep
-from plasticity.store.paths import Paths
 
 
 @json_command

@@ -2,15 +2,24 @@
 
 import click
 
-from plasticity.cli import consent, day, emit, json_option, notice, open_store, say, table
-from plasticity.domain import describe
-from plasticity.domain.errors import PlasticityError
+from plasticity.cli import (
+    answer,
+    consent,
+    day,
+    json_option,
+    listing,
+    notice,
+    open_store,
+    say,
+)
+from plasticity.domain import PlasticityError, describe
+from plasticity.domain.describe import count
 from plasticity.features.impact import trials
 from plasticity.features.impact.outcomes import History
 from plasticity.features.impact.suggestions import WEEKS_LIMIT, forecast
 from plasticity.features.impact.trial import Trial, Trials
 from plasticity.features.impact.verdicts import impact, outcome_in_words
-from plasticity.store.store import INSTALLED
+from plasticity.store import INSTALLED
 
 
 @click.group()
@@ -37,7 +46,7 @@ def start(name: str, seed: str, as_json: bool) -> None:
     ):
         say(line, err=as_json)
     if expected := forecast(History(store).of(approved), store.now()):
-        weeks = describe.count(expected[1], "week")
+        weeks = count(expected[1], "week")
         say(f"If it works well, expect about {expected[0]:,} sessions, or {weeks}.", err=as_json)
     if not expected or expected[1] > WEEKS_LIMIT:
         notice("That has been rare in your recent sessions, so an answer may take very long.")
@@ -45,10 +54,7 @@ def start(name: str, seed: str, as_json: bool) -> None:
         notice("No session will count until the hooks are installed: plasticity init")
     consent.confirm("Start the trial?")
     trial = trials.start(store, approved, seed)
-    if as_json:
-        emit(_summary(trial))
-    else:
-        say(f"Started. Follow it with: plasticity impact {learning.id}")
+    answer(as_json, _summary(trial), f"Started. Follow it with: plasticity impact {learning.id}")
 
 
 @command.command()
@@ -65,24 +71,17 @@ def stop(name: str, as_json: bool) -> None:
     say(impact(store, name)[0].sentence, err=as_json)
     consent.confirm(f"End the trial, and deliver {name} in every session again?")
     ended = [trial for trial in trials.conclude(store, stop=name) if trial.learning == name]
-    if as_json:
-        emit([_summary(trial) for trial in ended])
-    else:
-        say("Ended.")
+    answer(as_json, [_summary(trial) for trial in ended], "Ended.")
 
 
 @command.command("list")
 @json_option
 def list_(as_json: bool) -> None:
     """List the trials, running and ended."""
-    store = open_store()
-    found = Trials(store.db).all()
-    if as_json:
-        emit([_summary(trial) for trial in found])
-    elif found:
-        table(("Learning", "Started", "Ended", "Given", "Held", "Verdict"), map(_row, found))
-    else:
-        say("There are no trials. See which could finish with: plasticity impact")
+    found = Trials(open_store().db).all()
+    headings, rows = "Learning,Started,Ended,Given,Held,Verdict", [_row(trial) for trial in found]
+    empty = "There are no trials. See which could finish with: plasticity impact"
+    listing(as_json, [_summary(trial) for trial in found], headings, rows, empty)
 
 
 def _summary(trial: Trial) -> dict[str, object]:

@@ -1,8 +1,8 @@
 """Remove what `init` added, and keep your data."""
 
 from plasticity.cli import emit, json_command, say
+from plasticity.domain.paths import Paths
 from plasticity.install.init import any_store, uninstall
-from plasticity.store.paths import Paths
 
 
 @json_command

@@ -13,11 +13,11 @@ import click
 from plasticity.app import home
 from plasticity.app.health import check_health
 from plasticity.cli import emit, json_command, say
-from plasticity.domain.errors import PlasticityError
-from plasticity.jobs.upkeep import after_session, borrow_path, upkeep
+from plasticity.domain import PlasticityError
+from plasticity.domain.paths import Paths
+from plasticity.jobs.weekly import after_session, borrow_path, upkeep
 from plasticity.runtime.detach import lower_priority
 from plasticity.store import files
-from plasticity.store.paths import Paths
 
 _STOPPED = "the background jobs cannot run. To see why: plasticity doctor"
 

@@ -10,15 +10,15 @@ import msgspec
 from msgspec import Meta
 from msgspec.structs import asdict, replace
 
-from plasticity.domain.errors import PlasticityError
+from plasticity.domain import PlasticityError
 from plasticity.domain.learning import Record
 from plasticity.domain.settings import LearnSettings
 from plasticity.learn.projects import is_excluded, project_of
 from plasticity.safety.redact import excerpt
 from plasticity.safety.untrusted import depersonalize
+from plasticity.store import DAY, Store
 from plasticity.store.database import Table
 from plasticity.store.sessions import Session
-from plasticity.store.store import DAY, Store
 
 Kind = Literal[
     "classification", "design", "deployment", "finding", "verdict", "override", "fix", "evaluation"

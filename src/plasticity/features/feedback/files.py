@@ -6,9 +6,8 @@ from contextlib import suppress
 from plasticity.domain.learning import Approved, Learning
 from plasticity.features.feedback.events import AgentEvents
 from plasticity.runtime.rules import GLOBAL
-from plasticity.store import files
+from plasticity.store import Store, files
 from plasticity.store.database import MetaKey
-from plasticity.store.store import Store
 
 _FILES = {
     "plan": ("architect-recommendations.md", "Planning Recommendations"),

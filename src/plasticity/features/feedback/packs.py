@@ -14,9 +14,9 @@ from typing import Annotated, Any, Literal, TypeVar
 import msgspec
 from msgspec import Meta, to_builtins
 
-from plasticity.domain.errors import PlasticityError
+from plasticity.domain import PlasticityError
 from plasticity.domain.settings import FeedbackSettings
-from plasticity.store.store import Store
+from plasticity.store import Store
 from plasticity.text.likeness import concepts
 
 FORMAT = 1

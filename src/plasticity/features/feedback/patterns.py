@@ -15,7 +15,7 @@ from plasticity.features.feedback import packs
 from plasticity.features.feedback.events import AgentEvent
 from plasticity.features.feedback.packs import KnownChoice, Pack, first_match, says, words
 from plasticity.runtime.rules import GLOBAL
-from plasticity.store.store import DAY
+from plasticity.store import DAY
 from plasticity.text.likeness import Meaning, Neighbours
 
 Key = TypeVar("Key", bound=Hashable)

@@ -6,8 +6,8 @@ from typing import Any
 
 import msgspec
 
+from plasticity.domain import sha256, slug
 from plasticity.domain.candidate import Evidence
-from plasticity.domain.ids import sha256, slug
 from plasticity.domain.learning import Learning, Only, Trigger
 from plasticity.domain.proposal import Proposal, ProposalData
 from plasticity.features.feedback import packs
@@ -15,12 +15,11 @@ from plasticity.features.feedback.events import AgentEvent, AgentEvents
 from plasticity.features.feedback.files import fields
 from plasticity.features.feedback.patterns import Pattern, commonest, find
 from plasticity.learn.budgeted import reworded
-from plasticity.learn.queueing import requeue
+from plasticity.learn.owner import requeue
 from plasticity.llm.model import Model
 from plasticity.safety import untrusted
 from plasticity.safety.grown import unsafe_lines
-from plasticity.store import changes
-from plasticity.store.store import Store
+from plasticity.store import Store, changes
 
 SOURCE = "feedback"
 TITLES = {"plan": "Planning Recommendation", "review": "Review Criterion"}

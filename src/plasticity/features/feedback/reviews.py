@@ -6,16 +6,15 @@ from functools import lru_cache
 
 from msgspec.structs import replace
 
-from plasticity.domain.errors import PlasticityError
+from plasticity.domain import PlasticityError, sha256
 from plasticity.domain.events import Event, Reply
-from plasticity.domain.ids import sha256
 from plasticity.domain.settings import LearnSettings
 from plasticity.features.feedback.events import AgentEvent, AgentEvents, cleaned
 from plasticity.features.feedback.packs import default, in_use
 from plasticity.learn.intake import Batch
 from plasticity.runtime.action import TASK
 from plasticity.safety.redact import redact
-from plasticity.store.store import Store
+from plasticity.store import Store
 
 _REPORT_LIMIT, _LINE_LIMIT, _FINDING_LIMIT = 40_000, 600, 50
 _SERIOUS = {"critical": "CRITICAL", "blocker": "CRITICAL", "p0": "CRITICAL"}

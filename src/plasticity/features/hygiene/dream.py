@@ -13,10 +13,10 @@ from plasticity.features.hygiene.duplicates import Similarity, duplicates
 from plasticity.features.hygiene.finding import MODULES, SOURCE, HygieneData, finding
 from plasticity.features.hygiene.staleness import age, staleness
 from plasticity.features.hygiene.triggers import triggers
-from plasticity.learn.queueing import archiving, brief, rejected, requeue
+from plasticity.learn.owner import archiving, brief, rejected, requeue
 from plasticity.llm.model import Model
+from plasticity.store import DAY, Store
 from plasticity.store.firings import Fired
-from plasticity.store.store import DAY, Store
 from plasticity.text.likeness import Neighbours
 
 _EVIDENCE_WEIGHT = _BUDGET_WEIGHT = 10

@@ -12,14 +12,13 @@ from plasticity.domain.proposal import Change, Proposal
 from plasticity.features.hygiene.finding import SOURCE, HygieneData, finding, key_for
 from plasticity.learn import clusters
 from plasticity.learn.budgeted import reworded
-from plasticity.learn.queueing import archiving, brief
+from plasticity.learn.owner import archiving, brief
 from plasticity.llm.model import Model
 from plasticity.runtime.rules import GLOBAL
 from plasticity.runtime.words import split
 from plasticity.safety import untrusted
 from plasticity.safety.grown import unsafe_lines
-from plasticity.store import changes
-from plasticity.store.store import Store
+from plasticity.store import Store, changes
 from plasticity.text.likeness import Meaning
 
 CERTAIN = 0.85

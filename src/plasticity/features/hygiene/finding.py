@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from plasticity.domain.ids import sha256
+from plasticity.domain import sha256
 from plasticity.domain.learning import Approved
 from plasticity.domain.proposal import Kind, Proposal, ProposalData
 

@@ -6,19 +6,17 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from plasticity.domain.errors import PlasticityError
-from plasticity.domain.ids import sha256
+from plasticity.domain import PlasticityError, sha256
 from plasticity.domain.learning import Approved
 from plasticity.domain.proposal import LearningChange, Proposal
 from plasticity.domain.settings import PromoteSettings
 from plasticity.features.hygiene.duplicates import Similarity, can_merge, merged_wordings
 from plasticity.features.hygiene.finding import HygieneData
 from plasticity.learn import owner
-from plasticity.learn.queueing import archiving, requeue
+from plasticity.learn.owner import archiving, requeue
 from plasticity.llm.model import Model
 from plasticity.runtime.rules import GLOBAL
-from plasticity.store import changes
-from plasticity.store.store import Store
+from plasticity.store import Store, changes
 
 SOURCE = "promote"
 THEME = "Learnings that could hold in every project"

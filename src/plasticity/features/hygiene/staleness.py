@@ -16,13 +16,11 @@ from plasticity.domain.proposal import Proposal
 from plasticity.domain.settings import DreamSettings
 from plasticity.features.hygiene.finding import finding
 from plasticity.hosts.extensions import Extensions
-from plasticity.learn.queueing import archiving, brief
+from plasticity.learn.owner import archiving, brief
 from plasticity.runtime.rules import GLOBAL
 from plasticity.runtime.startup import OS
-from plasticity.store import changes
+from plasticity.store import DAY, Store, changes
 from plasticity.store.firings import Fired
-from plasticity.store.lean_log import Uses
-from plasticity.store.store import DAY, Store
 from plasticity.text.extension import Form
 from plasticity.text.likeness import Meaning
 
@@ -117,7 +115,7 @@ class References:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._folders = {project.id: project.folder for project in store.sessions.projects()}
-        self._ran = Uses(store.db).programs_that_ran(store.now() // DAY - 30)
+        self._ran = store.uses.programs_that_ran(store.now() // DAY - 30)
         self._paths = cache(_paths)
         self._is_installed = cache(self._look_for)
 

@@ -10,13 +10,12 @@ from plasticity.domain.learning import Approved, Learning, Only, Trigger
 from plasticity.domain.proposal import Proposal
 from plasticity.domain.settings import DreamSettings
 from plasticity.features.hygiene.finding import finding
-from plasticity.learn.queueing import archiving, brief
+from plasticity.learn.owner import archiving, brief
 from plasticity.rules import patterns
 from plasticity.runtime.rules import GLOBAL
 from plasticity.runtime.words import split, terms
-from plasticity.store import changes
+from plasticity.store import DAY, Store, changes
 from plasticity.store.firings import Fired
-from plasticity.store.store import DAY, Store
 from plasticity.text import topics
 
 _FAIR_CHANCE_DAYS = 30

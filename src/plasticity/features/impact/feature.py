@@ -6,7 +6,7 @@ from plasticity.features.impact import watch
 from plasticity.features.impact.proposals import propose, waiting
 from plasticity.features.impact.suggestions import suggested_trials
 from plasticity.features.impact.trials import conclude
-from plasticity.store.store import Store
+from plasticity.store import Store
 
 
 def after_sweep(store: Store) -> list[Proposal]:

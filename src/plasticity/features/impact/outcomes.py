@@ -12,8 +12,8 @@ from plasticity.features.impact.trial import Trials
 from plasticity.features.impact.watch import BASELINE_SESSIONS, catch_up
 from plasticity.runtime.ledger import safe_name
 from plasticity.runtime.rules import MAIN, Audience
+from plasticity.store import Store
 from plasticity.store.sessions import Session
-from plasticity.store.store import Store
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,7 @@ from plasticity.features.impact import trials
 from plasticity.features.impact.outcomes import History, Outcomes
 from plasticity.features.impact.trial import Trial, Trials, is_measurable, subject_of
 from plasticity.rules import escalation
-from plasticity.store import changes
-from plasticity.store.store import Store
+from plasticity.store import Store, changes
 from plasticity.text import topics
 
 SOURCE = "impact"

@@ -10,7 +10,7 @@ from plasticity.features.impact import sequential, trials
 from plasticity.features.impact.outcomes import History, Outcomes
 from plasticity.features.impact.sequential import Count
 from plasticity.features.impact.trial import Trials, exemption, is_measurable
-from plasticity.store.store import DAY, Store
+from plasticity.store import DAY, Store
 
 WEEKS_LIMIT = 12
 _PACE_WEEKS = 4

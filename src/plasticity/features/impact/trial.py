@@ -4,7 +4,7 @@ from typing import Literal
 
 import msgspec
 
-from plasticity.domain.ids import sha256
+from plasticity.domain import sha256
 from plasticity.domain.learning import Learning, Prevents, Record
 from plasticity.runtime import ledger
 from plasticity.store.database import Table

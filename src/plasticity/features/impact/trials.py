@@ -7,8 +7,7 @@ from itertools import takewhile
 
 from msgspec.structs import replace
 
-from plasticity.domain import confidence
-from plasticity.domain.errors import PlasticityError
+from plasticity.domain import PlasticityError, confidence
 from plasticity.domain.learning import Approved
 from plasticity.features.impact import sequential
 from plasticity.features.impact.outcomes import History, Outcomes
@@ -25,8 +24,8 @@ from plasticity.hosts.transcripts import unsettled
 from plasticity.review.apply import writing
 from plasticity.runtime.ledger import safe_name
 from plasticity.runtime.rules import held_back
+from plasticity.store import Store
 from plasticity.store.sessions import Session
-from plasticity.store.store import Store
 
 _CONFIDENCE_AFTER: dict[str, Callable[[float], float]] = {
     "helps": lambda _: confidence.NEAR_CERTAIN,

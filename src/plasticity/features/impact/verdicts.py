@@ -16,7 +16,7 @@ from plasticity.features.impact.marks import opening_marks
 from plasticity.features.impact.outcomes import History, Outcomes
 from plasticity.features.impact.sequential import HORIZON
 from plasticity.features.impact.trial import Arm, Trial, Trials, Verdict, exemption, is_measurable
-from plasticity.store.store import Store
+from plasticity.store import Store
 
 _Z = 1.96
 _ORDER = ("harms", "helps", "no-effect", "too-early", "unmeasured")

@@ -6,8 +6,8 @@ from functools import lru_cache
 
 import msgspec
 
+from plasticity.domain import sha256
 from plasticity.domain.events import Call, Event, Injection, Turn
-from plasticity.domain.ids import sha256
 from plasticity.features.impact.exposures import Exposure, Exposures
 from plasticity.features.impact.marks import (
     Finder,
@@ -20,9 +20,9 @@ from plasticity.features.impact.marks import (
 from plasticity.features.impact.trial import is_measurable
 from plasticity.hosts import transcripts
 from plasticity.runtime.rules import GLOBAL
+from plasticity.store import Store
 from plasticity.store.archive import Copies
 from plasticity.store.sessions import Session
-from plasticity.store.store import Store
 
 BASELINE_SESSIONS = 200
 

@@ -3,12 +3,10 @@
 import os
 from dataclasses import dataclass
 
+from plasticity.domain import PlasticityError, sha256
 from plasticity.domain.candidate import Candidate
-from plasticity.domain.errors import PlasticityError
-from plasticity.domain.ids import sha256
+from plasticity.store import Store
 from plasticity.store.database import MetaKey
-from plasticity.store.sessions import Extractions
-from plasticity.store.store import Store
 
 SESSIONS = 20
 GATE = 0.7
@@ -83,7 +81,7 @@ def report(store: Store) -> AuditReport:
         verdict = "pass"
     elif items and (real + len(items) - marked) / len(items) < GATE:
         verdict = "fail"
-    asked = [row for row in Extractions(store.db).all().values() if row.calls]
+    asked = [row for row in store.extractions.all().values() if row.calls]
     return AuditReport(
         source=items[0].candidate.source if items else "detector",
         sessions=len(store.db.get(_SESSIONS).split()),

@@ -2,7 +2,7 @@
 
 from plasticity.features import Feature, WeeklyStage
 from plasticity.features.insights.report import Insight, insights
-from plasticity.store.store import Store
+from plasticity.store import Store
 
 
 def _this_week(store: Store) -> list[Insight]:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from plasticity.domain.describe import count
 from plasticity.features.insights.usage import Period, Usage, combined, duration, usage
-from plasticity.store.store import Store
+from plasticity.store import Store
 
 _ENOUGH_CALLS = 5
 _ENOUGH_SESSIONS = 5  # On each side of a comparison.

@@ -9,8 +9,7 @@ from datetime import UTC, date, datetime, timedelta
 from typing import Any
 
 from plasticity.runtime import ledger
-from plasticity.store.spend import Spend
-from plasticity.store.store import DAY, Store
+from plasticity.store import DAY, Store
 
 _ROLLUPS = "rollups JOIN sessions ON number = session WHERE day >= ? / 86400"
 _ROWS = 12
@@ -133,7 +132,7 @@ def usage(store: Store, days: int | None = None) -> Usage:
         (ledger.HELD, since),
     ).fetchall()
     names = store.sessions.project_names() | {"global": "(no project)"}
-    spent = [(day * DAY, dollars) for day, _, dollars in Spend(store.db).by_day(since - 1)]
+    spent = [(day * DAY, dollars) for day, _, dollars in store.spend.by_day(since - 1)]
 
     moments = [session.started for session in sessions] + [row[0] for row in daily]
     moments += [at for at, _ in injected] + [at for at, _ in spent]

@@ -8,13 +8,12 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from plasticity.domain import confidence
-from plasticity.domain.errors import PlasticityError
-from plasticity.domain.ids import check_id, sha256, slug
+from plasticity.domain import PlasticityError, check_id, confidence, sha256, slug
 from plasticity.domain.learning import TEXT_LIMIT, Learning, Record, Trigger
 from plasticity.domain.session import Project
+from plasticity.features.interchange import foreign
 from plasticity.features.interchange.foreign import Foreign, Native
-from plasticity.features.interchange.formats import bullets, patterns
+from plasticity.features.interchange.formats import bullets
 from plasticity.rules.patterns import problem
 from plasticity.runtime.words import terms
 from plasticity.safety import untrusted
@@ -148,9 +147,9 @@ def _specific_words(text: str) -> tuple[str, ...]:
 def _text(found: Foreign, warnings: list[str]) -> str:
     """The trigger comes first, so that no cut can part the directive from its condition."""
     condition = found.condition.rstrip(" .,:")
-    if re.match(r"[A-Za-z]{2,}ing ", condition) and not patterns.opens_prose(condition):
+    if re.match(r"[A-Za-z]{2,}ing ", condition) and not foreign.opens_prose(condition):
         condition = f"when {condition[0].lower()}{condition[1:]}"
-    if patterns.opens_prose(condition):
+    if foreign.opens_prose(condition):
         condition = condition[0].upper() + condition[1:]
     if len(condition) > _TRIGGER_LIMIT:
         raise PlasticityError(f"its trigger is longer than {_TRIGGER_LIMIT:,} characters")
@@ -182,12 +181,12 @@ def _trigger(found: Foreign, text: str, warnings: list[str]) -> Trigger:
     for pattern in (*when.pattern, *when.keywords, *when.tools):
         if len(pattern) > _TRIGGER_LIMIT:
             raise PlasticityError(f"its trigger is longer than {_TRIGGER_LIMIT:,} characters")
-        if patterns.holds_secret(pattern):
+        if foreign.holds_secret(pattern):
             raise PlasticityError("its trigger holds what looks like a secret")
     if fault := next(filter(None, map(problem, when.pattern)), ""):
         lost = "fires on keywords" + ("" if found.action == "remind" else " and only reminds")
         warnings.append(f"RE2 refuses its regex ({fault.partition(':')[0]}), so it {lost}.")
-        return on_keywords(text, " ".join(patterns.literals(when.pattern[0])), hints)
+        return on_keywords(text, " ".join(foreign.literals(when.pattern[0])), hints)
     return when if when != Trigger() else on_keywords(text, redact(found.condition), hints)
 
 

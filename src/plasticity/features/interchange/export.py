@@ -8,15 +8,13 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from plasticity.domain import describe
-from plasticity.domain.errors import PlasticityError
+from plasticity.domain import PlasticityError, describe
 from plasticity.domain.learning import Approved, Learning
 from plasticity.features.interchange.formats import bullets, native
 from plasticity.learn import sharing
 from plasticity.runtime.rules import GLOBAL
 from plasticity.safety import privacy
-from plasticity.store import files
-from plasticity.store.store import Store
+from plasticity.store import Store, files
 
 Format = Literal["plasticity", "ecc", "block"]
 

@@ -6,7 +6,7 @@ from plasticity import hosts
 from plasticity.domain.describe import listed
 from plasticity.domain.health import Check
 from plasticity.features import Feature
-from plasticity.store.store import Store
+from plasticity.store import Store
 
 
 def _leftovers(store: Store, project: Path | None) -> list[Check]:

@@ -8,23 +8,21 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from plasticity.domain import budget
+from plasticity.domain import PlasticityError, budget
 from plasticity.domain.candidate import Evidence
-from plasticity.domain.errors import PlasticityError
 from plasticity.domain.learning import Learning
 from plasticity.domain.proposal import Advice, LearningChange, Proposal
 from plasticity.domain.session import Project
 from plasticity.features.interchange import convert, reading
 from plasticity.features.interchange.convert import ImportItem
+from plasticity.features.interchange.discovery import ProjectFinder
 from plasticity.features.interchange.foreign import Foreign, Skipped, Unusable
 from plasticity.features.interchange.presort import KEPT, Assessment, ImportData, presort, themes
-from plasticity.features.interchange.registry import ProjectFinder
 from plasticity.rules import patterns
 from plasticity.runtime.rules import GLOBAL
 from plasticity.safety import untrusted
 from plasticity.safety.redact import excerpt
-from plasticity.store import changes
-from plasticity.store.store import Store
+from plasticity.store import Store, changes
 
 SOURCE = "import"
 _READ_FIRST = "Only if you mean it: read it first."

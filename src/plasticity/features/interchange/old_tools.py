@@ -13,8 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from plasticity import hosts
-from plasticity.domain.errors import PlasticityError
-from plasticity.domain.ids import unique
+from plasticity.domain import PlasticityError, unique
 from plasticity.domain.proposal import Move, Proposal, Swap
 from plasticity.features.interchange import discovery
 from plasticity.features.interchange.discovery import ToolPath
@@ -23,8 +22,7 @@ from plasticity.hosts.claude.settings_file import SettingsFile
 from plasticity.learn import owner
 from plasticity.learn.projects import project_of
 from plasticity.review.apply import Outcome, apply
-from plasticity.store import files
-from plasticity.store.store import Store
+from plasticity.store import Store, files
 
 _LOOKED_AT = 5000  # Entries of one folder.
 _PREFIX = re.compile(r"(?:!|\(\?[di]\))*")

@@ -19,7 +19,7 @@ from plasticity.features.interchange.convert import ImportItem
 from plasticity.learn.proposals import ExistingRules
 from plasticity.runtime.rules import GLOBAL
 from plasticity.runtime.words import split, stem, terms
-from plasticity.store.store import DAY, Store
+from plasticity.store import DAY, Store
 from plasticity.text import topics
 from plasticity.text.likeness import Meaning, Neighbours
 

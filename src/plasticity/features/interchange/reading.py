@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from plasticity.domain.errors import PlasticityError
+from plasticity.domain import PlasticityError
 from plasticity.features.interchange.foreign import Entry, Skipped
 from plasticity.features.interchange.formats import bullets, hookify, loose, native, record
 from plasticity.text import front_matter

@@ -8,9 +8,8 @@ from plasticity.runtime.prompts import LESSONS_FILE, VECTORS_FILE
 from plasticity.runtime.rarity import rarity
 from plasticity.runtime.snapshot import Snapshot
 from plasticity.runtime.words import terms
-from plasticity.store import files, vector_index
-from plasticity.store.lessons import INDEX_STATE, Lessons
-from plasticity.store.store import Store
+from plasticity.store import Store, files, vector_index
+from plasticity.store.lessons import INDEX_STATE
 
 _RELATED = 0.35
 
@@ -25,7 +24,7 @@ def publish_lessons(store: Store) -> None:
         store.db.set(INDEX_STATE, "building")
         facts = [
             (lesson.id, lesson.scope, lesson.subject, lesson.text, _day(lesson.at))
-            for lesson in Lessons(store.db).all()
+            for lesson in store.lessons.all()
         ]
         files.replace(path, snapshot.pack(lessons.index(facts)))
         vector_index.publish_vectors(store)
@@ -41,7 +40,7 @@ def _day(moment: int) -> str:
 def search_lessons(store: Store, query: str) -> list[Lesson]:
     """The current lessons of every scope, best first, and then newest first."""
     wanted, cosines, scored = set(terms(query)), _cosines(store, query), []
-    for lesson in Lessons(store.db).all():
+    for lesson in store.lessons.all():
         text = f"{lesson.subject} {lesson.text}"
         score = sum(map(rarity, wanted.intersection(terms(text))))
         score += (query.casefold() in text.casefold()) + cosines.get(lesson.id, 0)

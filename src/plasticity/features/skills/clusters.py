@@ -8,13 +8,12 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from plasticity.domain import confidence
-from plasticity.domain.errors import PlasticityError
+from plasticity.domain import PlasticityError, confidence
 from plasticity.domain.learning import Approved, Learning, Only
 from plasticity.learn import clusters
 from plasticity.learn.clusters import Vector, Weights
 from plasticity.safety.grown import unsafe_lines
-from plasticity.store.store import Store
+from plasticity.store import Store
 from plasticity.text import topics
 from plasticity.text.likeness import Meaning, concepts
 

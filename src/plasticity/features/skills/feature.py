@@ -7,13 +7,13 @@ from plasticity.learn import errors
 from plasticity.learn.drafts import program_of
 from plasticity.learn.intake import Batch
 from plasticity.runtime.action import TASK
-from plasticity.store.lean_log import Used, Uses
-from plasticity.store.store import Store
+from plasticity.store import Store
+from plasticity.store.lean_log import Used
 
 
 def listen(store: Store, batch: Batch) -> None:
     """A use lasts until the owner's first prompt that corrects nothing."""
-    uses, session = Uses(store.db), batch.session.number
+    uses, session = store.uses, batch.session.number
     lines = {call.id: line for call, line in batch.calls if line or call.invokes is not None}
     turns = {turn.uuid for turn in batch.turns}
     running = uses.running(session)
@@ -59,7 +59,7 @@ def _note_failure(store: Store, session: int, call: Call, line: str, running: se
     skills = [used for used in running if not used.is_agent]
     during = [Used(True, call.agent_type.lower()[:100])] if call.agent else skills
     program = program_of(call.command) or call.tool[:80]
-    Uses(store.db).note(session, call.uuid, during, call.at, program, errors.signature(line))
+    store.uses.note(session, call.uuid, during, call.at, program, errors.signature(line))
 
 
 FEATURE = Feature(

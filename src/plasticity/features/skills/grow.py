@@ -8,8 +8,8 @@ from typing import get_args
 from msgspec.structs import replace
 
 from plasticity import hosts
+from plasticity.domain import sha256, unique
 from plasticity.domain.describe import count
-from plasticity.domain.ids import sha256, unique
 from plasticity.domain.learning import TEXT_LIMIT, Learning
 from plasticity.domain.proposal import Change, ChoiceTexts, FileChange, Proposal
 from plasticity.domain.settings import GrowSettings
@@ -18,11 +18,10 @@ from plasticity.features.skills.clusters import Cluster, Pool, ideas
 from plasticity.features.skills.prose import Prose
 from plasticity.hosts.extensions import Extension, Extensions
 from plasticity.learn import unsafe_content
-from plasticity.learn.queueing import archiving, requeue
+from plasticity.learn.owner import archiving, requeue
 from plasticity.llm.model import Model
 from plasticity.runtime.rules import GLOBAL
-from plasticity.store import changes
-from plasticity.store.store import Store
+from plasticity.store import Store, changes
 from plasticity.text import extension
 from plasticity.text.extension import Form, bullet, path_of
 

@@ -6,11 +6,11 @@ from itertools import pairwise
 
 import msgspec
 
-from plasticity.domain.ids import sha256, slug
+from plasticity.domain import sha256, slug
 from plasticity.domain.learning import Learning
 from plasticity.features.skills.clusters import Cluster
 from plasticity.learn.budgeted import Point
-from plasticity.learn.queueing import brief
+from plasticity.learn.owner import brief
 from plasticity.llm.model import Model, ModelError, Request, instructions
 from plasticity.runtime.words import split
 from plasticity.text.extension import valid_name

@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from plasticity.domain import confidence
+from plasticity.domain import confidence, sha256, unique
 from plasticity.domain.candidate import Candidate, Evidence
 from plasticity.domain.describe import count
-from plasticity.domain.ids import sha256, unique
 from plasticity.domain.learning import Learning, Trigger
 from plasticity.domain.proposal import FileChange, Move, Proposal, ProposalData
 from plasticity.domain.settings import GrowSettings
@@ -17,12 +16,11 @@ from plasticity.hosts.extensions import Extension, Extensions
 from plasticity.learn import errors, unsafe_content
 from plasticity.learn.budgeted import reworded
 from plasticity.learn.drafts import draft
+from plasticity.learn.owner import brief, requeue
 from plasticity.learn.proposals import ExistingRules
-from plasticity.learn.queueing import brief, requeue
 from plasticity.llm.model import Model
-from plasticity.store import changes
-from plasticity.store.lean_log import Incident, Uses
-from plasticity.store.store import DAY, Store
+from plasticity.store import DAY, Store, changes
+from plasticity.store.lean_log import Incident
 from plasticity.text.extension import valid_name, with_section
 from plasticity.text.likeness import Meaning
 
@@ -77,7 +75,7 @@ def _alike(one: Note, other: Note) -> bool:
 class _NoteFinder:
     def __init__(self, store: Store, extensions: Extensions) -> None:
         self._extensions, self._existing = extensions, ExistingRules(store)
-        self._incidents = Uses(store.db).incidents()
+        self._incidents = store.uses.incidents()
         self._approved = {approved.learning.id: approved for approved in store.in_force()}
         kept = store.candidates.kept_since(0)
         self._candidates = [c for c in kept if c.draft and c.kind in ("correction", "gotcha")]
@@ -162,7 +160,7 @@ def tune(store: Store, model: Model | None = None) -> list[Proposal]:
 
 def unused(store: Store) -> dict[Extension, int]:
     """The grown files that no swept session has used, each with the time of its approval."""
-    used = Uses(store.db).ever()
+    used = store.uses.ever()
     return {skill: at for skill, at in Extensions(store).grown().items() if skill.used not in used}
 
 

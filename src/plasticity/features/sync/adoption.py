@@ -6,20 +6,16 @@ that a synced folder has already brought, changed or removed is never put back a
 
 from dataclasses import dataclass, field
 
-from plasticity.domain import confidence
-from plasticity.domain.errors import PlasticityError
-from plasticity.domain.ids import sha256, unique
+from plasticity.domain import PlasticityError, confidence, sha256, unique
 from plasticity.domain.learning import Approved
 from plasticity.domain.proposal import Change, FileChange, Kind, LearningChange, Proposal
 from plasticity.features.sync import roles
 from plasticity.features.sync.bundle import item_path, learning_in, learning_item
 from plasticity.features.sync.folder import Key, Refused, SharedFolder, Waiting, unseal
-from plasticity.features.sync.records import Bundle, Offer, SyncReport
-from plasticity.features.sync.tables import Membership
+from plasticity.features.sync.records import Bundle, Membership, Offer, SyncReport
 from plasticity.review.apply import FROM_HUB
 from plasticity.safety.redact import redact
-from plasticity.store import changes, files, learning_file
-from plasticity.store.store import Store
+from plasticity.store import Store, changes, files, learning_file
 
 _OFFER_LIMIT = 2000
 

@@ -8,19 +8,79 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from plasticity.domain.errors import PlasticityError
-from plasticity.domain.ids import check_id, sha256
-from plasticity.domain.proposal import Change, FileChange
-from plasticity.features.sync import proposals
+from plasticity.domain import PlasticityError, check_id, confidence, sha256
+from plasticity.domain.paths import Paths
+from plasticity.domain.proposal import Change, FileChange, Kind, LearningChange, Proposal
 from plasticity.features.sync.folder import Key, SharedFolder
-from plasticity.features.sync.records import Bundle, Rejection
-from plasticity.features.sync.tables import Membership, Spokes
+from plasticity.features.sync.records import Bundle, Membership, Offer, Rejection, Spokes
 from plasticity.hosts import DEFAULT
 from plasticity.learn.proposals import SOURCE as LEARNED
-from plasticity.store import files
+from plasticity.safety import untrusted
+from plasticity.store import Store, changes, files, learning_file
 from plasticity.store.database import Table
-from plasticity.store.paths import Paths
-from plasticity.store.store import Store
+
+SOURCE = "spoke"
+
+
+def propose_offers(store: Store) -> None:
+    """An offer that a spoke has taken back, as by `undo`, leaves the queue."""
+    spokes = Spokes(store.db).all() if Membership(store.db).role == "hub" else []
+    made = (
+        _proposal(store, offer, spoke.name) for spoke in spokes for offer in spoke.status.offers
+    )
+    proposals = [proposal for proposal in made if proposal]
+    with store.db.transaction():
+        store.proposals.withdraw(SOURCE, keep={proposal.key for proposal in proposals})
+        store.proposals.offer(proposals)
+
+
+def is_accepted(store: Store, offer: Offer) -> bool:
+    known = store.proposals.by_key(_key(offer))
+    return known is not None and known.status == "applied"
+
+
+def _key(offer: Offer) -> str:
+    return f"{SOURCE}:{offer.id}"
+
+
+def _proposal(store: Store, offer: Offer, machine: str) -> Proposal | None:
+    known = store.proposals.by_key(_key(offer))
+    if known and known.status in ("applied", "rejected"):
+        return None
+    current = store.learnings.find(offer.name) if offer.replaces else None
+    content = files.read_bytes(store.paths.learning(offer.name))
+    kind: Kind
+    if offer.source is None:
+        if current is None:
+            return None
+        kind, change, text = "retire", changes.retiring(current), current.learning.text
+    elif content == offer.source.encode():
+        return None  # A synced folder has brought the file, which is its own proposal.
+    else:
+        try:
+            learning = learning_file.parse(offer.name, offer.source)
+        except PlasticityError:  # It was valid when it arrived, under an earlier release.
+            return None
+        before = sha256(current.source) if current else None
+        kind, text = "edit" if current else "add", learning.text
+        change = LearningChange(id=offer.name, before=before, after=offer.source, learning=learning)
+    locked = "" if kind == "retire" else untrusted.harm(text)
+    return Proposal(
+        id=offer.name,
+        key=_key(offer),
+        kind=kind,
+        source=SOURCE,
+        text=text,
+        changes=(change,),
+        learnings=(offer.name,) if current else (),
+        theme="From your other machines",
+        advice="ask" if locked or kind == "retire" else "approve",
+        reason=f"It was {'removed' if kind == 'retire' else 'approved'} on {machine}. "
+        "Approving this does the same on every machine.",
+        confidence=confidence.OWNER_WROTE,
+        locked=locked,
+    )
+
 
 _LEARNING = re.compile(r"learnings/(.+)\.md")
 _GROWN = re.compile(r"skills/([\w-]+)/SKILL\.md|(?:commands|agents)/([\w-]+)\.md")
@@ -63,8 +123,8 @@ class ApprovedFiles(Table):
                FROM decisions LEFT JOIN proposals USING (key)
                WHERE verdict = 'approve' AND instr(changes, '"type":"file"')"""
         )
-        for changes, kind in rows:
-            for change in _decode(changes):
+        for stored, kind in rows:
+            for change in _decode(stored):
                 if isinstance(change, FileChange) and change.after is not None:
                     for digest in filter(None, (change.before, sha256(change.after))):
                         yield Path(change.path), digest, kind == "grow"
@@ -95,7 +155,7 @@ def name_successor(store: Store, successor: str) -> None:
     bundle = _compose(store, membership.bundle)
     rejections = tuple(
         Rejection(key=p.key, source=p.source, candidates=p.candidates, sessions=p.sessions)
-        for source in (LEARNED, proposals.SOURCE)
+        for source in (LEARNED, SOURCE)
         for p in store.proposals.of_source(source)
         if p.status == "rejected"
     )
@@ -119,9 +179,7 @@ def _compose(store: Store, last: Bundle) -> Bundle:
         retired=tuple(sorted(before.keys() - current.keys())),
         confidence={known.learning.id: known.confidence for known in approved},
         projects={scope: names[scope][:200] for scope in sorted(scopes & names.keys())},
-        accepted=tuple(
-            sorted({offer.id for offer in offers if proposals.is_accepted(store, offer)})
-        ),
+        accepted=tuple(sorted({offer.id for offer in offers if is_accepted(store, offer)})),
         removed=tuple(sorted(spoke.id for spoke in known if spoke.removed)),
     )
 

@@ -3,17 +3,15 @@
 from plasticity.domain.session import Project
 from plasticity.features.sync import roles
 from plasticity.features.sync.adoption import Adoption, receive
-from plasticity.features.sync.bundle import publish_bundle
+from plasticity.features.sync.bundle import propose_offers, publish_bundle
 from plasticity.features.sync.folder import Key, SharedFolder
 from plasticity.features.sync.ingest import Ingest
 from plasticity.features.sync.outbox import send
-from plasticity.features.sync.proposals import propose_offers
-from plasticity.features.sync.records import Bundle, SyncReport
+from plasticity.features.sync.records import Bundle, Membership, SyncReport
 from plasticity.features.sync.status import announce
-from plasticity.features.sync.tables import Membership
 from plasticity.review.apply import FROM_HUB, apply_preapproved, writing
 from plasticity.review.queue import reconcile
-from plasticity.store.store import Store
+from plasticity.store import Store
 
 _SET_ASIDE = "sync-rename"  # Not `FROM_HUB`, as such a learning is still the owner's own.
 

@@ -1,12 +1,11 @@
 """Where sync joins the core. A machine that does not sync never loads the signing library."""
 
-from plasticity.domain.errors import PlasticityError
+from plasticity.domain import PlasticityError
 from plasticity.domain.health import Check
 from plasticity.features import Feature
-from plasticity.features.sync.proposals import propose_offers
-from plasticity.features.sync.records import SyncReport
-from plasticity.features.sync.tables import Membership, Spokes
-from plasticity.store.store import Store
+from plasticity.features.sync.bundle import propose_offers
+from plasticity.features.sync.records import Membership, Spokes, SyncReport
+from plasticity.store import Store
 
 
 def sync(store: Store) -> SyncReport:

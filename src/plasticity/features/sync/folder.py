@@ -17,8 +17,7 @@ import msgspec
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 
-from plasticity.domain.errors import PlasticityError
-from plasticity.domain.ids import sha256
+from plasticity.domain import PlasticityError, sha256
 from plasticity.domain.learning import Record
 from plasticity.features.sync.records import FORMAT
 from plasticity.store import files

@@ -8,10 +8,8 @@ from typing import TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from plasticity.domain import confidence
+from plasticity.domain import PlasticityError, check_id, confidence, sha256, unique
 from plasticity.domain.candidate import Candidate, Evidence
-from plasticity.domain.errors import PlasticityError
-from plasticity.domain.ids import check_id, sha256, unique
 from plasticity.domain.learning import Learning
 from plasticity.domain.lesson import Lesson
 from plasticity.domain.session import Project
@@ -22,20 +20,18 @@ from plasticity.features.sync.records import (
     MachineStatus,
     Offer,
     SessionTotals,
+    Spoke,
     SpokeBatch,
+    Spokes,
     SyncReport,
 )
-from plasticity.features.sync.tables import Spoke, Spokes
 from plasticity.learn.projects import is_excluded
 from plasticity.safety import untrusted
-from plasticity.safety.lessons import admit
 from plasticity.safety.redact import MASK, excerpt, redact
-from plasticity.store import learning_file
+from plasticity.safety.untrusted import admit
+from plasticity.store import Store, learning_file
 from plasticity.store.database import MetaKey
 from plasticity.store.erase import erase
-from plasticity.store.lean_log import list_ready
-from plasticity.store.lessons import Lessons
-from plasticity.store.store import Store
 
 _HAS_UNLISTED = MetaKey("sync-unlisted", False)
 T = TypeVar("T")
@@ -64,7 +60,7 @@ class Ingest:
                     self._read_outbox(machine)
         if store.db.get(_HAS_UNLISTED):
             with store.db.transaction():
-                list_ready(store)
+                store.list_ready()
                 store.db.set(_HAS_UNLISTED, False)
 
     def _read_status(self, machine: str) -> None:
@@ -162,7 +158,7 @@ class Ingest:
                 seen for seen in candidate.evidence if wanted(seen.session, seen.project)
             ):
                 store.candidates.add([replace(candidate, evidence=evidence)], now)
-        Lessons(store.db).add(
+        store.lessons.add(
             [lesson for lesson in batch.lessons if wanted(lesson.session, lesson.scope)], now
         )
 

@@ -11,10 +11,15 @@ from plasticity.domain.candidate import Candidate, Evidence
 from plasticity.domain.learning import Learning
 from plasticity.domain.lesson import Lesson
 from plasticity.features.sync.folder import Key, SharedFolder
-from plasticity.features.sync.records import Acknowledgment, SessionTotals, SpokeBatch, SyncReport
-from plasticity.features.sync.tables import Membership
+from plasticity.features.sync.records import (
+    Acknowledgment,
+    Membership,
+    SessionTotals,
+    SpokeBatch,
+    SyncReport,
+)
+from plasticity.store import Store
 from plasticity.store.database import Table
-from plasticity.store.store import Store
 
 _ROWS = 200  # Of each kind in one batch.
 _FOREIGN = "(SELECT id FROM foreign_sessions JOIN sessions ON number = session)"

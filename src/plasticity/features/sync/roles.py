@@ -6,14 +6,13 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from plasticity.domain.errors import PlasticityError
+from plasticity.domain import PlasticityError
 from plasticity.domain.proposal import Proposal
 from plasticity.features.sync.bundle import learning_in
 from plasticity.features.sync.folder import Key, SharedFolder, fingerprint
 from plasticity.features.sync.outbox import Outbox
-from plasticity.features.sync.records import Bundle, MachineStatus
-from plasticity.features.sync.tables import Membership, Spoke, Spokes
-from plasticity.store.store import MACHINE, Store
+from plasticity.features.sync.records import Bundle, MachineStatus, Membership, Spoke, Spokes
+from plasticity.store import MACHINE, Store
 
 
 class Hub(NamedTuple):

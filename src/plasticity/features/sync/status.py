@@ -5,17 +5,16 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
+from plasticity.domain import PlasticityError
 from plasticity.domain.describe import count, listed
-from plasticity.domain.errors import PlasticityError
 from plasticity.domain.health import Check
 from plasticity.features.sync.folder import Key, SharedFolder, fingerprint
 from plasticity.features.sync.outbox import Outbox
-from plasticity.features.sync.records import Bundle, MachineStatus, Offer
-from plasticity.features.sync.tables import Membership, Spokes
+from plasticity.features.sync.records import Bundle, MachineStatus, Membership, Offer, Spokes
 from plasticity.runtime.startup import OS
+from plasticity.store import DAY, Store
 from plasticity.store.database import MetaKey
 from plasticity.store.runs import Runs
-from plasticity.store.store import DAY, Store
 
 _HEARTBEAT = 15 * 60
 _SERIAL = MetaKey("sync-serial", 0)

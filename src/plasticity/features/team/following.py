@@ -25,8 +25,7 @@ from plasticity.features.team.proposals import (
 from plasticity.learn.projects import project_of
 from plasticity.review.apply import FROM_HUB, apply_preapproved, writing
 from plasticity.runtime import checkouts
-from plasticity.store import files, learning_file
-from plasticity.store.store import Store
+from plasticity.store import Store, files, learning_file
 
 CHANNEL = "team"
 

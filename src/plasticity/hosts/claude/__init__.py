@@ -13,11 +13,11 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from plasticity.domain.health import Diagnosis
+    from plasticity.domain.paths import Paths
     from plasticity.domain.settings import ModelSettings
     from plasticity.hosts.host import Ability, Connection, TranscriptFormat
     from plasticity.llm.model import Model
-    from plasticity.store.paths import Paths
-    from plasticity.store.store import Store
+    from plasticity.store import Store
 
 
 class ClaudeCode:

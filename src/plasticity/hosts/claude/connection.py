@@ -7,14 +7,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from plasticity.domain.errors import PlasticityError
+from plasticity.domain import PlasticityError
 from plasticity.domain.health import Handler
+from plasticity.domain.paths import LAUNCHER_FOLDER
 from plasticity.hosts.claude import ClaudeCode, hooks, slash
 from plasticity.hosts.claude.settings_file import SettingsFile, is_ours, parse
 from plasticity.hosts.host import SampleEvent, SettingsEdit
-from plasticity.store import files
-from plasticity.store.paths import LAUNCHER_FOLDER
-from plasticity.store.store import Store
+from plasticity.store import Store, files
 
 # Their own command is kept in ours. So it still runs on a machine that has the synced settings
 # but no Plasticity, and can always be put back.

@@ -14,7 +14,7 @@ from plasticity.domain.health import Diagnosis, Handler
 from plasticity.domain.settings import DeliverSettings
 from plasticity.hosts.claude import connection
 from plasticity.runtime.wire.claude import AGENT_TOOLS
-from plasticity.store.store import Store
+from plasticity.store import Store
 
 _FIRST_WITH_SUBAGENT_START = (2, 0, 43)
 _FIRST_TO_SKIP_UNKNOWN_EVENTS = (2, 1, 101)

@@ -8,12 +8,11 @@ import re
 from collections import defaultdict
 from typing import Any
 
+from plasticity.domain.paths import HOOK_COMMAND
 from plasticity.hosts.claude import tool_hooks
 from plasticity.hosts.claude.settings_file import Hooks
-from plasticity.store import vector_index
+from plasticity.store import Store, vector_index
 from plasticity.store.database import MetaKey
-from plasticity.store.paths import HOOK_COMMAND
-from plasticity.store.store import Store
 
 TIMEOUT = 3
 _HANDOVER_TIMEOUT = 120  # `/learn` runs the command line, which may wait for a lock.

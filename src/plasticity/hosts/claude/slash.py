@@ -8,10 +8,9 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from plasticity.domain.ids import sha256
-from plasticity.store import files
-from plasticity.store.paths import LAUNCHER_FOLDER
-from plasticity.store.store import Store
+from plasticity.domain import sha256
+from plasticity.domain.paths import LAUNCHER_FOLDER
+from plasticity.store import Store, files
 
 ASSETS = Path(__file__).with_name("assets")
 FALLBACK = "plasticity-"  # Put before a name that the user already has.

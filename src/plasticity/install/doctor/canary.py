@@ -19,7 +19,7 @@ from plasticity.hosts import DEFAULT
 from plasticity.hosts.host import SampleEvent
 from plasticity.review.publish import compile_snapshot
 from plasticity.runtime import detach, index, snapshot
-from plasticity.store.store import Store
+from plasticity.store import Store
 
 _PROMPT = "plasticity doctor canary"
 

@@ -9,12 +9,12 @@ from pathlib import Path
 from plasticity.domain import budget
 from plasticity.domain.describe import count, listed
 from plasticity.domain.health import FIX, Diagnosis
+from plasticity.domain.paths import Paths
 from plasticity.review.publish import compile_snapshot
 from plasticity.runtime.snapshot import Snapshot
+from plasticity.store import DAY, SCHEDULED_AT, Store
 from plasticity.store.backups import Backups
-from plasticity.store.paths import Paths
 from plasticity.store.runs import Runs
-from plasticity.store.store import DAY, SCHEDULED_AT, Store
 
 RESTORE = "plasticity restore"
 _BACKUP_DAYS = 3

@@ -13,7 +13,7 @@ from plasticity.hosts import DEFAULT, transcripts
 from plasticity.hosts.host import Transcript
 from plasticity.runtime import context, ledger
 from plasticity.runtime.rules import GLOBAL, MAIN
-from plasticity.store.store import DAY, INSTALLED_AT, Store
+from plasticity.store import DAY, INSTALLED_AT, Store
 
 _DAYS = 7
 _LOOKED_AT = 40

@@ -6,12 +6,9 @@ from plasticity.domain.describe import count
 from plasticity.domain.health import FIX, Diagnosis
 from plasticity.domain.settings import ArchiveSettings, ModelSettings
 from plasticity.hosts import DEFAULT, transcripts
-from plasticity.store import logs
+from plasticity.store import DAY, INSTALLED_AT, MODEL_PROBLEM, REPAIRED_AT, SWEPT_AT, Store, logs
 from plasticity.store.archive import Copies, oversize
 from plasticity.store.runs import Job, Runs
-from plasticity.store.sessions import Extractions
-from plasticity.store.spend import Spend
-from plasticity.store.store import DAY, INSTALLED_AT, MODEL_PROBLEM, REPAIRED_AT, SWEPT_AT, Store
 
 _LATE = DAY
 _STOPPED = 7 * DAY
@@ -64,10 +61,10 @@ def archive(store: Store) -> Diagnosis:
 
 
 def spend(store: Store) -> Diagnosis:
-    consent = Spend(store.db).consent(store.config[ModelSettings])
+    consent = store.spend.consent(store.config[ModelSettings])
     if consent is None:
         return Diagnosis("skip", "No model is in use.")
-    spent = Spend(store.db).week(store.now()).dollars
+    spent = store.spend.week(store.now()).dollars
     message = f"${spent:.2f} of the ${consent.week_cap:g} cap in the last 7 days."
     if spent <= consent.week_cap * _NEARLY_SPENT:
         return Diagnosis("pass", message)
@@ -75,11 +72,11 @@ def spend(store: Store) -> Diagnosis:
 
 
 def model(store: Store) -> Diagnosis:
-    if Spend(store.db).consent(store.config[ModelSettings]) is None:
+    if store.spend.consent(store.config[ModelSettings]) is None:
         return Diagnosis("skip", "No model is in use.")
     if problem := store.db.get(MODEL_PROBLEM):
         return Diagnosis("warn", f"Its last run stopped early. {problem}", "plasticity sweep")
-    if given_up := Extractions(store.db).given_up():
+    if given_up := store.extractions.given_up():
         problem = f"It failed too often on {count(given_up, 'session')}."
         return Diagnosis("warn", problem, "plasticity backfill --retry")
     return Diagnosis("pass", "No call has failed since its last good run.")

@@ -7,16 +7,15 @@ from contextlib import suppress
 from functools import partial
 
 from plasticity import features
+from plasticity.domain import PlasticityError
 from plasticity.domain.describe import listed
-from plasticity.domain.errors import PlasticityError
 from plasticity.domain.health import FIX, Check, Diagnosis, Installation
+from plasticity.domain.paths import Paths
 from plasticity.hosts import DEFAULT
 from plasticity.install.doctor import canary, data, delivery, jobs
-from plasticity.store import backups, database
+from plasticity.store import INSTALLED, Store, backups, database
 from plasticity.store.config import Config
-from plasticity.store.paths import Paths
 from plasticity.store.runs import SESSION_START, Runs
-from plasticity.store.store import INSTALLED, Store
 
 
 def hooks(store: Store, installed: Installation) -> Diagnosis:

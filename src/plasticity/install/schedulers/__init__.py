@@ -10,10 +10,10 @@ from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import ClassVar
 
-from plasticity.domain.errors import PlasticityError
+from plasticity.domain import PlasticityError
+from plasticity.domain.paths import Paths
 from plasticity.domain.settings import ScheduleSettings
 from plasticity.store import files
-from plasticity.store.paths import Paths
 
 DESCRIPTION = "Plasticity: sweep, rotation and the weekly job"
 _WAIT_SECONDS = 30

@@ -3,7 +3,7 @@
 import os
 import shlex
 
-from plasticity.domain.errors import PlasticityError
+from plasticity.domain import PlasticityError
 from plasticity.install.launcher import cli_script
 from plasticity.install.schedulers import Scheduler
 

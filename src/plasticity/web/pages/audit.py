@@ -4,8 +4,7 @@ import msgspec
 from flask import Blueprint
 
 from plasticity.features.insights import audit
-from plasticity.web.rendering import render
-from plasticity.web.visit import open_store, page, sent
+from plasticity.web.visit import open_store, page, render, sent
 
 blueprint = Blueprint("audit", __name__)
 

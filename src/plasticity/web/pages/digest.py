@@ -7,14 +7,13 @@ from flask import Blueprint, abort
 
 from plasticity.app.decisions import budget_after, decide, stage, take_back
 from plasticity.app.queue import update_queue
-from plasticity.domain.errors import PlasticityError
+from plasticity.domain import PlasticityError
 from plasticity.domain.proposal import Decision, Proposal, Verdict
 from plasticity.review import decisions
 from plasticity.review.digest import present
-from plasticity.store.store import Store
+from plasticity.store import Store
 from plasticity.web.entries import digest_values, entries, preview_edit
-from plasticity.web.rendering import render
-from plasticity.web.visit import keep_receipt, open_store, owner_channel, page, sent, site
+from plasticity.web.visit import keep_receipt, open_store, owner_channel, page, render, sent, site
 
 blueprint = Blueprint("digest", __name__)
 

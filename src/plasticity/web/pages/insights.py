@@ -8,8 +8,7 @@ from flask import Blueprint, request
 from plasticity.features.impact.verdicts import headline, impact
 from plasticity.features.insights.report import insights
 from plasticity.features.insights.usage import Period, duration
-from plasticity.web.rendering import ceiling, share
-from plasticity.web.visit import open_store, page
+from plasticity.web.visit import ceiling, open_store, page, share
 
 blueprint = Blueprint("insights", __name__)
 

@@ -7,14 +7,12 @@ from urllib.parse import urlencode
 import msgspec
 from flask import Blueprint, request
 
-from plasticity.app import decisions, learnings, teaching
-from plasticity.domain import describe
-from plasticity.domain.errors import PlasticityError
-from plasticity.domain.ids import sha256
+from plasticity.app import decisions, learnings
+from plasticity.domain import PlasticityError, describe, sha256
 from plasticity.domain.learning import Approved
 from plasticity.domain.proposal import Proposal
+from plasticity.store import Store
 from plasticity.store.firings import Fired
-from plasticity.store.store import Store
 from plasticity.web.entries import FileParts, preview_edit, split_file
 from plasticity.web.visit import keep_receipt, open_store, owner_channel, page, sent
 
@@ -101,7 +99,7 @@ def edit() -> dict[str, str]:
 
 @blueprint.post("/learnings/retire")
 def retire() -> dict[str, str]:
-    return _apply(lambda store, change: teaching.retire(store, _as_shown(store, change)))
+    return _apply(lambda store, change: learnings.retire(store, _as_shown(store, change)))
 
 
 def _impacts(store: Store) -> dict[str, object]:
@@ -119,7 +117,7 @@ def _apply(propose: Callable[[Store, LearningEdit], Proposal]) -> dict[str, str]
 
 
 def _edit(store: Store, change: LearningEdit) -> Proposal:
-    return teaching.edit(store, _as_shown(store, change), change.source)
+    return learnings.edit(store, _as_shown(store, change), change.source)
 
 
 def _as_shown(store: Store, change: LearningEdit) -> str:

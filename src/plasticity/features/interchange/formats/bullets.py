@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+from plasticity.domain import PlasticityError
 from plasticity.domain.confidence import OWNER_WROTE
-from plasticity.domain.errors import PlasticityError
 from plasticity.domain.learning import Trigger
+from plasticity.features.interchange import foreign
 from plasticity.features.interchange.foreign import Entry, Foreign, Unusable
-from plasticity.features.interchange.formats import patterns
 from plasticity.text import front_matter, negation
 
 HEADING = re.compile(r"(#{1,6})[ \t]+(.*)")
@@ -121,7 +121,7 @@ def read(text: str) -> Iterator[Entry]:
             continue
         # "Push to main" under the heading "Never" must not lose that word.
         heading = bullet.heading
-        framing = patterns.opens_prose(heading) or _FORBIDDING.match(heading)
+        framing = foreign.opens_prose(heading) or _FORBIDDING.match(heading)
         frames = [heading if framing else "", bullet.lead_in]
         yield Foreign(
             format=FORMAT,

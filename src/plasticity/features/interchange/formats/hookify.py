@@ -7,8 +7,9 @@ from typing import Any
 
 from plasticity.domain.confidence import OWNER_WROTE
 from plasticity.domain.learning import Trigger
+from plasticity.features.interchange import foreign
 from plasticity.features.interchange.foreign import Entry, Foreign, Unusable
-from plasticity.features.interchange.formats import patterns, record
+from plasticity.features.interchange.formats import record
 from plasticity.features.interchange.formats.record import Fields
 
 _EDITS = ("Edit", "Write", "MultiEdit")
@@ -46,11 +47,11 @@ def read(head: dict[str, Any], message: str) -> Entry:
     if not given and get("pattern"):
         given = [Fields({"field": field, "pattern": get("pattern")})]
     regexes = [(condition("field").lower(), _regex(condition)) for condition in given]
-    if any(patterns.holds_secret(regex) for _, regex in regexes):
+    if any(foreign.holds_secret(regex) for _, regex in regexes):
         return Unusable(name, "its trigger holds what looks like a secret", refused=True)
     blocks = get("action").lower() == "block"
     if event not in _TOOLS:
-        words = " ".join(w for _, regex in regexes for w in patterns.literals(regex))
+        words = " ".join(w for _, regex in regexes for w in foreign.literals(regex))
         warnings = (f"It blocked the `{event}` event; here it only reminds.",) if blocks else ()
         if event == "stop":
             when = Trigger(always=True)
@@ -79,7 +80,7 @@ def _regex(condition: Fields) -> str:
 
 def _all_of(conditions: list[tuple[str, str]]) -> tuple[str, ...]:
     if len(conditions) == 1 and conditions[0][0] in ("command", ""):
-        return (patterns.translate(conditions[0][1]),)
+        return (foreign.translate(conditions[0][1]),)
     parts = [_in_field(_KEYS.get(name, r"\w+"), regex) for name, regex in conditions]
     return tuple("(?i)" + ".*".join(order) for order in permutations(parts))
 
@@ -94,6 +95,6 @@ def _in_field(key: str, regex: str) -> str:
         is_quote = '"' in token[0] and not token[0].startswith("[^")
         return rf"(?:\\?{token[0]})" if is_quote else _IN_JSON.get(token[0], token[0])
 
-    plain = patterns.translate(regex).removeprefix("(?i)")
+    plain = foreign.translate(regex).removeprefix("(?i)")
     inner = re.sub(r'\\.|\[(?:[^\]\\]|\\.)*\]|[.^$"]', escaped, plain)
     return f'"{key}": ?(?:"{_CHARACTER}*)?(?:{inner})'

@@ -7,8 +7,8 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from plasticity.domain import PlasticityError
 from plasticity.domain.confidence import OWNER_WROTE
-from plasticity.domain.errors import PlasticityError
 from plasticity.domain.learning import Approved
 from plasticity.features.interchange.foreign import Entry, ExportedLearning, Native, Unusable
 from plasticity.store import learning_file

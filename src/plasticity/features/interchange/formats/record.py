@@ -9,8 +9,9 @@ from typing import Any
 
 from plasticity.domain import confidence
 from plasticity.domain.learning import Trigger
+from plasticity.features.interchange import foreign
 from plasticity.features.interchange.foreign import Entry, Foreign, Unusable
-from plasticity.features.interchange.formats import bullets, patterns
+from plasticity.features.interchange.formats import bullets
 from plasticity.safety.redact import excerpt
 
 _DIRECTIVE = ("action", "inject", "rule", "instinct", "text", "message", "content", "lesson")
@@ -72,10 +73,10 @@ def read(head: dict[str, Any], text: str = "", kind: str = "instinct") -> Entry:
         return replace(found, when=Trigger(always=True), passive=True)
     # fs-cortex writes `action` as a key, and its regex may be a single word.
     one_word = "action" in head and trigger.isascii() and len(trigger.split()) == 1
-    injected = bool(get("inject")) and not patterns.opens_prose(trigger)
-    regex = get("trigger_pattern") or injected or one_word or patterns.looks_like_regex(trigger)
+    injected = bool(get("inject")) and not foreign.opens_prose(trigger)
+    regex = get("trigger_pattern") or injected or one_word or foreign.looks_like_regex(trigger)
     if trigger and regex:
-        when = Trigger(pattern=(patterns.translate(trigger),))
+        when = Trigger(pattern=(foreign.translate(trigger),))
         return replace(found, when=when, passive=injected and not get("trigger_pattern"))
     return replace(found, condition=trigger)
 
@@ -126,7 +127,7 @@ def _trigger(get: Fields) -> str:
     if trigger := get("trigger_pattern", "trigger", "when", "condition"):
         if not isinstance(get.raw.get("trigger"), list):
             return trigger
-        either = "|" if any(map(patterns.looks_like_regex, trigger.split("\n"))) else "; or "
+        either = "|" if any(map(foreign.looks_like_regex, trigger.split("\n"))) else "; or "
         return trigger.replace("\n", either)
     return "; or ".join(bullets.items(get("when_to_use", "when_to_apply")))
 
