@@ -303,8 +303,8 @@ def _fix(
             return fix, call
         if not error:
             between.append(call)
-    avoided = ((avoided(failed, line, call), call) for call in between if call.command)
-    return next((pair for pair in avoided if pair[0]), (None, None))
+    detours = ((avoided(failed, line, call), call) for call in between if call.command)
+    return next((pair for pair in detours if pair[0]), (None, None))
 
 
 def _draft(fix: Fix, error: str, scope: str) -> Learning | None:
