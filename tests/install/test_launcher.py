@@ -57,3 +57,13 @@ def test_the_command_script_needs_nothing_but_a_home(machine):
         [launcher.cli_script(machine.paths), "list"], env=env, capture_output=True
     )
     assert RULE in done.stdout.decode()
+
+
+def test_the_hook_answers_the_same_when_its_packed_code_is_damaged(machine):
+    machine.install()
+    machine.write("a", "when: {always: true}", "Keep it short.")
+    machine.approve()
+    assert "Keep it short." in machine.context("SessionStart")
+    (packed,) = (machine.paths.state / "runtime/plasticity").glob("*.packed")
+    packed.write_bytes(packed.read_bytes()[:100])
+    assert "Keep it short." in machine.context("SessionStart", session="another")

@@ -5,6 +5,7 @@ where Plasticity is not installed. The hook's code is copied into the state fold
 survives an upgrade that moves or removes the interpreter and its packages.
 """
 
+import marshal
 import os
 import shlex
 import sys
@@ -15,6 +16,7 @@ from pathlib import Path
 from plasticity import hosts
 from plasticity.domain.paths import HOOK_COMMAND, LAUNCHER_FOLDER, Paths
 from plasticity.domain.settings import ScheduleSettings
+from plasticity.runtime import packed
 from plasticity.store import Store, files
 
 COMMAND = HOOK_COMMAND
@@ -69,12 +71,13 @@ def schedule_stamp(store: Store) -> str:
 
 
 def install(paths: Paths) -> None:
-    import compileall
+    import py_compile
 
     for source in _sources():
         if files.read_bytes(copy := _copy_of(paths, source)) != (code := source.read_bytes()):
             files.replace(copy, code)
-    compileall.compile_dir(paths.state / "runtime", quiet=2, force=True)
+    py_compile.compile(str(paths.state / "runtime/plasticity/__init__.py"), quiet=2)
+    _pack(paths.state / "runtime/plasticity")
     for folder in (paths.state / "runtime").glob("**/"):
         folder.chmod(0o700)
     files.private_folder(paths.user / LAUNCHER_FOLDER)
@@ -95,11 +98,22 @@ def remove(paths: Paths) -> None:
 
 
 def _sources() -> list[Path]:
-    return [_PACKAGE / "__init__.py", *_PACKAGE.glob("runtime/**/*.py")]
+    return [*_PACKAGE.glob("runtime/**/*.py")]
 
 
 def _copy_of(paths: Paths, source: Path) -> Path:
-    return paths.state / "runtime/plasticity" / source.relative_to(_PACKAGE)
+    name = "__init__.py" if source.name == "packed.py" else source.relative_to(_PACKAGE)
+    return paths.state / "runtime/plasticity" / name
+
+
+def _pack(folder: Path) -> None:
+    modules = {}
+    for source in filter(Path.exists, (folder / s.relative_to(_PACKAGE) for s in _sources())):
+        path, status = source.relative_to(folder).as_posix(), source.stat()
+        name = f"plasticity/{path[:-3]}".removesuffix("/__init__").replace("/", ".")
+        code = compile(source.read_bytes(), source, "exec", optimize=2)
+        modules[name] = path, status.st_mtime_ns, status.st_size, marshal.dumps(code)
+    files.replace(folder / packed.FILE, marshal.dumps(modules))
 
 
 def _scripts(paths: Paths) -> dict[Path, str]:
