@@ -11,7 +11,7 @@ import pytest
 from plasticity.features.sync.feature import sync
 from plasticity.features.sync.outbox import Outbox
 from plasticity.features.sync.records import Membership
-from plasticity.hosts.claude import layout
+from plasticity.hosts.transcripts import open_bytes
 from plasticity.jobs.archive import archive
 from plasticity.jobs.rotate import rotate
 from plasticity.jobs.sweep import sweep
@@ -146,7 +146,7 @@ class Rotate(Job):
         assert copies.copy_of(self.scripts[70].path) is None
         assert edited or copies.copy_of(self.scripts[10].path).suffix == ".zst"
         for days in (10, 0):
-            with layout.open_bytes(copies.copy_of(self.scripts[days].path)) as file:
+            with open_bytes(copies.copy_of(self.scripts[days].path)) as file:
                 assert file.read() == self.contents[days]
         assert Backups(store.paths).newest_intact()
         sweep(store)

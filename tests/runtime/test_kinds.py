@@ -8,7 +8,7 @@ import pytest
 from plasticity.cli.learning_options import learning_from, learning_options
 from plasticity.domain import describe
 from plasticity.domain.learning import Trigger
-from plasticity.hosts.claude.tool_hooks import matchers
+from plasticity.hosts.claude.hooks import matchers
 from plasticity.runtime import checks
 from plasticity.runtime.action import FAILED, REPLY, STOP, Action
 from plasticity.runtime.evaluate import BROKEN, PARTS, VERDICTS, evaluate

@@ -6,7 +6,7 @@ import pytest
 import re2
 
 from plasticity.features.sync.feature import sync
-from plasticity.hosts.claude import layout
+from plasticity.hosts.transcripts import find
 from plasticity.jobs.model_sweep import model_sweep
 from plasticity.jobs.sweep import sweep
 from tests.support import fleet
@@ -78,7 +78,7 @@ def test_no_planted_secret_is_kept_sent_or_shown(machine, new_machine, tmp_path)
     shared.mkdir()
     out.mkdir()
     plant(machine.install())
-    raw = {file.path: Path(file.path).read_text() for file in layout.find(store.paths.transcripts)}
+    raw = {file.path: Path(file.path).read_text() for file in find(store.paths.transcripts)}
     assert len({kind for kind, _ in leaks(raw)}) == len(SECRETS) >= 40
 
     machine.run("sweep", "--preview", out / "requests")

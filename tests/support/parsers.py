@@ -6,8 +6,8 @@ from contextlib import suppress
 
 from plasticity.domain import PlasticityError
 from plasticity.features.interchange.importing import import_paths
-from plasticity.hosts.claude.layout import Found
 from plasticity.hosts.claude.sample import Script
+from plasticity.hosts.transcripts import Found
 from plasticity.jobs.sweep import listeners
 from plasticity.learn import reading
 from plasticity.learn.intake import Intake

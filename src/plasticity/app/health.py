@@ -1,31 +1,15 @@
-"""Shows the doctor what is installed, runs its checks, and mends what can safely be mended."""
+"""Runs the doctor's checks, and mends what can safely be mended."""
 
-from functools import cache, partial
 from pathlib import Path
 
 from plasticity.domain import PlasticityError
-from plasticity.domain.health import Check, Installation
-from plasticity.hosts import DEFAULT
+from plasticity.domain.health import Check
 from plasticity.install import init as install
-from plasticity.install import launcher, schedule
+from plasticity.install import schedule
 from plasticity.install.doctor.data import close_to_others
 from plasticity.install.doctor.run import run_checks
 from plasticity.store import REPAIRED_AT, Store
 from plasticity.store.runs import Runs
-
-
-def installation(store: Store, folder: Path | None = None) -> Installation:
-    """With `folder`, that project's own settings count too."""
-    connection = DEFAULT.connection
-    return Installation(
-        project=folder,
-        handlers=cache(partial(connection.handlers, store, folder)),
-        interpreter=partial(launcher.interpreter, store.paths),
-        hook_differences=partial(connection.hook_differences, store),
-        launcher_differences=partial(launcher.differences, store.paths),
-        command_differences=partial(connection.command_differences, store),
-        schedule_differences=partial(schedule.differences, store),
-    )
 
 
 def mend(store: Store) -> list[str]:
@@ -39,7 +23,7 @@ def mend(store: Store) -> list[str]:
 
 def check_health(store: Store, folder: Path | None = None) -> list[Check]:
     """With `folder`, that project's own settings count too."""
-    return run_checks(store, installation(store, folder))
+    return run_checks(store, folder)
 
 
 def fix(store: Store) -> list[str]:

@@ -10,7 +10,8 @@ from plasticity.runtime.rules import GLOBAL, MAIN, Audience
 LIMIT = context.ALWAYS_LIMIT
 
 
-def largest_block(learnings: Iterable[Learning]) -> str:
+def used(learnings: Iterable[Learning]) -> int:
+    """The length of the largest block that any one agent gets."""
     rules = [
         learning.rule()
         for learning in learnings
@@ -23,13 +24,7 @@ def largest_block(learnings: Iterable[Learning]) -> str:
     scopes = {GLOBAL, *(rule["scope"] for rule in rules)}
     readers = product(scopes, named("machine", ""), named("agent", MAIN), named("os", ""))
     audiences = (Audience(scope.lower, *traits) for scope, *traits in readers)
-    return max(
-        (context.render(list(filter(audience.admits, rules))) for audience in audiences), key=len
-    )
-
-
-def used(learnings: Iterable[Learning]) -> int:
-    return len(largest_block(learnings))
+    return max(len(context.render(list(filter(each.admits, rules)))) for each in audiences)
 
 
 def can_meet(one: Learning, other: Learning) -> bool:

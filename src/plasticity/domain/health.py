@@ -1,8 +1,5 @@
-"""The doctor's findings, and what it is told about the installation."""
+"""The doctor's findings."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from pathlib import Path
 from typing import Literal, NamedTuple
 
 import msgspec
@@ -38,19 +35,3 @@ class Handler(NamedTuple):
     timeout: float
     ours: bool
     is_async: bool
-
-
-@dataclass(frozen=True)
-class Installation:
-    """Ways to look at what is installed. Each may raise, and then fails only its own checks."""
-
-    project: Path | None
-    """The project whose own settings count too."""
-    handlers: Callable[[], list[Handler]]
-    """The hooks of the settings files, and of enabled plugins."""
-    interpreter: Callable[[], str]
-    """The one that the installed launcher names. Empty if there is no launcher."""
-    hook_differences: Callable[[], list[str]]
-    launcher_differences: Callable[[], list[str]]
-    command_differences: Callable[[], list[str]]
-    schedule_differences: Callable[[], list[str]]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple, get_args
 
@@ -50,7 +50,7 @@ class Extensions:
     def __init__(self, store: Store, host: Host = DEFAULT) -> None:
         self._host = host
         self._store = store
-        self._found: dict[str, list[Extension]] = {}
+        self._of = cache(self._list)
 
     def root(self, scope: str) -> Path | None:
         """Where a scope's files go. None for a project that has no folder on this machine."""
@@ -63,9 +63,7 @@ class Extensions:
 
     def seen_from(self, scope: str) -> list[Extension]:
         """Those that a session in `scope` can use, the project's own first."""
-        return [
-            extension for name in dict.fromkeys((scope, GLOBAL)) for extension in self._of(name)
-        ]
+        return [each for name in dict.fromkeys((scope, GLOBAL)) for each in self._of(name)]
 
     def find(self, used: Used, scope: str) -> Extension | None:
         """The file that the client runs under this name."""
@@ -76,9 +74,7 @@ class Extensions:
         return next(iter(found), None)
 
     def labelled(self, label: str, scope: str) -> Extension | None:
-        return next(
-            (extension for extension in self.seen_from(scope) if extension.label == label), None
-        )
+        return next((each for each in self.seen_from(scope) if each.label == label), None)
 
     def grown(self) -> dict[Extension, int]:
         """The files that an approval made and that are still there, with its time."""
@@ -95,17 +91,11 @@ class Extensions:
 
     @cached_property
     def _folders(self) -> dict[str, str]:
-        return {
-            project.id: project.folder
-            for project in self._store.sessions.projects()
-            if project.folder
-        }
+        return {each.id: each.folder for each in self._store.sessions.projects() if each.folder}
 
-    def _of(self, scope: str) -> list[Extension]:
-        if scope not in self._found:
-            root = self.root(scope)
-            self._found[scope] = list(_read(root, scope)) if root else []
-        return self._found[scope]
+    def _list(self, scope: str) -> list[Extension]:
+        root = self.root(scope)
+        return list(_read(root, scope)) if root else []
 
 
 def _read(root: Path, scope: str) -> Iterator[Extension]:

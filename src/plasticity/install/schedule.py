@@ -71,6 +71,4 @@ def _schedulers(store: Store) -> list[Scheduler]:
 
 
 def _current(store: Store) -> Scheduler | None:
-    return next(
-        (found for found in _schedulers(store) if found.name == Runs(store).scheduler), None
-    )
+    return {each.name: each for each in _schedulers(store)}.get(Runs(store).scheduler)

@@ -1,6 +1,5 @@
 """Has the model read the backlog, or works out what would be sent without sending it."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,9 +7,7 @@ from plasticity.domain import PlasticityError
 from plasticity.domain.describe import count
 from plasticity.domain.settings import LessonsSettings, ModelSettings
 from plasticity.features import installed
-from plasticity.hosts import DEFAULT
-from plasticity.jobs.archive import read_orphans
-from plasticity.jobs.sweep import read_new
+from plasticity.jobs.sweep import Progress, read_new
 from plasticity.learn import extraction
 from plasticity.learn.backlog import Backlog, UnreadSession
 from plasticity.learn.budgeted import NotAllowed, as_sent
@@ -48,7 +45,7 @@ def model_sweep(
     model: Model | None,
     root: Path | None = None,
     days: int | None = None,
-    progress: Callable[[int, int], None] = lambda done, total: None,
+    progress: Progress = lambda done, total: None,
 ) -> Extracted:
     """Run it after `sweep`, with the same `root`. A failure is reported, and never raised."""
     result = Extracted()
@@ -71,11 +68,7 @@ def awaiting_model(store: Store) -> set[str]:
 
 
 def _read_backlog(
-    store: Store,
-    model: Model,
-    backlog: Backlog,
-    result: Extracted,
-    progress: Callable[[int, int], None],
+    store: Store, model: Model, backlog: Backlog, result: Extracted, progress: Progress
 ) -> None:
     unread = backlog.unread()
     due, in_a_row = [entry for entry in unread if not entry.waits], 0
@@ -122,7 +115,10 @@ def _read(
         # Each part is kept with its mark, so a run that is cut short pays for none twice.
         with store.db.transaction():
             if store.sessions.find(session.id):
-                _keep(store, checked, result)
+                store.candidates.add(checked.candidates, store.now())
+                result.candidates += store.list_ready()
+                if store.config[LessonsSettings].enabled:
+                    result.lessons += store.lessons.add(checked.lessons, store.now())
                 keys = [key for passage in question.passages for key in passage.keys]
                 extractions.answered(session.number, keys, answer.cost, checked.dropped)
     with store.db.transaction():
@@ -130,13 +126,6 @@ def _read(
             extractions.finish(session.number, unread.size)
     result.sessions += bool(questions)
     result.skipped += not questions
-
-
-def _keep(store: Store, checked: extraction.Checked, result: Extracted) -> None:
-    store.candidates.add(checked.candidates, store.now())
-    result.candidates += store.list_ready()
-    if store.config[LessonsSettings].enabled:
-        result.lessons += store.lessons.add(checked.lessons, store.now())
 
 
 _SUFFIX = ".request.txt"
@@ -166,17 +155,14 @@ def preview(
     root: Path | None = None,
     days: int | None = None,
     folder: Path | None = None,
-    progress: Callable[[int, int], None] = lambda done, total: None,
+    progress: Progress = lambda done, total: None,
 ) -> tuple[Counts, Estimate]:
     """What a sweep would count as new, and would ask. With `folder`, one file for each request."""
     if root and not root.is_dir():
         raise PlasticityError(f"{root} is not a folder. Give one that is laid out like projects/.")
     backlog, estimate = Backlog(store, root, days), Estimate()
     with store.lock("jobs"), store.db.transaction():
-        intake = read_new(store, root or DEFAULT.transcript_folder(store.paths), days, progress)
-        if root is None:
-            read_orphans(store, intake)
-        counts = intake.counts
+        counts = read_new(store, root, days, progress).counts
         counts.candidates = store.list_ready()
         unread, estimate.oldest = backlog.unread(), backlog.oldest()
         store.db.rollback()  # The next sweep must still find all of it new.

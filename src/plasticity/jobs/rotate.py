@@ -1,7 +1,6 @@
 """The daily job that keeps disk use level: it compresses, deletes, expires and backs up."""
 
 import hashlib
-import os
 import shutil
 from collections import defaultdict
 from collections.abc import Iterator
@@ -70,19 +69,11 @@ def processed(store: Store) -> Iterator[tuple[Path, int | None]]:
         session = transcripts.session_of(copy) or (reading and reading.session) or live
         sessions[session][copy] = None
         if reading and archive.is_read(found, reading) and session not in waiting:
-            resumed = _version(live) not in (None, (reading.size, reading.modified))
+            resumed = files.version(Path(live)) not in ((), (reading.size, reading.modified))
             sessions[session][copy] = None if resumed else reading.swept
     for parts in sessions.values():
         times = [at for at in parts.values() if at is not None]
         yield from ((copy, max(times) if len(times) == len(parts) else None) for copy in parts)
-
-
-def _version(path: str) -> tuple[int, int] | None:
-    try:
-        status = os.stat(path)
-    except FileNotFoundError:
-        return None
-    return status.st_size, status.st_mtime_ns
 
 
 def _transcripts(store: Store, done: Rotation) -> None:

@@ -37,9 +37,7 @@ def sweep(
     with store.lock("jobs"):
         if root is None:
             archive(store)
-        intake = read_new(store, root or DEFAULT.transcript_folder(store.paths), days, progress)
-        if root is None:
-            read_orphans(store, intake)
+        intake = read_new(store, root, days, progress)
         with store.db.transaction():
             intake.counts.candidates = store.list_ready()
             if store.now() // DAY != store.db.get(SWEPT_AT) // DAY:
@@ -56,7 +54,7 @@ def listeners() -> Sequence[Listener]:
     return [feature.watch for feature in installed() if feature.watch]
 
 
-def read_new(store: Store, root: Path, days: int | None, progress: Progress) -> Intake:
+def read_new(store: Store, root: Path | None, days: int | None, progress: Progress) -> Intake:
     exclusions = repr(store.config[LearnSettings].exclude)
     if store.db.get(_EXCLUSIONS) != exclusions:
         store.sessions.reconsider_excluded()
@@ -65,15 +63,14 @@ def read_new(store: Store, root: Path, days: int | None, progress: Progress) -> 
     oldest = 0 if days is None else (store.now() - days * DAY) * 10**9
     pending = [
         ChangedTranscript(found, cursors.get(found.path))
-        for found in transcripts.find(root.resolve())
+        for found in transcripts.find((root or DEFAULT.transcript_folder(store.paths)).resolve())
         if found.modified >= oldest and cursors.get(found.path, ())[:2] != found[1:]
     ]
     store.db.expect_many_writes()
     sizes = deque(unread.found.size for unread in pending)
     done, total = 0, sum(sizes)
-    with closing(
-        read_in_parallel(pending, store.machine, store.config[LearnSettings].headless)
-    ) as chunks:
+    headless = store.config[LearnSettings].headless
+    with closing(read_in_parallel(pending, store.machine, headless)) as chunks:
         while sizes:
             deadline = time.monotonic() + _COMMIT_SECONDS
             with store.db.transaction():
@@ -81,4 +78,6 @@ def read_new(store: Store, root: Path, days: int | None, progress: Progress) -> 
                     intake.read(chunks)
                     done += sizes.popleft()
             progress(done, total)
+    if root is None:
+        read_orphans(store, intake)
     return intake

@@ -7,7 +7,6 @@ from itertools import chain
 from pathlib import Path
 
 from plasticity import hosts
-from plasticity.domain.session import Project
 from plasticity.domain.settings import LearnSettings, ModelSettings
 from plasticity.hosts.transcripts import UNREADABLE, read
 from plasticity.learn.extraction import Question, questions
@@ -39,17 +38,17 @@ class Backlog:
         self._root = root.resolve() if root else own
         self._live = self._root == own  # Another folder is a copy, where no session is running.
         self._since = 0 if days is None else (store.now() - days * DAY) * 10**9
-        self._extractions = store.extractions
         self._planned: set[int] = set()
 
     def unread(self) -> list[UnreadSession]:
         """Newest first, so that a cap cuts off what matters least."""
-        store, states = self._store, self._extractions.all()
+        store, states = self._store, self._store.extractions.all()
         grouped: defaultdict[Session, list[Swept]] = defaultdict(list)
         for swept in store.sessions.transcripts():
             grouped[swept.session].append(swept)
         learn, projects = store.config[LearnSettings], store.sessions.projects()
-        excluded = {p.id for p in projects if self._excludes(p)}
+        # The owner may have excluded a project since it was swept.
+        excluded = {p.id for p in projects if is_excluded(p, p.folder, learn.exclude)}
         idle = store.now() - 60 * store.config[ModelSettings].idle_minutes
         cursors, found = store.sessions.cursors() if self._since else {}, []
         for session, transcripts in grouped.items():
@@ -82,7 +81,7 @@ class Backlog:
         fresh = []
         for passage in chain.from_iterable(map(self._passages, unread.transcripts)):
             keys = passage.keys
-            if not any(key in self._planned or self._extractions.knows(key) for key in keys):
+            if not any(key in self._planned or self._store.extractions.knows(key) for key in keys):
                 self._planned.update(keys)
                 fresh.append(passage)
         fresh.sort(key=lambda item: item.event.at)
@@ -95,7 +94,3 @@ class Backlog:
                 yield from passages(e for e in read(path) if e.attended or headless)
             except UNREADABLE:
                 return  # The sweep counts it, and it is read again if it changes.
-
-    def _excludes(self, project: Project) -> bool:
-        """The owner may have excluded it since it was swept."""
-        return is_excluded(project, project.folder, self._store.config[LearnSettings].exclude)

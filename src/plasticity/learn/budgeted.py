@@ -47,7 +47,6 @@ class Budgeted:
     def __init__(self, store: Store, backend: Model | None = None) -> None:
         self._store = store
         self._given = backend
-        self._spend = store.spend
         self._run = os.urandom(8).hex()
 
     @cached_property
@@ -66,15 +65,15 @@ class Budgeted:
             answer = self._backend.ask(request)
         except ModelError as error:
             cost = ceiling if error.cost is None else error.cost
-            self._spend.settle(reservation, error.kind, cost)
+            self._store.spend.settle(reservation, error.kind, cost)
             # A server's error can quote the key that it refused.
             raise ModelError(error.kind, redact(error.reason), cost) from None
-        self._spend.settle(reservation, "valid", answer.cost)
+        self._store.spend.settle(reservation, "valid", answer.cost)
         return answer
 
     def _reserve(self, purpose: str, dollars: float) -> int:
         """One write transaction, so that two runs cannot both take the last dollar."""
-        store, spend = self._store, self._spend
+        store, spend = self._store, self._store.spend
         with store.db.transaction():
             consent = spend.consent(store.config[ModelSettings])
             if consent is None:
@@ -122,11 +121,10 @@ def reworded(
     """
     if not model or not items:
         return {}
-    material = msgspec.json.encode(
-        items if file is None else {"file": file, "notes": items}
-    ).decode()
+    material = msgspec.json.encode(items if file is None else {"file": file, "notes": items})
+    request = Request(purpose, instructions(prompt), material.decode(), Reworded)
     try:
-        points = model.ask(Request(purpose, instructions(prompt), material, Reworded)).value.points
+        points = model.ask(request).value.points
     except ModelError:
         return {}
     texts = {

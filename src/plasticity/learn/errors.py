@@ -51,10 +51,8 @@ def error_line(call: Call) -> str:
     lines = [line.strip() for line in _NOISE.sub("", call.output).splitlines() if line.strip()]
     if "Traceback (most recent call last):" in lines:
         return lines[-1]
-    likely = (
-        (line for line in lines if _ERROR_WORDS.search(line[:300].lower())) if call.command else ()
-    )
-    return next(iter(likely), lines[0] if lines else "(no output)")
+    likely = (line for line in lines if call.command and _ERROR_WORDS.search(line[:300].lower()))
+    return next(likely, lines[0] if lines else "(no output)")
 
 
 def signature(line: str) -> str:

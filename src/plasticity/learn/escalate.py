@@ -24,17 +24,11 @@ class EscalationData(ProposalData, frozen=True):
 def escalate(store: Store, skip: Collection[str] = ()) -> list[Proposal]:
     """Bring the queue up to date, and return this stage's open proposals."""
     # An edit would end a running trial.
-    in_force = {
-        approved.learning.id: approved for approved in store.in_force() if not approved.trial
-    }
-    earlier = [
-        proposal for proposal in store.proposals.of_source(SOURCE) if proposal.status == "applied"
-    ]
+    in_force = {each.learning.id: each for each in store.in_force() if not each.trial}
+    earlier = [each for each in store.proposals.of_source(SOURCE) if each.status == "applied"]
     # Each step up needs repeats of its own.
     spent = {uuid for proposal in earlier for uuid in EscalationData.of(proposal).repeats}
-    always = [
-        approved.learning for approved in store.learnings.all() if approved.learning.when.always
-    ]
+    always = [each.learning for each in store.learnings.all() if each.learning.when.always]
     proposals = []
     for name, repeats in _repeats(store, in_force).items():
         fresh = [repeat for repeat in repeats if repeat.uuid not in spent]

@@ -79,22 +79,19 @@ class Question:
 
 def questions(passages: Sequence[Passage], limit: int) -> Iterator[Question]:
     """As few requests as hold `passages`, each with up to `limit` characters of them."""
-    part: list[Passage] = []
+    parts: list[list[Passage]] = [[]]
     size = 0
     for passage in passages:
-        length = len(passage.render(len(part) + 1)) + 1
-        if part and size + length > limit:
-            yield from _question(part)
-            part, size = [], 0
-        part.append(passage)
+        length = len(passage.render(len(parts[-1]) + 1)) + 1
+        if parts[-1] and size + length > limit:
+            parts.append([])
+            size = 0
+        parts[-1].append(passage)
         size += length
-    yield from _question(part)
-
-
-def _question(part: Sequence[Passage]) -> Iterator[Question]:
-    if any(passage.worth_asking for passage in part):
-        material = "\n".join(passage.render(number) for number, passage in enumerate(part, 1))
-        yield Question(Request(PURPOSE, instructions("extract"), material, Findings), part)
+    for part in parts:
+        if any(passage.worth_asking for passage in part):
+            material = "\n".join(passage.render(number) for number, passage in enumerate(part, 1))
+            yield Question(Request(PURPOSE, instructions("extract"), material, Findings), part)
 
 
 @dataclass

@@ -119,12 +119,8 @@ def _head(words: Sequence[str], limit: int = 2) -> str:
 def _rewritten(old: Simple, new: Simple, line: str) -> Fix | None:
     a, b = old.words, new.words
     if a == b:
-        if added := [
-            assignment for assignment in new.assignments if assignment not in old.assignments
-        ]:
-            return Fix(
-                f"Run `{_head(a)}` with `{' '.join(added)}` set; otherwise it fails with {{error}}."
-            )
+        if added := " ".join(each for each in new.assignments if each not in old.assignments):
+            return Fix(f"Run `{_head(a)}` with `{added}` set; otherwise it fails with {{error}}.")
         return None
     if a[0] == b[0] and (fix := _changed_flags(a, b, line)):
         return fix

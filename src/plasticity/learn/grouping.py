@@ -37,9 +37,7 @@ def group_new(store: Store, model: Model, candidates: Sequence[Candidate]) -> No
     table = store.groupings
     for _ in range(_CALLS_PER_RUN if len(candidates) > 1 else 0):
         groupings = table.all()
-        new = [candidate for candidate in candidates if candidate.key not in groupings][
-            :_NEW_PER_CALL
-        ]
+        new = [each for each in candidates if each.key not in groupings][:_NEW_PER_CALL]
         if not new:
             return
         known = _closest([candidate for candidate in candidates if candidate.key in groupings], new)
@@ -55,9 +53,8 @@ def _text(candidate: Candidate) -> str:
 
 def _closest(known: Sequence[Candidate], new: Sequence[Candidate]) -> list[Candidate]:
     words = Meaning(" ".join(map(_text, new)))
-    return sorted(known, key=lambda candidate: -Meaning(_text(candidate)).within(words))[
-        :_KNOWN_PER_CALL
-    ]
+    ranked = sorted(known, key=lambda candidate: -Meaning(_text(candidate)).within(words))
+    return ranked[:_KNOWN_PER_CALL]
 
 
 def _material(

@@ -72,7 +72,6 @@ def detect(turn: Turn, place: Place, seen_before: Callable[[str], bool]) -> Iter
         )
 
 
-WORKFLOW_SESSIONS = 3
 _LENGTH = 3
 
 _STEP = re.compile(
@@ -121,7 +120,7 @@ def detect_workflows(
                     kind="workflow",
                     draft=_draft(tuple(run), place.project) if seen_before(key) else None,
                     evidence=(place.evidence(call),),
-                    needs=WORKFLOW_SESSIONS,
+                    needs=SESSIONS_NEEDED,
                 )
 
 

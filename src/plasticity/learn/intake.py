@@ -134,6 +134,7 @@ class Intake:
 
 def _observation(call: Call, key: int, error_line: str, details: bool) -> Observation:
     """A tool call as one row of the lean log."""
+    key_input = call.command or call.path or str(call.input.get("pattern") or "")
     return Observation(
         key,
         int(call.at),
@@ -144,10 +145,5 @@ def _observation(call: Call, key: int, error_line: str, details: bool) -> Observ
         bool(error_line),
         call.millis,
         errors.signature(error_line) if error_line else "",
-        _details(call) if details else "",
+        f"{excerpt(key_input, 200)}\n{excerpt(call.output, 200)}" if details else "",
     )
-
-
-def _details(call: Call) -> str:
-    key_input = call.command or call.path or str(call.input.get("pattern") or "")
-    return f"{excerpt(key_input, 200)}\n{excerpt(call.output, 200)}"

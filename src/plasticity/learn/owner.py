@@ -1,6 +1,7 @@
 """Proposals that are asked for directly, and helpers for those that change existing learnings."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -22,10 +23,8 @@ SESSION_SOURCE = "session"
 def default_trigger(store: Store, learning: Learning) -> Trigger:
     """Always on while the budget has room, because only that is sure to be seen."""
     always = replace(learning, when=Trigger(always=True))
-    fits = (
-        budget.used([always, *(approved.learning for approved in store.learnings.all())])
-        <= budget.LIMIT
-    )
+    approved = [each.learning for each in store.learnings.all()]
+    fits = budget.used([always, *approved]) <= budget.LIMIT
     keywords = topics.keywords_of(learning.text)
     return always.when if fits or not keywords else Trigger(keywords=keywords)
 
@@ -39,17 +38,18 @@ def add(store: Store, learning: Learning) -> Proposal:
 
 def edit(store: Store, name: str, source: str) -> Proposal:
     name = store.learnings.get(name).learning.id
-    return _proposal("edit", name, _hash_on_disk(store, name), source)
+    return _proposal("edit", name, hash_of(store.paths.learning(name)), source)
 
 
 def retire(store: Store, name: str) -> Proposal:
     learning = store.learnings.get(name).learning
-    proposal = _proposal("retire", learning.id, _hash_on_disk(store, learning.id), None)
+    proposal = _proposal("retire", learning.id, hash_of(store.paths.learning(learning.id)), None)
     return replace(proposal, text=learning.text)
 
 
-def _hash_on_disk(store: Store, name: str) -> str | None:
-    content = files.read_bytes(store.paths.learning(name))
+def hash_of(path: Path) -> str | None:
+    """As a change's `before`."""
+    content = files.read_bytes(path)
     return None if content is None else sha256(content)
 
 

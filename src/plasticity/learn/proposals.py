@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from functools import cache
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -34,39 +35,35 @@ class ExistingRules:
         self._store = store
         self._folders = {project.id: project.folder for project in store.sessions.projects()}
         self._approved = [approved.learning for approved in store.learnings.all()]
-        self._indexes: dict[str, Neighbours[Learning | Path]] = {}
-        self._answers: dict[str, dict[str, Learning | Path | None]] = {}
+        self._index, self._source = cache(self._build_index), cache(self._search)
         self._grown = Extensions(store).grown()
 
     def find(self, learning: Learning) -> Learning | Path | None:
         """The learning or file that already says this, where `learning` would apply."""
-        if learning.text not in self._answers.setdefault(learning.scope, {}):
-            self._answers[learning.scope][learning.text] = self._search(learning)
-        return self._answers[learning.scope][learning.text]
+        return self._source(learning.text, learning.scope)
 
-    def _search(self, learning: Learning) -> Learning | Path | None:
-        meaning = Meaning(_REASON.sub("", learning.text))
-        for scope in dict.fromkeys((learning.scope, GLOBAL)):
+    def _search(self, text: str, own_scope: str) -> Learning | Path | None:
+        meaning = Meaning(_REASON.sub("", text))
+        for scope in dict.fromkeys((own_scope, GLOBAL)):
             for other, source in self._index(scope).near(meaning):
                 if meaning.within(other) >= _SHARED_TERMS and not meaning.opposes(other):
                     return source
         return None
 
-    def _index(self, scope: str) -> Neighbours[Learning | Path]:
-        if scope not in self._indexes:
-            index = self._indexes[scope] = Neighbours()
-            for learning in self._approved:
-                if learning.scope == scope:
-                    index.add(Meaning(learning.text), learning)
-            grown = (extension.path for extension in self._grown if extension.scope == scope)
-            for path in (*self._instruction_files(scope), *grown):
-                if path.is_file() and path.stat().st_size <= _FILE_LIMIT:
-                    text = path.read_text(encoding="utf-8-sig", errors="replace")
-                    for passage in _PASSAGE_END.split(text):
-                        for part in {passage, *re.split(r"(?<=[.!?])\s+", passage)}:
-                            if len(part) <= 400:  # A long one holds any few words by chance.
-                                index.add(Meaning(part), path)
-        return self._indexes[scope]
+    def _build_index(self, scope: str) -> Neighbours[Learning | Path]:
+        index: Neighbours[Learning | Path] = Neighbours()
+        for learning in self._approved:
+            if learning.scope == scope:
+                index.add(Meaning(learning.text), learning)
+        grown = (extension.path for extension in self._grown if extension.scope == scope)
+        for path in (*self._instruction_files(scope), *grown):
+            if path.is_file() and path.stat().st_size <= _FILE_LIMIT:
+                text = path.read_text(encoding="utf-8-sig", errors="replace")
+                for passage in _PASSAGE_END.split(text):
+                    for part in {passage, *re.split(r"(?<=[.!?])\s+", passage)}:
+                        if len(part) <= 400:  # A long one holds any few words by chance.
+                            index.add(Meaning(part), path)
+        return index
 
     def _instruction_files(self, scope: str) -> Iterable[Path]:
         folder = self._folders.get(scope)
@@ -107,9 +104,8 @@ def learn(store: Store, model: Model | None = None) -> list[Proposal]:
         had = (known[member.key] for member in group if member.key in known)
         earlier = min(had, key=_decided_first, default=None)
         proposal = _proposal(group, earlier.key if earlier else group[0].key, names, store.now())
-        if theme := next(
-            filter(None, (groupings[c.key].theme for c in group if c.key in groupings)), ""
-        ):
+        themes = (groupings[member.key].theme for member in group if member.key in groupings)
+        if theme := next(filter(None, themes), ""):
             proposal = replace(proposal, theme=theme)
         assert proposal.learning
         applied = earlier and earlier.status == "applied" and earlier.learning

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from plasticity.domain import PlasticityError, sha256
+from plasticity.domain import PlasticityError
 from plasticity.domain.learning import Approved, Learning
 from plasticity.domain.proposal import FileChange, Proposal
 from plasticity.learn import owner
 from plasticity.safety import privacy
-from plasticity.store import Store, files, learning_file
+from plasticity.store import Store, learning_file
 
 _EVIDENCE = re.compile(r"evidence|quote|session|transcript|prompt")
 
@@ -56,14 +56,12 @@ def share(store: Store, name: str, folder: Path, allowed: Collection[str] = ()) 
         raise PlasticityError(f"{path} is the learning's own file, or a link. Give another folder.")
     if path.parent.exists() and not path.parent.is_dir():
         raise PlasticityError(f"{path.parent} is not a folder. Give a folder to --to.")
-    content = files.read_bytes(path)
-    before = None if content is None else sha256(content)
     return Proposal(
         id=approved.learning.id,
         key=f"{owner.SOURCE}:share:{path}",
         kind="share",
         source=owner.SOURCE,
         text=approved.learning.text,
-        changes=(FileChange(path=str(path), before=before, after=approved.source),),
+        changes=(FileChange(path=str(path), before=owner.hash_of(path), after=approved.source),),
         learnings=(approved.learning.id,),
     )

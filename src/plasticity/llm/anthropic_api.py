@@ -5,18 +5,10 @@ from typing import Any
 
 import anthropic
 
-from plasticity.domain.settings import ModelSettings
-from plasticity.llm.model import Answer, ModelError, Request, Shape, model_name, price_of, within
+from plasticity.llm.model import Answer, Backend, ModelError, Request, Shape, model_name, within
 
 
-class AnthropicApi:
-    def __init__(self, settings: ModelSettings) -> None:
-        self._settings = settings
-        self._price = price_of(settings)
-
-    def ceiling(self, request: Request[Any]) -> float:
-        return self._price.ceiling(request)
-
+class AnthropicApi(Backend):
     def ask(self, request: Request[Shape]) -> Answer[Shape]:
         settings, key = self._settings, os.environ.get("ANTHROPIC_API_KEY")
         if not key:

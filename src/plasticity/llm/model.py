@@ -23,28 +23,6 @@ from plasticity.runtime.context import MARK
 _KEPT = ("type", "enum")
 
 
-def schema_of(shape: type) -> dict[str, Any]:
-    """No references, no optional fields and no bounds. Decoding the answer checks the bounds."""
-    whole = msgspec.json.schema(shape)
-
-    def strict(node: dict[str, Any]) -> dict[str, Any]:
-        if "$ref" in node:
-            node = whole["$defs"][node["$ref"].rpartition("/")[2]]
-        result = {key: node[key] for key in _KEPT if key in node}
-        if "enum" in node and all(isinstance(value, str) for value in node["enum"]):
-            result["type"] = "string"
-        if "items" in node:
-            result["items"] = strict(node["items"])
-        if "anyOf" in node:
-            result["anyOf"] = [strict(option) for option in node["anyOf"]]
-        if "properties" in node:
-            result["properties"] = {name: strict(v) for name, v in node["properties"].items()}
-            result |= {"required": list(node["properties"]), "additionalProperties": False}
-        return result
-
-    return strict(whole)
-
-
 Shape = TypeVar("Shape", bound=msgspec.Struct)
 Failure = Literal["unavailable", "refused", "timeout", "invalid", "truncated", "over-budget"]
 
@@ -81,7 +59,25 @@ class Request(Generic[Shape]):
 
     @property
     def schema(self) -> dict[str, Any]:
-        return schema_of(self.shape)
+        """No references, optional fields or bounds. Decoding the answer checks the bounds."""
+        whole = msgspec.json.schema(self.shape)
+
+        def strict(node: dict[str, Any]) -> dict[str, Any]:
+            if "$ref" in node:
+                node = whole["$defs"][node["$ref"].rpartition("/")[2]]
+            result = {key: node[key] for key in _KEPT if key in node}
+            if "enum" in node and all(isinstance(value, str) for value in node["enum"]):
+                result["type"] = "string"
+            if "items" in node:
+                result["items"] = strict(node["items"])
+            if "anyOf" in node:
+                result["anyOf"] = [strict(option) for option in node["anyOf"]]
+            if "properties" in node:
+                result["properties"] = {name: strict(v) for name, v in node["properties"].items()}
+                result |= {"required": list(node["properties"]), "additionalProperties": False}
+            return result
+
+        return strict(whole)
 
     @property
     def text(self) -> str:
@@ -198,3 +194,14 @@ def price_of(settings: ModelSettings) -> Price:
         return Price(settings.input_price, settings.output_price)
     name = model_name(settings).lower()
     return next((price for part, price in _LIST.items() if part in name), _UNKNOWN)
+
+
+class Backend:
+    """A model that is paid for by the token."""
+
+    def __init__(self, settings: ModelSettings) -> None:
+        self._settings = settings
+        self._price = price_of(settings)
+
+    def ceiling(self, request: Request[Any]) -> float:
+        return self._price.ceiling(request)

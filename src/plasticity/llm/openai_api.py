@@ -6,8 +6,7 @@ from typing import Any
 import msgspec
 import openai
 
-from plasticity.domain.settings import ModelSettings
-from plasticity.llm.model import Answer, ModelError, Request, Shape, price_of, within
+from plasticity.llm.model import Answer, Backend, ModelError, Request, Shape, within
 
 
 # The SDK does not check what a server sends, and compatible servers differ.
@@ -30,14 +29,7 @@ class _Completion(msgspec.Struct):
     usage: _TokenCounts | None = None
 
 
-class OpenAiApi:
-    def __init__(self, settings: ModelSettings) -> None:
-        self._settings = settings
-        self._price = price_of(settings)
-
-    def ceiling(self, request: Request[Any]) -> float:
-        return self._price.ceiling(request)
-
+class OpenAiApi(Backend):
     def ask(self, request: Request[Shape]) -> Answer[Shape]:
         settings = self._settings
         if not settings.base_url:

@@ -1,7 +1,8 @@
 """What learnings would have done in the swept sessions that can still be read."""
 
+import os
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,10 +11,10 @@ import msgspec
 from plasticity.domain import sha256
 from plasticity.domain.backtest import FAILED, SUCCEEDED, Backtest, Example, Hits
 from plasticity.domain.learning import Learning
-from plasticity.rules.replays import Replays
 from plasticity.runtime.rules import GLOBAL
-from plasticity.store import DAY, Store
+from plasticity.store import DAY, Store, files
 from plasticity.store.archive import Copies
+from plasticity.store.database import Table
 from plasticity.store.sessions import Session
 
 if TYPE_CHECKING:
@@ -22,6 +23,64 @@ if TYPE_CHECKING:
 _MATCHER = 1  # Raise it when a matcher changes, so that earlier results are not reused.
 _CACHE_DAYS = 30
 _EXAMPLES = 2  # Of each outcome.
+_decode = msgspec.msgpack.Decoder(Hits).decode
+
+
+class Replays(Table):
+    """What earlier backtests found, by trigger and by version of a transcript."""
+
+    def versions(self, readable: Mapping[Path, tuple[int, str]]) -> dict[Path, int]:
+        """Number each (session, stamp), and drop what was found in files now changed or gone."""
+        query = "SELECT path, version, session, stamp FROM replayed_transcripts"
+        found = {}
+        with self.db.transaction():
+            for name, version, *known in self.db.execute(query).fetchall():
+                if readable.get(path := Path(os.fsdecode(name))) == tuple(known):
+                    found[path] = version
+                else:
+                    self.db.execute(
+                        "DELETE FROM replayed_transcripts WHERE version = ?", (version,)
+                    )
+            for path in [path for path in readable if path not in found]:
+                rows = self.db.execute(
+                    """INSERT INTO replayed_transcripts SELECT NULL, ?1, number, ?3 FROM sessions
+                       WHERE number = ?2 RETURNING version""",
+                    (os.fsencode(path), *readable[path]),
+                )
+                found.update((path, version) for (version,) in rows.fetchall())
+        return found
+
+    def progress(self) -> dict[str, int]:
+        """The last version that each trigger has been replayed over."""
+        return dict(self.db.execute("SELECT key, through FROM replayed_triggers"))
+
+    def save(
+        self, keys: Collection[str], through: int, found: Mapping[tuple[str, int], Hits], now: int
+    ) -> None:
+        with self.db.transaction():
+            self.db.executemany(
+                """INSERT INTO replayed_triggers VALUES (?1, ?2, ?3)
+                   ON CONFLICT DO UPDATE SET through = max(through, ?2), used = ?3""",
+                [(key, through, now) for key in keys],
+            )
+            # The session may have been forgotten while its transcript was being read.
+            self.db.executemany(
+                """INSERT OR REPLACE INTO replay_hits
+                   SELECT ?1, version, ?3 FROM replayed_transcripts WHERE version = ?2""",
+                [(*place, msgspec.msgpack.encode(hits)) for place, hits in found.items()],
+            )
+
+    def hits(self, key: str) -> list[tuple[str, Hits]]:
+        """Each with its session's id, oldest session first."""
+        rows = self.db.execute(
+            """SELECT id, body FROM replay_hits JOIN replayed_transcripts USING (version)
+               JOIN sessions ON number = session WHERE key = ? ORDER BY started, ended, id""",
+            (key,),
+        )
+        return [(session, _decode(body)) for session, body in rows]
+
+    def expire(self, before: int) -> None:
+        self.db.execute("DELETE FROM replayed_triggers WHERE used < ?", (before,))
 
 
 def backtest(store: Store, learnings: Sequence[Learning]) -> list[Backtest]:
@@ -61,7 +120,10 @@ def _catch_up(
     store: Store, rules: "Mapping[str, Compiled]", readable: Mapping[Path, tuple[Path, Session]]
 ) -> None:
     replays = Replays(store.db)
-    stamps = {path: (session.number, _stamp(file)) for path, (file, session) in readable.items()}
+    stamps = {
+        path: (session.number, ":".join(map(str, files.version(file))))
+        for path, (file, session) in readable.items()
+    }
     versions, progress = replays.versions(stamps), replays.progress()
     latest = max(versions.values(), default=0)
     behind = [key for key in rules if progress.get(key, 0) < latest]
@@ -85,14 +147,6 @@ def _catch_up(
                 found |= {(behind[number], version): each for number, each in hits.items()}
     replays.save(rules.keys(), latest, found, store.now())
     replays.expire(store.now() - _CACHE_DAYS * DAY)
-
-
-def _stamp(file: Path) -> str:
-    try:
-        status = file.stat()
-    except FileNotFoundError:  # Rotated just now.
-        return ""
-    return f"{status.st_size}:{status.st_mtime_ns}"
 
 
 def _summed(

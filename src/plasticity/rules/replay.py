@@ -88,7 +88,7 @@ class Replay:
 
 
 def _outcome(call: Call, rule: "Compiled") -> str:
-    if not call.answered or transcripts.is_stopped(call):
+    if not call.answered or call.stopped:
         return ""
     hidden = call.command and hidden_error(call.command, call.output)
     known = any(

@@ -18,6 +18,15 @@ def read_bytes(path: Path) -> bytes | None:
         return None
 
 
+def version(path: Path) -> tuple[int, ...]:
+    """The file's size and when it last changed. Empty if there is no such file."""
+    try:
+        status = path.stat()
+    except FileNotFoundError:
+        return ()
+    return status.st_size, status.st_mtime_ns
+
+
 def replace(path: Path, content: bytes | str, mode: int = 0o600) -> None:
     """Swap in the new content at once. A symlink is followed, and an existing mode is kept."""
     path = path.resolve()

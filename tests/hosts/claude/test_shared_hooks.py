@@ -4,7 +4,6 @@ import json
 
 import pytest
 
-from plasticity.app.health import installation
 from plasticity.hosts import DEFAULT
 from plasticity.install.repair import repair
 from plasticity.review.publish import publish
@@ -39,7 +38,7 @@ def test_a_machine_keeps_the_hooks_that_only_another_needs(machine, desktop):
     desktop.learn("voice", "when: {always: true}", "Be brief.")
     for each in (desktop.install(), machine, desktop):
         repair(each.store)
-        assert installation(each.store).hook_differences() == []
+        assert DEFAULT.connection.hook_differences(each.store) == []
     assert guarded(machine)
     assert DEFAULT.settings_file(machine.store.paths).stat().st_mtime_ns == written
 
@@ -48,7 +47,9 @@ def test_a_hook_goes_once_no_machine_needs_it(machine, desktop):
     for each in (machine, desktop):
         each.learn("guard", GUARD, "Do not.")
     retire(machine, "guard")
-    assert installation(desktop.store).hook_differences() == ["PreToolUse is not as it should be"]
+    assert DEFAULT.connection.hook_differences(desktop.store) == [
+        "PreToolUse is not as it should be"
+    ]
     for each in (desktop, machine):
         repair(each.store)
         assert guarded(machine)

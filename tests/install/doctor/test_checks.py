@@ -8,7 +8,7 @@ import time
 import pytest
 from msgspec.structs import replace
 
-from plasticity.app.health import installation, mend
+from plasticity.app.health import mend
 from plasticity.domain.settings import ModelSettings
 from plasticity.install import launcher, schedule
 from plasticity.install.doctor.data import close_to_others
@@ -25,7 +25,7 @@ GIVEN = {"type": "hook_additional_context", "content": [context.HEADING]}
 
 
 def checks(machine):
-    found = run_checks(machine.store, installation(machine.store, machine.project))
+    found = run_checks(machine.store, machine.project)
     return {each.id: each for each in found}
 
 

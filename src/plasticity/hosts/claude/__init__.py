@@ -97,6 +97,10 @@ class ClaudeCode:
         return ClaudeCli(settings)
 
     def checks(self, store: Store, project: Path | None) -> dict[str, Callable[[], Diagnosis]]:
-        from plasticity.hosts.claude.doctor import checks
+        from plasticity.hosts.claude import doctor
 
-        return checks(store, project)
+        return {
+            "claude-version": doctor.version,
+            "hooks-enabled": lambda: doctor.hooks_enabled(store, project),
+            "agent-rewrite": lambda: doctor.agent_rewrite(store, project),
+        }

@@ -9,9 +9,8 @@ from typing import Any
 
 import msgspec
 
-from plasticity.domain.settings import ModelSettings
 from plasticity.llm import supervisor
-from plasticity.llm.model import Answer, ModelError, Request, Shape, price_of
+from plasticity.llm.model import Answer, Backend, ModelError, Request, Shape
 
 # Where the installers put it, for a scheduler's bare PATH.
 _INSTALLED_IN = (".local/bin", ".claude/local")
@@ -37,11 +36,7 @@ def find_claude() -> str | None:
     return shutil.which("claude") or shutil.which("claude", path=usual)
 
 
-class ClaudeCli:
-    def __init__(self, settings: ModelSettings) -> None:
-        self._settings = settings
-        self._price = price_of(settings)
-
+class ClaudeCli(Backend):
     def ceiling(self, request: Request[Any]) -> float:
         """The CLI asks again after a bad answer, and checks its budget only after spending.
 

@@ -23,28 +23,6 @@ _REST = (
 )
 
 
-def join(settings: SettingsFile) -> None:
-    line = _line(settings)
-    if not (theirs := str(line.get("command") or "")).endswith(_REST):
-        command = f"theirs={shlex.quote(theirs)}{_REST}"
-        settings.data["statusLine"] = {**line, "type": "command", "command": command}
-
-
-def leave(settings: SettingsFile) -> None:
-    line = _line(settings)
-    if (command := str(line.get("command"))).endswith(_REST):
-        theirs = " ".join(shlex.split(command.removesuffix(_REST))).removeprefix("theirs=")
-        if theirs:
-            line["command"] = theirs
-        else:
-            del settings.data["statusLine"]
-
-
-def _line(settings: SettingsFile) -> dict[str, object]:
-    line = settings.data.get("statusLine")
-    return line if isinstance(line, dict) else {}
-
-
 _DEFAULT_TIMEOUT = 60
 
 add_commands, remove_commands, command_differences = slash.install, slash.remove, slash.differences
@@ -80,7 +58,7 @@ def remove_hooks(store: Store) -> SettingsEdit:
     file = _open(store)
     had_hooks = bool(file.our_hooks())
     file.set_our_hooks({})
-    leave(file)
+    _set_status_line(file, shown=False)
     if had_hooks:
         _restore_empty_lists(store, file)
     edit = _save(store, file)
@@ -101,9 +79,23 @@ def hook_differences(store: Store) -> list[str]:
 
 def show_status(store: Store, shown: bool) -> None:
     file = _open(store)
-    (join if shown else leave)(file)
+    _set_status_line(file, shown)
     if file.changed:
         file.save()
+
+
+def _set_status_line(file: SettingsFile, shown: bool) -> None:
+    found = file.data.get("statusLine")
+    line = found if isinstance(found, dict) else {}
+    command = str(line.get("command") or "")
+    if shown and not command.endswith(_REST):
+        joined = f"theirs={shlex.quote(command)}{_REST}"
+        file.data["statusLine"] = {**line, "type": "command", "command": joined}
+    elif not shown and command.endswith(_REST):
+        if theirs := " ".join(shlex.split(command.removesuffix(_REST))).removeprefix("theirs="):
+            line["command"] = theirs
+        else:
+            del file.data["statusLine"]
 
 
 def settings(store: Store, project: Path | None) -> dict[str, dict[str, Any]]:

@@ -3,29 +3,18 @@
 import re
 import shutil
 import subprocess
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
-
-import re2
 
 from plasticity.domain.describe import listed
 from plasticity.domain.health import Diagnosis, Handler
 from plasticity.domain.settings import DeliverSettings
 from plasticity.hosts.claude import connection
+from plasticity.runtime import regex
 from plasticity.runtime.wire.claude import AGENT_TOOLS
 from plasticity.store import Store
 
 _FIRST_WITH_SUBAGENT_START = (2, 0, 43)
 _FIRST_TO_SKIP_UNKNOWN_EVENTS = (2, 1, 101)
-
-
-def checks(store: Store, project: Path | None) -> dict[str, Callable[[], Diagnosis]]:
-    return {
-        "claude-version": version,
-        "hooks-enabled": partial(hooks_enabled, store, project),
-        "agent-rewrite": partial(agent_rewrite, store, project),
-    }
 
 
 def version() -> Diagnosis:
@@ -76,12 +65,6 @@ def agent_rewrite(store: Store, project: Path | None) -> Diagnosis:
 
 
 def _rival(handler: Handler) -> bool:
-    if handler.ours or handler.event != "PreToolUse":
-        return False
-    options = re2.Options()
-    options.log_errors = False
-    try:
-        pattern = re2.compile(".*" if handler.matcher in ("", "*") else handler.matcher, options)
-    except re2.error:
-        return False
-    return any(pattern.fullmatch(tool) for tool in AGENT_TOOLS)
+    pattern = "" if handler.matcher in ("", "*") else f"^(?:{handler.matcher})$"
+    sees_it = any(regex.search(pattern, tool) for tool in AGENT_TOOLS)
+    return sees_it and not handler.ours and handler.event == "PreToolUse"

@@ -9,12 +9,7 @@ import msgspec
 from plasticity.domain.session import Cursor
 from plasticity.hosts.claude import records
 from plasticity.hosts.host import Transcript
-from plasticity.hosts.transcripts import UNREADABLE as UNREADABLE
-from plasticity.hosts.transcripts import Found as Found
-from plasticity.hosts.transcripts import find as find
-from plasticity.hosts.transcripts import open_bytes as open_bytes
-from plasticity.hosts.transcripts import stem as stem
-from plasticity.hosts.transcripts import zstd as zstd
+from plasticity.hosts.transcripts import find, stem
 
 
 def recognises(first_line: bytes) -> bool:

@@ -11,6 +11,7 @@ from pathlib import Path
 from plasticity.domain import sha256
 from plasticity.domain.paths import LAUNCHER_FOLDER
 from plasticity.store import Store, files
+from plasticity.text.extension import path_of
 
 ASSETS = Path(__file__).with_name("assets")
 FALLBACK = "plasticity-"  # Put before a name that the user already has.
@@ -56,15 +57,13 @@ def _plan(claude: Path) -> tuple[dict[Path, str], list[str]]:
     wanted, notes = {}, []
     for asset in sorted(_files(ASSETS)):
         name = _name(asset)
-        free = next(
-            (option for option in (name, FALLBACK + name) if _is_free(claude, option)), None
-        )
+        free = next((each for each in (name, FALLBACK + name) if _is_free(claude, each)), None)
         if free != name:
             instead = f"Plasticity's is /{free}" if free else "Plasticity's was not installed"
             notes.append(f"Your own /{name} was left as it is; {instead}.")
         if free:
-            command, skill = _places(claude, free)
-            wanted[skill if asset.name == "SKILL.md" else command] = _stamped(asset)
+            path = path_of(claude, "skill" if asset.name == "SKILL.md" else "command", free)
+            wanted[path] = _stamped(asset)
     return wanted, notes
 
 
@@ -76,13 +75,10 @@ def _name(path: Path) -> str:
     return path.parent.name if path.name == "SKILL.md" else path.stem
 
 
-def _places(claude: Path, name: str) -> tuple[Path, Path]:
-    """Commands and skills share one set of names."""
-    return claude / "commands" / f"{name}.md", claude / "skills" / name / "SKILL.md"
-
-
 def _is_free(claude: Path, name: str) -> bool:
-    return all(_is_ours(p) for p in _places(claude, name) if p.exists() or p.is_symlink())
+    """Commands and skills share one set of names."""
+    places = path_of(claude, "command", name), path_of(claude, "skill", name)
+    return all(_is_ours(path) for path in places if path.exists() or path.is_symlink())
 
 
 def _installed(claude: Path) -> set[Path]:

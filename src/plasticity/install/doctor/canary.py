@@ -13,7 +13,7 @@ import time
 from pathlib import Path
 
 from plasticity.domain.describe import listed
-from plasticity.domain.health import FIX, Diagnosis, Handler, Installation
+from plasticity.domain.health import FIX, Diagnosis, Handler
 from plasticity.domain.learning import Learning, Trigger
 from plasticity.hosts import DEFAULT
 from plasticity.hosts.host import SampleEvent
@@ -28,8 +28,8 @@ class _Failed(Exception):
     pass
 
 
-def canary(store: Store, installed: Installation) -> Diagnosis:
-    handlers = [handler for handler in installed.handlers() if handler.ours]
+def canary(store: Store, project: Path | None) -> Diagnosis:
+    handlers = [hook for hook in DEFAULT.connection.handlers(store, project) if hook.ours]
     if not handlers:
         return Diagnosis("skip", "No hook is registered.")
     problems, seconds, word = [], [], f"canary-{os.urandom(4).hex()}"

@@ -20,17 +20,10 @@ _LOOKED_AT = 40
 _JUDGED = 5
 
 
-def in_sessions(store: Store) -> Diagnosis:
-    return _judge(store, False, "session")
-
-
-def in_subagents(store: Store) -> Diagnosis:
-    if not store.config[DeliverSettings].agent_types:
+def reached(store: Store, subagents: bool) -> Diagnosis:
+    if subagents and not store.config[DeliverSettings].agent_types:
         return Diagnosis("skip", "Delivery to subagents is off.")
-    return _judge(store, True, "subagent")
-
-
-def _judge(store: Store, subagents: bool, noun: str) -> Diagnosis:
+    noun = "subagent" if subagents else "session"
     outcomes = list(islice(_outcomes(store, subagents), _JUDGED))
     shown = [delivered for delivered, _ in outcomes]
     if not shown:

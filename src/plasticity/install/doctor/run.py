@@ -5,33 +5,35 @@ import sqlite3
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 
 from plasticity import features
 from plasticity.domain import PlasticityError
 from plasticity.domain.describe import listed
-from plasticity.domain.health import FIX, Check, Diagnosis, Installation
+from plasticity.domain.health import FIX, Check, Diagnosis
 from plasticity.domain.paths import Paths
 from plasticity.hosts import DEFAULT
+from plasticity.install import launcher, schedule
 from plasticity.install.doctor import canary, data, delivery, jobs
 from plasticity.store import INSTALLED, Store, backups, database
 from plasticity.store.config import Config
 from plasticity.store.runs import SESSION_START, Runs
 
 
-def hooks(store: Store, installed: Installation) -> Diagnosis:
+def hooks(store: Store, project: Path | None) -> Diagnosis:
     if backups.database_was_lost(store):
         return Diagnosis("fail", backups.LOST, backups.AFTER_LOSS)
     if not store.db.get(INSTALLED):
         return Diagnosis("fail", "Plasticity is not installed on this machine.", "plasticity init")
-    if differences := installed.hook_differences():
+    if differences := DEFAULT.connection.hook_differences(store):
         file = DEFAULT.settings_file(store.paths)
         return Diagnosis("fail", f"In {file.name}, {listed(differences)}", FIX)
-    events = {hook.event for hook in installed.handlers() if hook.ours}
+    events = {hook.event for hook in DEFAULT.connection.handlers(store, project) if hook.ours}
     return Diagnosis("pass", f"Registered for {len(events)} events.")
 
 
-def interpreter(store: Store, installed: Installation) -> Diagnosis:
-    python = installed.interpreter()
+def interpreter(store: Store) -> Diagnosis:
+    python = launcher.interpreter(store.paths)
     if not python:
         return Diagnosis("fail", "The launcher is missing, so the hooks do nothing.", FIX)
     if not os.access(python, os.X_OK):
@@ -39,23 +41,17 @@ def interpreter(store: Store, installed: Installation) -> Diagnosis:
     return Diagnosis("pass", python)
 
 
-def launcher(store: Store, installed: Installation) -> Diagnosis:
-    if differences := installed.launcher_differences():
+def _matches(parts: str, differences: list[str]) -> Diagnosis:
+    if differences:
         return Diagnosis("fail", listed(differences), FIX)
-    return Diagnosis("pass", "The launcher and the hook's code match this version.")
+    return Diagnosis("pass", f"{parts} match this version.")
 
 
-def commands(store: Store, installed: Installation) -> Diagnosis:
-    if differences := installed.command_differences():
-        return Diagnosis("fail", listed(differences), FIX)
-    return Diagnosis("pass", "The slash commands and skills match this version.")
-
-
-def schedule(store: Store, installed: Installation) -> Diagnosis:
+def scheduled_jobs(store: Store) -> Diagnosis:
     scheduler = Runs(store).scheduler
     if not scheduler:
         return Diagnosis("skip", "Background jobs are off.")
-    if differences := installed.schedule_differences():
+    if differences := schedule.differences(store):
         return Diagnosis("fail", listed(differences), FIX)
     if scheduler == SESSION_START:
         return Diagnosis("pass", "There is no scheduler, so a session start runs what is overdue.")
@@ -65,23 +61,25 @@ def schedule(store: Store, installed: Installation) -> Diagnosis:
 _NEED_INIT = ("interpreter", "launcher", "canary", "commands", "snapshot", "delivery", "subagents")
 
 
-def run_checks(store: Store, installation: Installation) -> list[Check]:
+def run_checks(store: Store, project: Path | None) -> list[Check]:
     """It repairs nothing, and saves what it found for `Runs.last_checks`."""
-    both = store, installation
+    paths, stale_commands = store.paths, DEFAULT.connection.command_differences
     probes: dict[str, Callable[[], Diagnosis]] = {
-        "config": partial(_config, store.paths),
+        "config": partial(_config, paths),
         "database": partial(data.database, store),
-        "hooks": partial(hooks, *both),
-        "interpreter": partial(interpreter, *both),
-        "launcher": partial(launcher, *both),
-        "canary": partial(canary.canary, *both),
-        "commands": partial(commands, *both),
-        "schedule": partial(schedule, *both),
+        "hooks": partial(hooks, store, project),
+        "interpreter": partial(interpreter, store),
+        "launcher": lambda: _matches(
+            "The launcher and the hook's code", launcher.differences(paths)
+        ),
+        "canary": partial(canary.canary, store, project),
+        "commands": lambda: _matches("The slash commands and skills", stale_commands(store)),
+        "schedule": partial(scheduled_jobs, store),
         "snapshot": partial(data.snapshot, store),
         "learning-files": partial(data.learning_files, store),
         "always-on": partial(data.always_on, store),
-        "delivery": partial(delivery.in_sessions, store),
-        "subagents": partial(delivery.in_subagents, store),
+        "delivery": partial(delivery.reached, store, subagents=False),
+        "subagents": partial(delivery.reached, store, subagents=True),
         "last-sweep": partial(jobs.last_run, "sweep", store),
         "last-rotation": partial(jobs.last_run, "rotate", store),
         "last-weekly": partial(jobs.last_run, "weekly", store),
@@ -92,17 +90,17 @@ def run_checks(store: Store, installation: Installation) -> list[Check]:
         "hook-errors": partial(jobs.hook_errors, store),
         "backups": partial(data.backups, store),
         "file-modes": partial(data.modes, store),
-        **DEFAULT.checks(store, installation.project),
+        **DEFAULT.checks(store, project),
     }
     if not store.db.get(INSTALLED):
         probes |= dict.fromkeys(_NEED_INIT, lambda: Diagnosis("skip", "Not installed."))
-    checks = [Check(name, *_attempt(probe, store.paths)) for name, probe in probes.items()]
+    checks = [Check(name, *_attempt(probe, paths)) for name, probe in probes.items()]
     for feature in features.installed():
         for name, run in feature.checks.items():
             try:
-                checks += run(store, installation.project)
+                checks += run(store, project)
             except Exception as error:
-                checks.append(Check(name, *_failure(error, store.paths)))
+                checks.append(Check(name, *_failure(error, paths)))
     if checks[1].status == "pass":  # A corrupt database is never written to.
         with suppress(sqlite3.Error):
             Runs(store).save_checks(checks)
