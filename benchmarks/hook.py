@@ -4,7 +4,7 @@ import json
 
 from benchmarks.harness import Words, against_bare, made_up_learnings, put_in_force, report, sandbox
 from plasticity.domain.lesson import Lesson
-from plasticity.features.lessons.index import publish_lessons
+from plasticity.features.lessons.feature import publish_lessons
 from plasticity.install.launcher import COMMAND
 from plasticity.store.lessons import Lessons
 

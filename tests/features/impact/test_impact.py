@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from plasticity.features.impact.suggestions import suggested_trials
+from plasticity.features.impact.trials import suggested_trials
 from plasticity.features.impact.verdicts import impact
 from plasticity.jobs.forget import Target, forget
 from plasticity.jobs.sweep import sweep

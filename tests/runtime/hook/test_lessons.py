@@ -1,7 +1,7 @@
 import pytest
 
 from plasticity.domain.lesson import Lesson
-from plasticity.features.lessons.index import publish_lessons
+from plasticity.features.lessons.feature import publish_lessons
 from plasticity.jobs.forget import forget, resolve
 from plasticity.jobs.model_sweep import model_sweep
 from plasticity.jobs.sweep import sweep

@@ -7,7 +7,7 @@ import pytest
 
 from plasticity.cli.commands import semantic
 from plasticity.domain.lesson import Lesson
-from plasticity.features.lessons.index import publish_lessons, search_lessons
+from plasticity.features.lessons.feature import publish_lessons, search_lessons
 from plasticity.review.why import why
 from plasticity.store.lessons import Lessons
 from tests.support.model import call

@@ -4,7 +4,7 @@ import click
 
 from plasticity.cli import emit, json_command, open_store, say
 from plasticity.features.impact.proposals import waiting
-from plasticity.features.impact.suggestions import suggested_trials
+from plasticity.features.impact.trials import suggested_trials
 from plasticity.features.impact.verdicts import Bar, Impact, headline, impact
 
 _COLOURS = {"helps": "green", "harms": "red", "no-effect": "yellow"}

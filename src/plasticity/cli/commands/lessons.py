@@ -9,7 +9,7 @@ from plasticity.cli import answer, day, json_option, listing, notice, open_store
 from plasticity.domain import PlasticityError
 from plasticity.domain.lesson import Lesson
 from plasticity.domain.settings import LessonsSettings
-from plasticity.features.lessons.index import publish_lessons, search_lessons
+from plasticity.features.lessons.feature import publish_lessons, search_lessons
 from plasticity.runtime.rules import GLOBAL
 from plasticity.safety.untrusted import admit
 from plasticity.store import Store

@@ -16,8 +16,7 @@ from plasticity.domain import PlasticityError, describe
 from plasticity.domain.describe import count
 from plasticity.features.impact import trials
 from plasticity.features.impact.outcomes import History
-from plasticity.features.impact.suggestions import WEEKS_LIMIT, forecast
-from plasticity.features.impact.trial import Trial, Trials
+from plasticity.features.impact.trials import WEEKS_LIMIT, Trial, Trials, forecast
 from plasticity.features.impact.verdicts import impact, outcome_in_words
 from plasticity.store import INSTALLED
 

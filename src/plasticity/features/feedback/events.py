@@ -92,10 +92,9 @@ def parse(written: object) -> AgentEvent:
     fields: dict[str, Any] = {}
     for key, value in written.items():
         name = re.sub(r"[ -]", "_", str(key).strip().lower())
+        value = value.strip() if isinstance(value, str) else value
         if value is not None:
-            fields[_OTHER_NAMES.get(name, name)] = (
-                value.strip() if isinstance(value, str) else value
-            )
+            fields[_OTHER_NAMES.get(name, name)] = value
     for name, spellings in _CHOICES.items():
         if (value := str(fields.get(name, ""))) or name == "kind":
             if (plain := re.sub(r"[\s_-]+", " ", value.lower())) not in spellings:

@@ -7,12 +7,13 @@ import re
 import tomllib
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
-from functools import lru_cache
+from functools import lru_cache, reduce
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 from msgspec import Meta, to_builtins
+from msgspec.structs import asdict, replace
 
 from plasticity.domain import PlasticityError
 from plasticity.domain.settings import FeedbackSettings
@@ -107,21 +108,16 @@ class Pack(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
 K = TypeVar("K", bound=_Known)
 
 
-def stacked(packs: Sequence[Pack]) -> Pack:
-    """Merge packs into one. Where they differ, the earlier pack wins."""
-    roles = dict.fromkeys(role for pack in packs for role in pack.roles)
-    domains = dict.fromkeys(name for pack in packs for name in pack.domains)
-    return Pack(
-        format=FORMAT,
-        roles={r: tuple(n for pack in packs for n in pack.roles.get(r, ())) for r in roles},
-        domains={d: tuple(w for pack in packs for w in pack.domains.get(d, ())) for d in domains},
-        global_domains=tuple(name for pack in packs for name in pack.global_domains),
-        thresholds={k: v for pack in reversed(packs) for k, v in pack.thresholds.items()},
-        finding=tuple(entry for pack in packs for entry in pack.finding),
-        override=tuple(entry for pack in packs for entry in pack.override),
-        choice=tuple(entry for pack in packs for entry in pack.choice),
-        deployment=tuple(entry for pack in packs for entry in pack.deployment),
-    )
+def _over(top: Pack, below: Pack) -> Pack:
+    """Two packs as one. Where they differ, `top` wins."""
+    merged = asdict(top)
+    for name, lower in asdict(below).items():
+        if isinstance(lower, tuple):
+            merged[name] += lower
+        elif name in ("roles", "domains"):
+            upper = merged[name]
+            merged[name] = {key: upper.get(key, ()) + lower.get(key, ()) for key in upper | lower}
+    return replace(Pack(**merged), thresholds=below.thresholds | top.thresholds)
 
 
 @lru_cache(maxsize=4096)
@@ -166,7 +162,7 @@ def choose(store: Store, use: Sequence[str], drop: Sequence[str]) -> list[dict[s
 def in_use(store: Store) -> Pack:
     names = [name.strip().lower() for name in store.config[FeedbackSettings].packs]
     paths = available(store, names, f" Mend `packs` under [feedback] in {store.paths.config}.")
-    return stacked([*(read(paths[name]) for name in names if name != DEFAULT), default()])
+    return reduce(_over, [*(read(paths[name]) for name in names if name != DEFAULT), default()])
 
 
 @lru_cache(maxsize=1)

@@ -107,23 +107,20 @@ def _labelled(events: Sequence[AgentEvent], pack: Pack) -> list[AgentEvent]:
     for event in events:
         name, domain = label(event.type) if event.type else ("", "")
         about = f"{event.type} {event.subject} {event.text} {event.cause}"
-        found.append(
-            replace(event, type=name, domain=event.domain or domain or pack.domain_of(about))
-        )
+        domain = event.domain or domain or pack.domain_of(about)
+        found.append(replace(event, type=name, domain=domain))
     # An agent that reports with `observe` says the same again in its report.
     told = {(e.session, e.kind, e.type) for e in found if not e.from_report}
     return [e for e in found if not e.from_report or (e.session, e.kind, e.type) not in told]
 
 
 def _criteria(events: Sequence[AgentEvent], pack: Pack) -> Iterator[Pattern]:
-    findings = [event for event in events if event.kind == "finding"]
-    for found in grouped(findings, lambda event: event.type).values():
+    kinds = grouped(events, lambda event: str(event.kind))
+    for found in grouped(kinds["finding"], lambda event: event.type).values():
         yield from _finding(found, pack)
-    fixes = [event for event in events if event.kind == "fix"]
-    for found in grouped(fixes, lambda e: (e.project, e.type)).values():
+    for found in grouped(kinds["fix"], lambda e: (e.project, e.type)).values():
         yield _criterion("fix", found, pack)
-    evaluations = [event for event in events if event.kind == "evaluation"]
-    for runs in grouped(evaluations, lambda e: (e.project, e.subject.lower())).values():
+    for runs in grouped(kinds["evaluation"], lambda e: (e.project, e.subject.lower())).values():
         passed = max((n for n, event in enumerate(runs, 1) if event.outcome == "pass"), default=0)
         if failures := runs[passed:]:
             name = failures[0].subject

@@ -182,10 +182,7 @@ def _row(line: str) -> list[dict[str, str]]:
     for number, cell in enumerate(cells):
         is_count = "".join(cells[number + 1 : number + 2]).isdigit() and number == 0
         if (found := _SECTION.fullmatch(cell)) and not is_count:
-            rest = [
-                c
-                for c in (*cells[number + 1 :], *cells[:number])
-                if not re.fullmatch(r"\W*[A-Z]?-?\d*", c)
-            ]
+            others = (*cells[number + 1 :], *cells[:number])
+            rest = [other for other in others if not re.fullmatch(r"\W*[A-Z]?-?\d*", other)]
             return [{"severity": found["level"], "text": " | ".join(rest)}]
     return []

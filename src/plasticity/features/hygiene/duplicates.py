@@ -68,9 +68,7 @@ class Similarity:
         return max(overlap, clusters.cosine(self._vectors[first], self._vectors[second]))
 
     def _same(self, first: int, second: int) -> bool:
-        one, other = sorted(
-            (self.meanings[first], self.meanings[second]), key=lambda m: len(m.terms)
-        )
+        one, other = sorted((self.meanings[n] for n in (first, second)), key=lambda m: len(m.terms))
         likeness, size = self.likeness(first, second), len(one.terms)
         slope = min(max((size - _SHORT[0]) / (_LONG[0] - _SHORT[0]), 0), 1)
         needed = _SHORT[1] + slope * (_LONG[1] - _SHORT[1])
@@ -93,9 +91,7 @@ class Similarity:
         # One sentence with another name or number in it is another rule.
         mine, theirs = one.terms - other.terms, other.terms - one.terms
         swapped = 0 < len(mine) <= 2 and 0 < len(theirs) <= 2
-        if swapped and (
-            _names(learnings[0], mine | theirs) and _names(learnings[1], mine | theirs)
-        ):
+        if swapped and all(_names(learning, mine | theirs) for learning in learnings):
             return False
         return not _have_other_targets(*learnings)
 

@@ -33,9 +33,8 @@ def triggers(
         learning, times = approved.learning, fired.get(approved.learning.id, Fired())
         if learning.absorbed_by or learning.when.always:
             continue
-        chances = len(starts[learning.scope]) - bisect_left(
-            starts[learning.scope], approved.approved_at
-        )
+        started = starts[learning.scope]
+        chances = len(started) - bisect_left(started, approved.approved_at)
         # A guard should seldom fire, and a learning for one agent or machine has fewer chances.
         judged = chances >= settings.min_sessions and learning.action == "remind"
         judged = judged and learning.only == Only() and not approved.trial

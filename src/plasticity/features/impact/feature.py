@@ -4,8 +4,7 @@ from plasticity.domain.proposal import Proposal
 from plasticity.features import Feature, WeeklyStage
 from plasticity.features.impact import watch
 from plasticity.features.impact.proposals import propose, waiting
-from plasticity.features.impact.suggestions import suggested_trials
-from plasticity.features.impact.trials import conclude
+from plasticity.features.impact.trials import conclude, suggested_trials
 from plasticity.store import Store
 
 

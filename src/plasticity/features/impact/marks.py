@@ -12,13 +12,14 @@ import msgspec
 from plasticity.domain.events import Call, Turn
 from plasticity.domain.learning import Learning, Trigger
 from plasticity.domain.proposal import Proposal
-from plasticity.runtime import checks
+from plasticity.runtime import checks, ledger
 from plasticity.runtime.action import BEFORE
 from plasticity.runtime.evaluate import BROKEN, evaluate
 from plasticity.runtime.failure import shows_failure
 from plasticity.store.database import MetaKey, Table
 from plasticity.text.likeness import Meaning
 
+Kind = Literal["error", "command", "pattern", "correction"]
 _WATCH_LIST = MetaKey("marks", "")
 _SAID_AGAIN = 0.6
 _TURN_REACH = 20_000
@@ -29,7 +30,7 @@ _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 class Mark(NamedTuple):
     """One thing to look for, in one project or in all."""
 
-    kind: Literal["error", "command", "pattern", "correction"]
+    kind: Kind
     text: str
     scope: str
 
@@ -90,10 +91,16 @@ class Sightings(Table):
         query = "SELECT session, signature, sum(errors) FROM error_rollups GROUP BY 1, 2"
         return self.db.execute(query)
 
-    def subagent_types(self) -> Iterator[tuple[int, str]]:
-        """(session, type) for each kind of subagent that has made a call."""
-        query = "SELECT DISTINCT session, lower(agent_type) FROM rollups WHERE agent_type != ''"
-        return self.db.execute(query)
+    def subagent_types(self) -> dict[int, list[str]]:
+        """By session, each kind of subagent that has made a call."""
+        query = """SELECT session, json_group_array(DISTINCT lower(agent_type)) FROM rollups
+                   WHERE agent_type != '' GROUP BY session"""
+        return {session: msgspec.json.decode(types) for session, types in self.db.execute(query)}
+
+    def held_from(self, learning: str) -> set[str]:
+        """The ledgers of the sessions from which any trial has kept it."""
+        query = "SELECT session FROM firings WHERE learning = ? AND outcome = ?"
+        return {name for (name,) in self.db.execute(query, (learning, ledger.HELD))}
 
     def evidence_sessions(self, candidates: Collection[str], until: int) -> set[str]:
         rows = self.db.execute(
@@ -110,12 +117,12 @@ class Sightings(Table):
 
 def outcome_marks(learning: Learning) -> list[Mark]:
     prevents, scope = learning.prevents, learning.scope
-    marks = (
-        Mark("error", prevents.error, scope),
-        Mark("command", prevents.command, scope),
-        Mark("correction", prevents.correction, scope),
-    )
-    return [mark for mark in marks if mark.text]
+    kinds: tuple[Kind, ...] = ("error", "command", "correction")
+    return [Mark(kind, text, scope) for kind in kinds if (text := getattr(prevents, kind))]
+
+
+def is_measurable(learning: Learning) -> bool:
+    return bool(outcome_marks(learning))
 
 
 def opening_marks(learning: Learning) -> list[Mark]:
@@ -145,10 +152,8 @@ class Finder:
         for number, (kind, text, _) in marks:
             if kind == "error":  # A signature has `…` where a path or number was.
                 self._errors.append((number, [_plain(part) for part in text.split("…")]))
-            elif kind == "command":
-                self._triggers.append((number, Trigger(command=(text,))))
-            elif kind == "pattern":
-                self._triggers.append((number, Trigger(pattern=(text,))))
+            elif kind in ("command", "pattern"):
+                self._triggers.append((number, msgspec.convert({kind: [text]}, Trigger)))
             else:
                 self._corrections.append((number, _plain(text), Meaning(text)))
         rules = [Learning(id="", text="", when=when).rule() for _, when in self._triggers]

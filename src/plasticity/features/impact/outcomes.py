@@ -6,10 +6,8 @@ from functools import cached_property
 
 from plasticity.domain.learning import Approved, Learning, Only
 from plasticity.domain.proposal import LearningChange, Proposal
-from plasticity.features.impact.exposures import Exposures
 from plasticity.features.impact.marks import Mark, Sighting, Sightings, opening_marks, outcome_marks
-from plasticity.features.impact.trial import Trials
-from plasticity.features.impact.watch import BASELINE_SESSIONS, catch_up
+from plasticity.features.impact.watch import BASELINE_SESSIONS, Exposures, catch_up
 from plasticity.runtime.ledger import safe_name
 from plasticity.runtime.rules import MAIN, Audience
 from plasticity.store import Store
@@ -52,16 +50,14 @@ class History:
         learning, at, db = approved.learning, approved.approved_at, self._store.db
         eligible = self._countable(learning)
         earlier = [session for session in eligible if session.ended < at][-BASELINE_SESSIONS:]
-        causes, held = self._causes(approved), Trials(db).held_from(learning.id)
-        after = [session for session in eligible if session.started >= at]
+        causes, held = self._causes(approved), self._sightings.held_from(learning.id)
+        after = [s for s in eligible if s.started >= at and not (held and safe_name(s.id) in held)]
         seen = self._seen(learning, outcome_marks(learning))
         return Outcomes(
             eligible=eligible,
             before=[session for session in earlier if session.id not in causes],
             causes=[session for session in earlier if session.id in causes],
-            after=[session for session in after if safe_name(session.id) not in held]
-            if held
-            else after,
+            after=after,
             failed={sighting.session for sighting in self._preventable(learning, seen)},
             stopped=Exposures(db).stopped_in(learning.id),
             reached={session for session, _ in Exposures(db).first(learning.id)},
@@ -84,12 +80,8 @@ class History:
         watches = [self._watches[mark] for mark in marks if mark in self._watches]
         since = max((watch.since or 0 for watch in watches), default=0)
         unknown = set[int]().union(*(self._sightings.unsearched(w.number) for w in watches))
-        sessions = self._eligible(learning)
-        return [
-            session
-            for session in sessions
-            if session.started >= since and session.number not in unknown
-        ]
+        eligible = self._eligible(learning)
+        return [s for s in eligible if s.started >= since and s.number not in unknown]
 
     def _eligible(self, learning: Learning) -> list[Session]:
         audience = learning.scope, learning.only
@@ -154,7 +146,4 @@ class History:
 
     @cached_property
     def _subagent_types(self) -> dict[int, list[str]]:
-        found = defaultdict(list)
-        for session, agent_type in self._sightings.subagent_types():
-            found[session].append(agent_type)
-        return found
+        return self._sightings.subagent_types()

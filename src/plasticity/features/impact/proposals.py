@@ -8,9 +8,9 @@ from plasticity.domain import confidence
 from plasticity.domain.describe import count
 from plasticity.domain.learning import Approved, Learning, Trigger
 from plasticity.domain.proposal import Proposal
-from plasticity.features.impact import trials
+from plasticity.features.impact.marks import is_measurable
 from plasticity.features.impact.outcomes import History, Outcomes
-from plasticity.features.impact.trial import Trial, Trials, is_measurable, subject_of
+from plasticity.features.impact.trials import Trial, Trials, latest, subject_of
 from plasticity.rules import escalation
 from plasticity.store import Store, changes
 from plasticity.text import topics
@@ -30,7 +30,7 @@ def propose(store: Store) -> list[Proposal]:
         # An edit would end a running trial.
         if not is_measurable(learning) or approved.trial or learning.level == "draft":
             continue
-        trial = trials.latest(known, approved)
+        trial = latest(known, approved)
         if trial and trial.verdict in ("harms", "no-effect"):
             proposals.append(_retirement(approved, trial))
             continue
@@ -123,11 +123,10 @@ def _triggered(learning: Learning) -> Learning:
         return replace(learning, when=when, action=action)
     if prevents.error:
         error = max(prevents.error.split("…"), key=len).strip()
-        return replace(
-            learning, when=replace(when, error=tuple(dict.fromkeys([*when.error, error])))
-        )
-    keywords = when.keywords or topics.keywords_of(learning.text)
-    return replace(learning, when=replace(when, keywords=keywords))
+        when = replace(when, error=tuple(dict.fromkeys([*when.error, error])))
+    elif not when.keywords:
+        when = replace(when, keywords=topics.keywords_of(learning.text))
+    return replace(learning, when=when)
 
 
 def _edit(verb: str, approved: Approved, changed: Learning, theme: str, reason: str) -> Proposal:

@@ -9,9 +9,9 @@ a grid of fixed bets, which makes the wealth a function of the four counts alone
 import math
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from plasticity.features.impact.trial import Verdict
+Verdict = Literal["helps", "harms", "no-effect", "too-early", "unmeasured"]
 
 ALPHA = 0.025
 WORTHWHILE_SHARE = 1 / 3

@@ -1,30 +1,31 @@
-"""Starts and ends trials, and works out where a running one stands."""
+"""A trial holds one learning back from a random half of the sessions in which it would fire.
 
+This suggests, starts and ends trials, and works out where a running one stands.
+"""
+
+import math
 import secrets
+import shlex
 from collections import deque
 from collections.abc import Callable
 from itertools import takewhile
 
+import msgspec
 from msgspec.structs import replace
 
-from plasticity.domain import PlasticityError, confidence
-from plasticity.domain.learning import Approved
+from plasticity.domain import PlasticityError, confidence, sha256
+from plasticity.domain.describe import count
+from plasticity.domain.learning import Approved, Learning, Record
 from plasticity.features.impact import sequential
+from plasticity.features.impact.marks import is_measurable
 from plasticity.features.impact.outcomes import History, Outcomes
-from plasticity.features.impact.sequential import Count
-from plasticity.features.impact.trial import (
-    Arm,
-    Trial,
-    Trials,
-    exemption,
-    is_measurable,
-    subject_of,
-)
+from plasticity.features.impact.sequential import Count, Verdict
 from plasticity.hosts.transcripts import unsettled
 from plasticity.review.apply import writing
 from plasticity.runtime.ledger import safe_name
 from plasticity.runtime.rules import held_back
-from plasticity.store import Store
+from plasticity.store import DAY, Store
+from plasticity.store.database import Table
 from plasticity.store.sessions import Session
 
 _CONFIDENCE_AFTER: dict[str, Callable[[float], float]] = {
@@ -33,6 +34,70 @@ _CONFIDENCE_AFTER: dict[str, Callable[[float], float]] = {
     "no-effect": lambda before: confidence.clamp(before - 0.2),
 }
 _PRIOR_SESSIONS = 1  # With more, a trial that goes against hope is forecast far too long.
+WEEKS_LIMIT = 12
+_PACE_WEEKS = 4
+_FEWEST_FAILURES = 3
+_SHOWN = 3
+
+
+class Arm(msgspec.Struct, frozen=True):
+    assigned: int = 0
+    """Eligible sessions, whether or not the trigger came up."""
+    sessions: int = 0
+    """Those in which the learning fired, or would have. The test compares these."""
+    failures: int = 0
+    """Of those, the sessions with the outcome."""
+    attempts: int = 0
+    """Of those, the sessions with the outcome or with a call that the guard stopped."""
+
+
+class Trial(Record, frozen=True):
+    learning: str
+    seed: str
+    subject: str
+    """From `subject_of`. A result says nothing about other words or another trigger."""
+    started: int
+    ended: int = 0
+    verdict: Verdict = "too-early"
+    """Still `too-early` if it was stopped before it had an answer."""
+    given: Arm = Arm()
+    held: Arm = Arm()
+
+
+def subject_of(learning: Learning) -> str:
+    tested = learning.text, learning.when, learning.action, learning.prevents
+    return sha256(msgspec.json.encode(tested))[:16]
+
+
+def exemption(learning: Learning) -> str:
+    """Why it cannot be held back, or nothing if it can."""
+    if learning.level == "permanent":
+        return "a permanent learning is never held back"
+    if learning.action in ("ask", "block"):
+        return f"a learning that {learning.action}s is never held back"
+    if learning.level == "draft":
+        return "a draft is never delivered"
+    if learning.absorbed_by:
+        return f"{learning.absorbed_by} says the same, and cannot be held back"
+    return ""
+
+
+class Trials(Table):
+    def all(self) -> list[Trial]:
+        """Oldest first."""
+        rows = self.db.execute("SELECT body FROM trials ORDER BY rowid")
+        return [msgspec.json.decode(body, type=Trial) for (body,) in rows]
+
+    def put(self, trial: Trial) -> None:
+        self.db.execute(
+            "INSERT INTO trials VALUES (?, ?, ?3) ON CONFLICT DO UPDATE SET body = ?3",
+            (trial.learning, trial.seed, msgspec.json.encode(trial).decode()),
+        )
+
+    def first_firings(self, learning: str) -> dict[str, int]:
+        """When it first fired, or would have, by ledger name."""
+        query = "SELECT session, min(first) FROM firings WHERE learning = ? GROUP BY session"
+        return dict(self.db.execute(query, (learning,)))
 
 
 def check(store: Store, approved: Approved, seed: str = "") -> None:
@@ -75,9 +140,8 @@ def start(store: Store, shown: Approved, seed: str = "") -> Trial:
 def conclude(store: Store, stop: str = "") -> list[Trial]:
     """End the trials that have their answer or have lost their learning, and that of `stop`."""
     table = Trials(store.db)
-    if all(trial.ended for trial in table.all()) and not any(
-        a.trial for a in store.learnings.all()
-    ):
+    seeded = (approved.trial for approved in store.learnings.all())
+    if all(trial.ended for trial in table.all()) and not any(seeded):
         return []
     history, ended = History(store), []
     with writing(store), store.db.transaction():
@@ -139,8 +203,8 @@ def standing(store: Store, trial: Trial, outcomes: Outcomes) -> Trial:
     sessions = list(takewhile(lambda session: session.number not in running, sessions))
     results = ((held_back(trial.seed, s.id), s.number in outcomes.failed) for s in sessions)
     verdict = trial.verdict
-    for count, look in deque(enumerate(sequential.looks(results), 1), maxlen=1):
-        sessions, verdict = sessions[:count], look.verdict
+    for counted, look in deque(enumerate(sequential.looks(results), 1), maxlen=1):
+        sessions, verdict = sessions[:counted], look.verdict
     assigned = {*sessions, *(s for s in outcomes.eligible if s.started >= trial.started)}
 
     def arm(held: bool) -> Arm:
@@ -177,3 +241,50 @@ def sessions_needed(trial: Trial, outcomes: Outcomes) -> int:
         for arm, prior in zip(arms, hoped_for(outcomes), strict=True)
     )
     return sequential.sessions_needed(*arms, given_rate, held_rate)
+
+
+class Suggestion(msgspec.Struct, frozen=True):
+    id: str
+    sentence: str
+    command: str
+    sessions: int
+    weeks: int
+
+
+def forecast(outcomes: Outcomes, now: int) -> tuple[int, int] | None:
+    """The sessions and weeks that a trial of a good learning would take, if that can be told."""
+    seen = outcomes.before + outcomes.causes + outcomes.after
+    lately = [
+        session for session in outcomes.eligible if session.ended > now - _PACE_WEEKS * 7 * DAY
+    ]
+    if outcomes.failures(seen) < _FEWEST_FAILURES or not lately:
+        return None
+    sessions = sequential.sessions_needed(Count(), Count(), *hoped_for(outcomes))
+    return sessions, math.ceil(sessions * _PACE_WEEKS / len(lately))
+
+
+def suggested_trials(store: Store) -> list[Suggestion]:
+    """The learnings whose outcome is frequent enough for a trial to finish, quickest first."""
+    known = Trials(store.db).all()
+    untried = [
+        approved
+        for approved in store.in_force()
+        if is_measurable(approved.learning)
+        and not exemption(approved.learning)
+        and not latest(known, approved)
+    ]
+    if not untried:
+        return []
+    history, found = History(store), []
+    for approved in untried:
+        name, outcomes = approved.learning.id, history.of(approved)
+        never_fires = len(outcomes.after) >= 20 and not outcomes.reached
+        expected = None if never_fires else forecast(outcomes, store.now())
+        if expected and expected[1] <= WEEKS_LIMIT:
+            sentence = (
+                f"A trial could tell whether {name} helps in about {expected[0]} sessions, "
+                f"or {count(expected[1], 'week')} at your pace."
+            )
+            command = f"plasticity trial start {shlex.quote(name)}"
+            found.append(Suggestion(name, sentence, command, *expected))
+    return sorted(found, key=lambda suggestion: (suggestion.weeks, suggestion.sessions))[:_SHOWN]

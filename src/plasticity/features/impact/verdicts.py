@@ -11,14 +11,19 @@ from msgspec.structs import replace
 from plasticity.domain.describe import count
 from plasticity.domain.learning import Approved, Learning
 from plasticity.features.impact import sequential, trials
-from plasticity.features.impact.exposures import Exposures
-from plasticity.features.impact.marks import opening_marks
+from plasticity.features.impact.marks import is_measurable, opening_marks, outcome_marks
 from plasticity.features.impact.outcomes import History, Outcomes
-from plasticity.features.impact.sequential import HORIZON
-from plasticity.features.impact.trial import Arm, Trial, Trials, Verdict, exemption, is_measurable
+from plasticity.features.impact.sequential import HORIZON, Verdict
+from plasticity.features.impact.trials import Arm, Trial, Trials, exemption
+from plasticity.features.impact.watch import Exposures
 from plasticity.store import Store
 
 _Z = 1.96
+_IN_WORDS = {
+    "error": 'the error "{}"',
+    "command": "the command `{}`",
+    "correction": 'your correction "{}"',
+}
 _ORDER = ("harms", "helps", "no-effect", "too-early", "unmeasured")
 
 
@@ -116,16 +121,16 @@ def headline(impacts: Sequence[Impact]) -> str:
 
 def _impact(store: Store, approved: Approved, history: History, trial: Trial | None) -> Impact:
     learning = approved.learning
-    reach = Exposures(store.db).reach(learning.id)
+    sessions, subagents, characters, stops = Exposures(store.db).reach(learning.id)
     found = Impact(
         id=learning.id,
         text=learning.text,
         verdict="unmeasured",
         outcome=outcome_in_words(learning),
-        sessions_reached=reach.sessions,
-        subagents_reached=reach.subagents,
-        characters=reach.characters,
-        guard_stops=reach.stops,
+        sessions_reached=sessions,
+        subagents_reached=subagents,
+        characters=characters,
+        guard_stops=stops,
     )
     if is_measurable(learning):
         outcomes = history.of(approved)
@@ -175,34 +180,28 @@ def _tried(found: Impact, trial: Trial, running: bool, outcomes: Outcomes) -> Im
 
 
 def outcome_in_words(learning: Learning) -> str:
-    prevents = learning.prevents
-    parts = {
-        f'the error "{prevents.error}"': prevents.error,
-        f"the command `{prevents.command}`": prevents.command,
-        f'your correction "{prevents.correction}"': prevents.correction,
-    }
-    words = " or ".join(words for words, present in parts.items() if present)
+    words = " or ".join(_IN_WORDS[kind].format(text) for kind, text, _ in outcome_marks(learning))
     late = words and opening_marks(learning)
     return f"{words}, after the first call that brings this learning" if late else words
 
 
 def _sentence(learning: Learning, impact: Impact) -> str:
-    trial = impact.trial
     if not is_measurable(learning):
         return "It does not say what it prevents, so its effect cannot be measured."
+    trial, noun = impact.trial, outcome_marks(learning)[0].kind
     if trial is None or not (trial.running or impact.verdict != "too-early"):
         known = "It has reached no session yet"
         if impact.sessions_reached:
             known = (
                 f"It reached {count(impact.sessions_reached, 'session')}, and the "
-                f"{_noun(learning)} recurred in {impact.recurred_in_sessions}"
+                f"{noun} recurred in {impact.recurred_in_sessions}"
             )
         if reason := exemption(learning):
             return f"{known}; {reason}, so no trial can tell whether it helps."
         return f"{known}; only a {'finished ' if trial else ''}trial can tell whether it helps."
     given, held = trial.given, trial.held
     arms = (
-        f"the {_noun(learning)} came up in {given.failures} of {count(given.sessions, 'session')} "
+        f"the {noun} came up in {given.failures} of {count(given.sessions, 'session')} "
         f"with it, and {held.failures} of {held.sessions} without"
     )
     if impact.verdict == "too-early":
@@ -259,8 +258,3 @@ def _share(bar: Bar) -> str:
     if not bar.sessions:
         return "no sessions"
     return f"{bar.failures} of {count(bar.sessions, 'session')} ({bar.low:.0%} to {bar.high:.0%})"
-
-
-def _noun(learning: Learning) -> str:
-    prevents = learning.prevents
-    return "error" if prevents.error else "command" if prevents.command else "correction"

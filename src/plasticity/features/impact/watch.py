@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from itertools import chain
+from typing import NamedTuple
 
 import msgspec
 
 from plasticity.domain import sha256
 from plasticity.domain.events import Call, Event, Injection, Turn
-from plasticity.features.impact.exposures import Exposure, Exposures
 from plasticity.features.impact.marks import (
     Finder,
     Mark,
@@ -17,14 +18,54 @@ from plasticity.features.impact.marks import (
     opening_marks,
     outcome_marks,
 )
-from plasticity.features.impact.trial import is_measurable
 from plasticity.hosts import transcripts
 from plasticity.runtime.rules import GLOBAL
 from plasticity.store import Store
 from plasticity.store.archive import Copies
+from plasticity.store.database import Table
 from plasticity.store.sessions import Session
 
 BASELINE_SESSIONS = 200
+
+
+class Exposure(NamedTuple):
+    """One time that a transcript shows a learning in front of the model."""
+
+    learning: str
+    key: int
+    session: int
+    agent: str
+    at: float
+    characters: int
+    stopped: bool
+    """It came as the reason why a guard stopped a call."""
+
+
+class Exposures(Table):
+    def add(self, rows: Iterable[Exposure]) -> None:
+        self.db.executemany("INSERT OR IGNORE INTO exposures VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+
+    def reach(self, learning: str) -> tuple[int, ...]:
+        """The sessions and subagents that had it, its characters, and the calls it stopped."""
+        row = self.db.execute(
+            """SELECT count(DISTINCT session), count(DISTINCT session || nullif(agent, '')),
+                      total(characters), total(stopped)
+               FROM exposures WHERE learning = ?""",
+            (learning,),
+        ).fetchone()
+        return tuple(map(int, row))
+
+    def first(self, learning: str) -> dict[tuple[int, str], float]:
+        """When each agent of each session first had it."""
+        rows = self.db.execute(
+            "SELECT session, agent, min(at) FROM exposures WHERE learning = ? GROUP BY 1, 2",
+            (learning,),
+        )
+        return {(session, agent): at for session, agent, at in rows}
+
+    def stopped_in(self, learning: str) -> set[int]:
+        query = "SELECT session FROM exposures WHERE learning = ? AND stopped"
+        return {session for (session,) in self.db.execute(query, (learning,))}
 
 
 def record(store: Store, session: Session, events: Sequence[Event]) -> None:
@@ -40,9 +81,8 @@ def catch_up(store: Store) -> None:
     """Watch for what the learnings now name, and search earlier sessions for what is new."""
     table, approved_at = Sightings(store.db), dict[Mark, int]()
     for known in sorted(store.learnings.all(), key=lambda approved: -approved.approved_at):
-        if is_measurable(known.learning):
-            marks = outcome_marks(known.learning) + opening_marks(known.learning)
-            approved_at |= dict.fromkeys(marks, known.approved_at)
+        if marks := outcome_marks(known.learning):
+            approved_at |= dict.fromkeys(marks + opening_marks(known.learning), known.approved_at)
     # The watch comes before the search, so a sweep that is running now leaves no gap.
     if table.watches().keys() != approved_at.keys():
         table.watch_only(approved_at)
@@ -54,9 +94,7 @@ def catch_up(store: Store) -> None:
 def _search(store: Store, new: Mapping[Mark, int], approved_at: Mapping[Mark, int]) -> None:
     table, sessions = Sightings(store.db), store.sessions.all()
     wanted = {mark: _to_search(sessions, mark.scope, approved_at.get(mark, 0)) for mark in new}
-    seen, gone = _read_again(
-        store, new, {session for found in wanted.values() for session in found}
-    )
+    seen, gone = _read_again(store, new, chain.from_iterable(wanted.values()))
     by_signature = _from_signatures(table, new) if gone else {}
     with store.db.transaction():
         # The owner may have forgotten a session, or retired a learning, during the reading.

@@ -53,10 +53,7 @@ def sample(store: Store) -> list[Sampled]:
     store.db.set(_SESSIONS, "\n".join(drawn))
     sessions = {names[name] for name in drawn}
     found = (c for c in pool if any(e.session in sessions for e in c.evidence))
-    return [
-        Sampled(candidate, marks.get(candidate.key))
-        for candidate in sorted(found, key=lambda c: c.key)
-    ]
+    return [Sampled(c, marks.get(c.key)) for c in sorted(found, key=lambda c: c.key)]
 
 
 def mark(store: Store, key: str, real: bool) -> None:

@@ -20,9 +20,9 @@ class Insight:
     detail: str
 
 
-def findings(usage: Usage, limit: int = 3) -> list[Insight]:
+def findings(usage: Usage) -> list[Insight]:
     """What the owner can act on comes first."""
-    return list(islice(_findings(usage), limit)) if usage.periods else []
+    return list(islice(_findings(usage), 3)) if usage.periods else []
 
 
 def _findings(usage: Usage) -> Iterator[Insight]:

@@ -206,11 +206,7 @@ def _calendar(moments: list[int]) -> tuple[str, list[Period], Callable[[int], Pe
     ]
 
     edges = [timegm(day.timetuple()) for day in starts]
-
-    def period_of(moment: int) -> Period:
-        return periods[max(bisect_right(edges, moment) - 1, 0)]
-
-    return unit, periods if moments else [], period_of
+    return unit, periods if moments else [], lambda at: periods[max(bisect_right(edges, at) - 1, 0)]
 
 
 def _date(moment: int) -> date:

@@ -130,9 +130,9 @@ def _from_native(file: Path, found: Native, project: Project) -> ImportItem:
 def on_keywords(text: str, about: str = "", hints: str = "") -> Trigger:
     """The words of the prose trigger `about`, topped up from the rest if they say too little."""
     about, hints, text = (approved.replace(MASK, " ") for approved in (about, hints, text))
-    words = _specific_words(about) or (
-        (" ".join(broad),) if (broad := topics.keywords_of(about)) else ()
-    )
+    words = _specific_words(about)
+    if not words and (broad := topics.keywords_of(about)):
+        words = (" ".join(broad),)
     if len(words) < 2:
         words = tuple(dict.fromkeys((*words, *_specific_words(hints), *_specific_words(text))))[:6]
     words = words or topics.keywords_of(text)

@@ -71,11 +71,8 @@ class ProjectFinder:
                 return listed
         holder = self._repository(path.parent)
         known = self._by_id.get(name) or (holder if ".claude" in path.parts else None)
-        return (
-            known
-            or self._named(found.project_name)
-            or self._unknown(name, found.project_name or name)
-        )
+        known = known or self._named(found.project_name)
+        return known or self._unknown(name, found.project_name or name)
 
     def _by_origin(self, origin: str) -> Project:
         if known := self._by_id.get(digest(origin)):
@@ -196,10 +193,7 @@ def host_folders(store: Store, here: str) -> list[Path]:
     """The user's, and that of each project that we, Claude Code or another tool has seen."""
     paths, own = store.paths, hosts.DEFAULT.folder(store.paths)
     roots = [*_roots(paths.user), own / "homunculus"]
-    projects = [
-        project_of(here).folder or here,
-        *(project.folder for project in store.sessions.projects()),
-    ]
+    projects = [project_of(here).folder or here, *(p.folder for p in store.sessions.projects())]
     projects += [project.folder for root in roots for project in listed_in(root).values()]
     transcripts = hosts.DEFAULT.transcript_folder(paths)
     projects += [folder_named(path.name) for path in sorted(transcripts.glob("*"))]
@@ -210,15 +204,11 @@ def host_folders(store: Store, here: str) -> list[Path]:
 
 def learned(store: Store, folders: Iterable[Path]) -> list[ToolPath]:
     """The files and folders that hold instincts, drafts and notes."""
-    found = [
-        ToolPath(_DATA["homunculus"], root) for root in _roots(store.paths.user) if root.is_dir()
-    ]
+    found = {root: _DATA["homunculus"] for root in _roots(store.paths.user) if root.is_dir()}
     for folder in folders:
         for pattern, tool in _DATA.items():
-            found += [
-                ToolPath(tool, path) for path in sorted(folder.glob(pattern)) if path.exists()
-            ]
-    return list({item.path: item for item in found}.values())
+            found |= {path: tool for path in sorted(folder.glob(pattern)) if path.exists()}
+    return [ToolPath(tool, path) for path, tool in found.items()]
 
 
 def installed(folders: Iterable[Path]) -> Iterator[ToolPath]:

@@ -126,11 +126,8 @@ def _queue(store: Store, items: list[ImportItem], local: bool) -> list[Proposal]
     for project in {item.project for item in items if item.project.id != GLOBAL}:
         store.sessions.add_project(project)
     earlier = store.proposals.open()
-    kept = [
-        item.learning
-        for item in earlier
-        if item.learning and item.source == SOURCE and ImportData.of(item).verdict in KEPT
-    ]
+    imported = (proposal for proposal in earlier if proposal.source == SOURCE)
+    kept = [p.learning for p in imported if p.learning and ImportData.of(p).verdict in KEPT]
     assessments = presort(store, items, kept, local)
     promised = [approved.learning for approved in store.learnings.all()]
     promised += [proposal.learning for proposal in earlier if proposal.learning]

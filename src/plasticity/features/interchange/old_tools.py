@@ -7,6 +7,7 @@ import os
 import re
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -86,10 +87,8 @@ def _read(file: Path, seen: set[Path]) -> Iterator[_Rule]:
             rooted = "/" in glob if git else glob.startswith("/")
             regex = ("" if rooted else "(?:.*/)?") + _regex(glob.lstrip("/")) + "(?:/|$)"
             flags = re.I if "(?i)" in prefix else 0
-            try:
+            with suppress(re.error):  # A range such as [z-a], which matches nothing.
                 yield _Rule((file, number, line), re.compile(regex, flags), "!" in prefix)
-            except re.error:
-                continue  # A range such as [z-a], which matches nothing.
 
 
 def _regex(glob: str) -> str:

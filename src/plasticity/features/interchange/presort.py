@@ -9,6 +9,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import filterfalse
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -161,10 +162,9 @@ def themes(proposals: Sequence[Proposal], other_cards: int) -> dict[str, str]:
     limit = max(_DIGEST_CARDS - other_cards, _SURE_CARDS)
     groups: defaultdict[tuple[str, ...], list[Proposal]] = defaultdict(list)
     for proposal in proposals:
-        kept = _verdict(proposal) == "KEEP"
-        groups[_verdict(proposal), *((_place(proposal), _domain(proposal)) if kept else ())].append(
-            proposal
-        )
+        verdict = _verdict(proposal)
+        traits = (_place(proposal), _domain(proposal)) if verdict == "KEEP" else ()
+        groups[verdict, *traits].append(proposal)
     cards = [_Theme(key[0], items) for key, items in groups.items()]
     while len(cards) > limit or _is_lopsided(cards, limit):
         cards = _join_smallest(cards)
@@ -253,10 +253,8 @@ def _split_by_word(card: _Theme) -> list[_Theme]:
 
 
 def _parted(card: _Theme, belongs: Callable[[Proposal], bool], word: str) -> list[_Theme]:
-    return [
-        _Theme(card.verdict, [proposal for proposal in card.items if belongs(proposal)], word),
-        _Theme(card.verdict, [p for p in card.items if not belongs(p)], card.word),
-    ]
+    inside, outside = list(filter(belongs, card.items)), list(filterfalse(belongs, card.items))
+    return [_Theme(card.verdict, inside, word), _Theme(card.verdict, outside, card.word)]
 
 
 def _subject(proposal: Proposal) -> dict[str, str]:

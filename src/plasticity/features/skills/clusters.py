@@ -118,10 +118,8 @@ class Pool:
             if learning.id not in taken:
                 groups[learning.scope, learning.domain].append(number)
         for (scope, domain), numbers in groups.items():
-            for found in self._groups(numbers, domain, least):
-                cluster = self._cluster(found, scope)
-                if len(cluster.members) >= least:
-                    yield cluster
+            found = (self._cluster(group, scope) for group in self._groups(numbers, domain, least))
+            yield from (cluster for cluster in found if len(cluster.members) >= least)
 
     def _groups(self, numbers: list[int], domain: str, least: int) -> Iterator[list[int]]:
         # Among a few learnings of one domain, a shared word is seldom chance, unless it is the

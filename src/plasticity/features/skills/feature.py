@@ -52,9 +52,8 @@ def _corrects(turn: Turn, batch: Batch) -> bool:
 
 
 def _note_failure(store: Store, session: int, call: Call, line: str, running: set[Used]) -> None:
-    if not (call.attended or store.config[LearnSettings].headless) or not errors.is_trap(
-        call, line
-    ):
+    counts = call.attended or store.config[LearnSettings].headless
+    if not counts or not errors.is_trap(call, line):
         return
     skills = [used for used in running if not used.is_agent]
     during = [Used(True, call.agent_type.lower()[:100])] if call.agent else skills

@@ -142,9 +142,8 @@ class Adoption:
             learning = None if source is None else learning_file.parse(name, source)
             before = None if on_disk is None else sha256(on_disk)
             kind: Kind = "retire" if source is None else "edit" if approved else "add"
-            plan.proposals[item] = self._proposal(
-                name, kind, LearningChange(name, before, source, learning)
-            )
+            change = LearningChange(name, before, source, learning)
+            plan.proposals[item] = self._proposal(name, kind, change)
         plan.taken[item] = source
 
     def _file(self, item: str, content: str | None) -> None:

@@ -17,7 +17,6 @@ from plasticity.hosts import DEFAULT
 from plasticity.learn.proposals import SOURCE as LEARNED
 from plasticity.safety import untrusted
 from plasticity.store import Store, changes, files, learning_file
-from plasticity.store.database import Table
 
 SOURCE = "spoke"
 
@@ -25,27 +24,23 @@ SOURCE = "spoke"
 def propose_offers(store: Store) -> None:
     """An offer that a spoke has taken back, as by `undo`, leaves the queue."""
     spokes = Spokes(store.db).all() if Membership(store.db).role == "hub" else []
-    made = (
-        _proposal(store, offer, spoke.name) for spoke in spokes for offer in spoke.status.offers
-    )
-    proposals = [proposal for proposal in made if proposal]
+    made = (_proposal(store, offer, s.name) for s in spokes for offer in s.status.offers)
+    proposals = list(filter(None, made))
     with store.db.transaction():
         store.proposals.withdraw(SOURCE, keep={proposal.key for proposal in proposals})
         store.proposals.offer(proposals)
-
-
-def is_accepted(store: Store, offer: Offer) -> bool:
-    known = store.proposals.by_key(_key(offer))
-    return known is not None and known.status == "applied"
 
 
 def _key(offer: Offer) -> str:
     return f"{SOURCE}:{offer.id}"
 
 
+def _status(store: Store, offer: Offer) -> str:
+    return known.status if (known := store.proposals.by_key(_key(offer))) else ""
+
+
 def _proposal(store: Store, offer: Offer, machine: str) -> Proposal | None:
-    known = store.proposals.by_key(_key(offer))
-    if known and known.status in ("applied", "rejected"):
+    if _status(store, offer) in ("applied", "rejected"):
         return None
     current = store.learnings.find(offer.name) if offer.replaces else None
     content = files.read_bytes(store.paths.learning(offer.name))
@@ -113,21 +108,18 @@ def item_path(paths: Paths, item: str) -> Path:
     return DEFAULT.folder(paths) / item
 
 
-class ApprovedFiles(Table):
-    """The files, other than learnings, that approvals have written."""
-
-    def versions(self) -> Iterator[tuple[Path, str, bool]]:
-        """The hash of each text that an approval wrote or replaced, and whether it was growth."""
-        rows = self.db.execute(
-            """SELECT changes, json_extract(body, '$.kind')
-               FROM decisions LEFT JOIN proposals USING (key)
-               WHERE verdict = 'approve' AND instr(changes, '"type":"file"')"""
-        )
-        for stored, kind in rows:
-            for change in _decode(stored):
-                if isinstance(change, FileChange) and change.after is not None:
-                    for digest in filter(None, (change.before, sha256(change.after))):
-                        yield Path(change.path), digest, kind == "grow"
+def _approved_files(store: Store) -> Iterator[tuple[Path, str, bool]]:
+    """The hash of each file that an approval wrote or replaced, and whether it was growth."""
+    rows = store.db.execute(
+        """SELECT changes, json_extract(body, '$.kind')
+           FROM decisions LEFT JOIN proposals USING (key)
+           WHERE verdict = 'approve' AND instr(changes, '"type":"file"')"""
+    )
+    for stored, kind in rows:
+        for change in _decode(stored):
+            if isinstance(change, FileChange) and change.after is not None:
+                for digest in filter(None, (change.before, sha256(change.after))):
+                    yield Path(change.path), digest, kind == "grow"
 
 
 def publish_bundle(store: Store, folder: SharedFolder, key: Key) -> Bundle:
@@ -142,9 +134,7 @@ def publish_bundle(store: Store, folder: SharedFolder, key: Key) -> Bundle:
     highest = max(last.generation, written.generation if written else 0)
     if bundle != last or (written and written.generation >= last.generation):
         bundle = replace(bundle, generation=highest + 1)
-        with store.db.transaction():
-            membership.keep(bundle)
-            membership.record_items({**dict.fromkeys(bundle.retired), **bundle.items})
+        membership.publish(bundle)
     folder.write(path, key.seal(bundle))
     return bundle
 
@@ -159,10 +149,8 @@ def name_successor(store: Store, successor: str) -> None:
         for p in store.proposals.of_source(source)
         if p.status == "rejected"
     )
-    last = {"generation": bundle.generation + 1, "successor": successor, "rejections": rejections}
-    with store.db.transaction():
-        membership.keep(replace(bundle, **last))
-        membership.record_items({**dict.fromkeys(bundle.retired), **bundle.items})
+    last = replace(bundle, successor=successor, rejections=rejections)
+    membership.publish(replace(last, generation=bundle.generation + 1))
 
 
 def _compose(store: Store, last: Bundle) -> Bundle:
@@ -171,7 +159,7 @@ def _compose(store: Store, last: Bundle) -> Bundle:
     current = {learning_item(known.learning.id): known.source for known in approved}
     current |= _grown(store, before)
     scopes, names = {known.learning.scope for known in approved}, store.sessions.project_names()
-    offers = [offer for spoke in known for offer in spoke.status.offers]
+    accepted = {o.id for s in known for o in s.status.offers if _status(store, o) == "applied"}
     return Bundle(
         name=store.machine,
         generation=last.generation,
@@ -179,7 +167,7 @@ def _compose(store: Store, last: Bundle) -> Bundle:
         retired=tuple(sorted(before.keys() - current.keys())),
         confidence={known.learning.id: known.confidence for known in approved},
         projects={scope: names[scope][:200] for scope in sorted(scopes & names.keys())},
-        accepted=tuple(sorted({offer.id for offer in offers if is_accepted(store, offer)})),
+        accepted=tuple(sorted(accepted)),
         removed=tuple(sorted(spoke.id for spoke in known if spoke.removed)),
     )
 
@@ -188,7 +176,7 @@ def _grown(store: Store, before: dict[str, str | None]) -> dict[str, str]:
     """A hand edit is not published: the last approved text stays, until the file is gone."""
     grown = {item for item in before if not learning_in(item)}
     approved = defaultdict(set)
-    for path, digest, made in ApprovedFiles(store.db).versions():
+    for path, digest, made in _approved_files(store):
         if item := file_item(store.paths, path):
             approved[item].add(digest)
             grown |= {item} if made else set()

@@ -13,10 +13,10 @@ def sync(store: Store) -> SyncReport:
     membership, report = Membership(store.db), SyncReport()
     with store.lock("jobs"):
         if membership.role:
-            from plasticity.features.sync.exchange import Exchange
+            from plasticity.features.sync.exchange import exchange
 
             try:
-                Exchange(store, report).run()
+                exchange(store, report)
             except (PlasticityError, OSError) as error:
                 report.error = str(error)
             membership.record_problems([*report.problems, *filter(None, [report.error])])

@@ -89,11 +89,8 @@ class SharedFolder:
     def write(self, path: Path, content: bytes) -> None:
         """An unchanged file is left alone, so the sync tool has nothing to move."""
         self._confine(path)
-        if (
-            not path.is_file()
-            or path.stat().st_size != len(content)
-            or path.read_bytes() != content
-        ):
+        same_size = path.is_file() and path.stat().st_size == len(content)
+        if not same_size or path.read_bytes() != content:
             files.replace(path, content)
 
     def delete(self, path: Path) -> None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
+from pathlib import Path
 from typing import TypeVar
 
 import msgspec
@@ -39,6 +40,7 @@ T = TypeVar("T")
 _SCOPE = re.compile(r"global|[0-9a-f]{12}")
 _KEY = re.compile(r"[\w.:-]{1,100}")
 _QUOTE_LIMIT = 400
+_redacted = lru_cache(maxsize=4096)(redact)
 
 
 class Ingest:
@@ -70,11 +72,8 @@ class Ingest:
             if spoke and spoke.seen == sha256(data):
                 return
             status = unseal(data, machine, MachineStatus)
-        except Waiting as reason:
-            self._report.waiting.append(f"{path}: {reason}.")
-            return
-        except Refused as reason:
-            self._refuse(machine, path.name, data, reason)
+        except (Waiting, Refused) as reason:
+            self._not_read(machine, path, data, reason)
             return
         if spoke and status.serial <= spoke.status.serial:
             return
@@ -109,18 +108,15 @@ class Ingest:
             batch = unseal(data, machine, SpokeBatch)
             if batch.name != name:
                 raise Refused("it is a copy of another batch")
-        except Waiting as reason:
-            self._report.waiting.append(f"{path}: {reason}.")
-            return False
-        except Refused as reason:  # Not acknowledged, so the spoke writes the true one again.
-            self._refuse(machine, name, data, reason)
+        except (Waiting, Refused) as reason:  # Not acknowledged, so the spoke writes it again.
+            self._not_read(machine, path, data, reason)
             return False
         spoke = self._known[machine]
         # Before the batch counts as received, so that a crash cannot lose it.
         if forgotten := [s for s in batch.forgotten if self._spokes.may_forget(machine, s)]:
             erase(store, forgotten)
         vetting = Vetting(spoke.name, store.now())
-        batch = self._vetted(batch, vetting)
+        batch = vetting.batch(batch)
         with store.db.transaction():
             self._keep(spoke, batch)
             self._spokes.receive(machine, name)
@@ -128,15 +124,6 @@ class Ingest:
             store.db.set(_HAS_UNLISTED, True)
         self._report.ingested += 1
         return True
-
-    def _vetted(self, batch: SpokeBatch, vetting: "Vetting") -> SpokeBatch:
-        return replace(
-            batch,
-            projects=dict(vetting.passing(vetting.project, batch.projects.items())),
-            sessions=tuple(vetting.passing(vetting.session, batch.sessions)),
-            candidates=tuple(vetting.passing(vetting.candidate, batch.candidates)),
-            lessons=tuple(vetting.passing(vetting.lesson, batch.lessons)),
-        )
 
     def _keep(self, spoke: Spoke, batch: SpokeBatch) -> None:
         store, now, excluded = self._store, self._store.now(), set()
@@ -154,16 +141,18 @@ class Ingest:
             if wanted(totals.id, totals.project):
                 self._spokes.merge(spoke, totals, now)
         for candidate in batch.candidates:
-            if evidence := tuple(
-                seen for seen in candidate.evidence if wanted(seen.session, seen.project)
-            ):
+            if evidence := tuple(e for e in candidate.evidence if wanted(e.session, e.project)):
                 store.candidates.add([replace(candidate, evidence=evidence)], now)
         store.lessons.add(
             [lesson for lesson in batch.lessons if wanted(lesson.session, lesson.scope)], now
         )
 
-    def _refuse(self, machine: str, name: str, data: bytes, reason: Refused) -> None:
-        """A file is reported for as long as it is there, and counted once."""
+    def _not_read(self, machine: str, path: Path, data: bytes, reason: Exception) -> None:
+        """A file is reported for as long as it is there, and a refusal is counted once."""
+        if isinstance(reason, Waiting):
+            self._report.waiting.append(f"{path}: {reason}.")
+            return
+        name = path.name
         spoke, mark = self._known.get(machine), sha256(name.encode() + data)
         self._report.problems.append(
             f"{name} from {spoke.name if spoke else machine} was refused: {reason}."
@@ -203,6 +192,15 @@ class Vetting:
             except PlasticityError as error:
                 self.violations.append(f"{check.__name__}: {excerpt(str(error), 160)}")
         return passed
+
+    def batch(self, batch: SpokeBatch) -> SpokeBatch:
+        return replace(
+            batch,
+            projects=dict(self.passing(self.project, batch.projects.items())),
+            sessions=tuple(self.passing(self.session, batch.sessions)),
+            candidates=tuple(self.passing(self.candidate, batch.candidates)),
+            lessons=tuple(self.passing(self.lesson, batch.lessons)),
+        )
 
     def project(self, project: tuple[str, str]) -> tuple[str, str]:
         return _scope(project[0]), excerpt(project[1], 100)
@@ -255,11 +253,6 @@ def _scope(scope: str) -> str:
     if not _SCOPE.fullmatch(scope):
         raise PlasticityError("its project is not an id")
     return scope
-
-
-@lru_cache(maxsize=4096)
-def _redacted(text: str) -> str:
-    return redact(text)
 
 
 @lru_cache(maxsize=1024)  # Spokes send the same drafts again and again, and YAML is slow.

@@ -23,6 +23,7 @@ from plasticity.store.database import Table
 
 _ROWS = 200  # Of each kind in one batch.
 _FOREIGN = "(SELECT id FROM foreign_sessions JOIN sessions ON number = session)"
+_decode = msgspec.json.Decoder(Learning).decode
 
 
 class Outbox(Table):
@@ -79,52 +80,31 @@ class Outbox(Table):
         return rows
 
     def _session(self, name: str) -> list[SessionTotals]:
-        rows = self.db.execute(
-            """SELECT number, project, attended, has_main, max(started, 0), max(ended, 0),
-                      owner_turns, corrections FROM sessions WHERE id = ?""",
-            (name,),
-        ).fetchall()
+        totals = """SELECT number, project, attended, has_main, max(started, 0), max(ended, 0),
+                      owner_turns, corrections FROM sessions WHERE id = ?"""
         calls = """SELECT max(day, 0), substr(tool, 1, 200), substr(program, 1, 200),
                      substr(agent_type, 1, 200), calls, errors, max(millis, 0)
                    FROM rollups WHERE session = ?"""
         errors = """SELECT max(day, 0), substr(tool, 1, 200), substr(program, 1, 200),
                       substr(signature, 1, 2000), errors, max(millis, 0)
                     FROM error_rollups WHERE session = ?"""
-        return [
-            SessionTotals(
-                id=name[:200],
-                project=project,
-                attended=bool(attended),
-                has_main=bool(has_main),
-                started=started,
-                ended=ended,
-                owner_turns=turns,
-                corrections=corrections,
-                rollups=tuple(self.db.execute(calls, (number,))),
-                errors=tuple(self.db.execute(errors, (number,))),
-            )
-            for number, project, attended, has_main, started, ended, turns, corrections in rows
-        ]
+        found = []
+        for number, project, attended, has_main, *rest in self.db.execute(totals, (name,)):
+            rest += [tuple(self.db.execute(query, (number,))) for query in (calls, errors)]
+            found.append(SessionTotals(name[:200], project, bool(attended), bool(has_main), *rest))
+        return found
 
     def _candidates(self, sightings: list[tuple[str, str]]) -> list[Candidate]:
-        evidence, names = defaultdict(list), Evidence.__struct_fields__
+        evidence, columns = defaultdict(list), ", ".join(Evidence.__struct_fields__)
+        query = f"SELECT {columns} FROM evidence WHERE candidate = ? AND uuid = ?"
         for key, uuid in sightings:
-            query = f"SELECT {', '.join(names)} FROM evidence WHERE candidate = ? AND uuid = ?"
             for row in self.db.execute(query, (key, uuid)):
-                evidence[key].append(Evidence(**dict(zip(names, row, strict=True))))
+                evidence[key].append(Evidence(*row))
         query = "SELECT kind, draft, strength, needs, source FROM candidates WHERE key = ?"
         return [
-            Candidate(
-                key=key,
-                kind=kind,
-                draft=msgspec.json.decode(draft, type=Learning) if draft else None,
-                evidence=tuple(found),
-                strength=strength,
-                needs=needs,
-                source=source,
-            )
+            Candidate(key, kind, _decode(draft) if draft else None, tuple(found), *rest)
             for key, found in evidence.items()
-            for kind, draft, strength, needs, source in self.db.execute(query, (key,))
+            for kind, draft, *rest in self.db.execute(query, (key,))
         ]
 
     def _lesson(self, name: str) -> list[Lesson]:

@@ -135,6 +135,7 @@ _FOLDER = MetaKey("sync-folder", "")
 _HUB = MetaKey("sync-hub", "")
 _BUNDLE = MetaKey[Bundle | None]("sync-bundle", None, Bundle | None)
 _PROBLEMS = MetaKey[list[str]]("sync-problems", [], list[str])
+_SENDER = "FROM sessions LEFT JOIN foreign_sessions ON session = number WHERE id = ?"
 _decode = msgspec.json.Decoder(MachineStatus).decode
 
 
@@ -177,6 +178,11 @@ class Membership(Table):
 
     def keep(self, bundle: Bundle) -> None:
         self.db.set(_BUNDLE, bundle)
+
+    def publish(self, bundle: Bundle) -> None:
+        with self.db.transaction():
+            self.keep(bundle)
+            self.record_items({**dict.fromkeys(bundle.retired), **bundle.items})
 
     def items(self) -> dict[str, str | None]:
         """Each item as it was last published here or taken from the hub. None if retired."""
@@ -241,20 +247,13 @@ class Spokes(Table):
 
     def may_forget(self, spoke: str, session: str) -> bool:
         """A spoke can take back only its own sessions, even before they have arrived."""
-        query = (
-            "SELECT spoke FROM sessions LEFT JOIN foreign_sessions ON session = number WHERE id = ?"
-        )
-        return self.db.execute(query, (session,)).fetchone() in (None, (spoke,))
+        return self.db.execute(f"SELECT spoke {_SENDER}", (session,)).fetchone() in (None, (spoke,))
 
     def merge(self, spoke: Spoke, totals: SessionTotals, now: int) -> None:
         """Totals only grow, so the largest of each is right whatever the order of arrival."""
         times = (totals.started, totals.ended, totals.owner_turns, totals.corrections)
         row = (totals.id, totals.project, spoke.name, totals.attended, totals.has_main, *times, now)
-        known = self.db.execute(
-            """SELECT number, spoke FROM sessions LEFT JOIN foreign_sessions ON session = number
-               WHERE id = ?""",
-            (totals.id,),
-        ).fetchone()
+        known = self.db.execute(f"SELECT number, spoke {_SENDER}", (totals.id,)).fetchone()
         if known is None:
             query = "INSERT INTO sessions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
             number = self.db.execute(query, row).lastrowid

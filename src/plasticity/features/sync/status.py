@@ -94,9 +94,7 @@ def overview(store: Store) -> Overview:
     present = [spoke.id for spoke in known.values() if not spoke.removed]
     for name in dict.fromkeys([hub, own, *present, *folder.machines()]):
         spoke, removed = known.get(name), name in bundle.removed
-        status = folder.find(folder.status(name), name, MachineStatus) or MachineStatus(
-            name=name[:8]
-        )
+        status = folder.find(folder.status(name), name, MachineStatus) or MachineStatus(name[:8])
         if spoke and spoke.status.serial >= status.serial:
             status = spoke.status
         machine = Machine(
@@ -114,13 +112,11 @@ def overview(store: Store) -> Overview:
             violation=spoke.violation if spoke else "",
             violated=spoke.violated if spoke else 0,
         )
+        machines.append(machine)
         if removed:
             machine.leftovers.append(f"machines/{name}")
             leftovers.append(f"machines/{name}")
-        machines.append(machine)
-        other_hub = (
-            None if name == hub or removed else folder.find(folder.bundle(name), name, Bundle)
-        )
+        other_hub = name != hub and not removed and folder.find(folder.bundle(name), name, Bundle)
         if other_hub and not other_hub.successor and other_hub.generation > bundle.generation:
             problems.append(
                 f"{machine.name} also acts as a hub. If it has taken over, run: plasticity sync "
@@ -146,13 +142,9 @@ def fleet_checks(store: Store) -> list[Check]:
     if state.leftovers:
         message = f"Conflict copies or other leftovers are ignored: {listed(state.leftovers)}"
         found[1] = Check("sync-leftovers", "warn", message, f"delete them from {state.folder}")
-    others = [
-        machine for machine in state.machines if not machine.here and machine.role != "removed"
-    ]
+    others = (m for m in state.machines if not m.here and m.role != "removed")
     # A spoke depends only on its hub.
-    return found + [
-        _machine_check(other, store.now()) for other in others if "hub" in (state.role, other.role)
-    ]
+    return found + [_machine_check(m, store.now()) for m in others if "hub" in (state.role, m.role)]
 
 
 def _machine_check(machine: Machine, now: int) -> Check:

@@ -141,9 +141,7 @@ def _directive(head: dict[str, Any], get: Fields, body: bullets.Body, triggered:
         problem = get("problem")
         parts = [solution, problem and f"The problem: {problem}"]
     else:
-        others = [
-            text for name, text in body.sections.items() if name not in ("evidence", "trigger")
-        ]
+        others = [text for key, text in body.sections.items() if key not in ("evidence", "trigger")]
         # Under headings in another language, the first section is the action.
         named = triggered or keys("id", "name", "description", "confidence")
         parts = [body.lead or next(iter(others), "") or keys("description")] if named else []
