@@ -131,9 +131,9 @@ def test_a_guard_holds_on_a_line_too_long_or_deep_to_parse():
 
 
 def test_a_command_that_could_not_be_compared_is_named():
-    assert "redirections" in checks.kind("command").problem(["echo x > .env"])
-    assert "no program" in checks.kind("command").problem(["A=1"])
-    assert checks.kind("command").problem(["grep '>' file"]) == ""
+    assert "redirections" in checks.trigger("command").problem(["echo x > .env"])
+    assert "no program" in checks.trigger("command").problem(["A=1"])
+    assert checks.trigger("command").problem(["grep '>' file"]) == ""
 
 
 WORDS = st.lists(st.sampled_from(["git", "push", "-f", "a=b", "x/y", "*.py", "sudo"]), min_size=1)

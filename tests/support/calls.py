@@ -1,8 +1,8 @@
 """Asks `evaluate` about one of Claude Code's tool calls."""
 
 from plasticity.runtime.action import AFTER, BEFORE
-from plasticity.runtime.checks.finish import RAN
 from plasticity.runtime.evaluate import BROKEN, evaluate
+from plasticity.runtime.triggers.finish import RAN
 from plasticity.runtime.wire.claude import actions
 
 

@@ -12,8 +12,8 @@ from plasticity.jobs.sweep import listeners
 from plasticity.learn import reading
 from plasticity.learn.intake import Intake
 from plasticity.learn.projects import NO_PROJECT
-from plasticity.runtime.checks.command import CommandLine, spec_of
 from plasticity.runtime.shell import commands_of
+from plasticity.runtime.triggers.command import CommandLine, spec_of
 from plasticity.store import learning_file
 from tests.support.foreign import instinct, save
 

@@ -11,7 +11,7 @@ from plasticity.app.home import resolve_scope
 from plasticity.domain import check_id, slug
 from plasticity.domain.learning import Enforcement, Learning, Level, Only, Prevents, Trigger
 from plasticity.learn.owner import default_trigger
-from plasticity.runtime import checks
+from plasticity.runtime import checks, triggers
 from plasticity.store import Store
 from plasticity.text import topics
 
@@ -33,8 +33,8 @@ _OPTIONS = [
         click.option(
             f"--{key}", multiple=field.many, default=() if field.many else "", help=field.help
         )
-        for name in checks.NAMES
-        for key, field in checks.kind(name).FIELDS.items()
+        for name in triggers.NAMES
+        for key, field in checks.trigger(name).FIELDS.items()
     ),
     click.option(
         "--action",
@@ -82,8 +82,8 @@ def _trigger(given: dict[str, Any]) -> Trigger:
         "keywords": [*filter(None, words)],
         "phrase": given["phrase"],
     }
-    for name in checks.NAMES:
-        fields = {key: given[key] for key in checks.kind(name).FIELDS}
+    for name in triggers.NAMES:
+        fields = {key: given[key] for key in checks.trigger(name).FIELDS}
         if all(fields.values()):
             when[name] = fields[name] if checks.is_list(name) else fields
         elif any(fields.values()):

@@ -27,10 +27,10 @@ def trigger(learning: Learning) -> str:
         f"when a prompt says {either(when.phrase)}": when.phrase,
     }
     moments = {"remind": [words for words, present in prompts.items() if present]}
-    for kind, value in when.checks.values():
+    for use in when.uses:
         # Only a tool call can be stopped; any other trigger reminds, whatever the action.
-        action = learning.action if BEFORE in kind.WATCHES else "remind"
-        moments.setdefault(action, []).append(kind.describe(value))
+        action = learning.action if BEFORE in use.watches else "remind"
+        moments.setdefault(action, []).append(use.watcher.describe(use.value))
     return ". ".join(f"{_ACTIONS[act]} {', and '.join(at)}" for act, at in moments.items() if at)
 
 

@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import msgspec
 
+from plasticity.domain.check import without_examples
 from plasticity.runtime.action import BEFORE
-from plasticity.runtime.checks import used_by
+from plasticity.runtime.checks import Use, used_by
 from plasticity.runtime.rules import GLOBAL
 
 if TYPE_CHECKING:
-    from plasticity.runtime.checks import Kind
     from plasticity.runtime.rules import Compiled
 
 Level = Literal["draft", "confirmed", "permanent"]
@@ -40,15 +40,23 @@ class Trigger(Record, frozen=True):
     finish: Finish | None = None
     tools: tuple[str, ...] = ()
     """Narrows `path`, `pattern` and `error` to these tools."""
+    check: tuple[dict[str, Any], ...] = ()
+    """As `domain.check.read` leaves them. Any one that is broken breaks the rule."""
 
     @property
-    def checks(self) -> "dict[str, tuple[Kind, Any]]":
+    def uses(self) -> list[Use]:
+        """Its checks, and its triggers that watch tool calls."""
         return used_by(msgspec.to_builtins(self))
 
     @property
     def on_tools(self) -> bool:
         """Whether it sees a call before it runs, and so can stop it."""
-        return any(BEFORE in kind.WATCHES for kind, _ in self.checks.values())
+        return any(BEFORE in use.watches for use in self.uses)
+
+    @property
+    def usual_action(self) -> Enforcement:
+        """What a learning does unless it says otherwise."""
+        return "pause" if self.check else "remind"
 
 
 class Only(Record, frozen=True):
@@ -89,6 +97,8 @@ class Learning(Record, frozen=True):
         when: dict[str, Any] = msgspec.to_builtins(self.when)
         if self.absorbed_by:
             when = {key: when[key] for key in when.keys() - {"always", "keywords", "phrase"}}
+        if self.when.check:
+            when["check"] = [without_examples(check) for check in self.when.check]
         only = msgspec.to_builtins(self.only)
         return {
             "id": self.id,

@@ -114,4 +114,4 @@ def check_trigger(when: Trigger) -> None:
 
 
 def trigger_fault(when: Trigger) -> str:
-    return next(filter(None, (kind.problem(value) for kind, value in when.checks.values())), "")
+    return next(filter(None, (use.watcher.problem(use.value) for use in when.uses)), "")

@@ -1,97 +1,217 @@
-"""What the checks make of an action. The hook and every replay ask here.
+"""What the checks make of an action. The hook, every replay and a check's examples ask here.
 
 Each check has words without which it cannot apply. Those are looked for first, so an action that
 is near no check loads no kind's module, no shell parser and no regex engine.
 """
 
-from plasticity.runtime.action import AFTER, BEFORE, STOP
-from plasticity.runtime.startup import dumps, exists, getenv
+from plasticity.runtime.action import CHANGE, PROMPT, REPLY
+from plasticity.runtime.startup import dumps, getenv
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Container, Mapping, Sequence
+    from collections.abc import Callable, Container, Mapping, Sequence
     from typing import Any
 
     from plasticity.runtime.action import Action
-    from plasticity.runtime.checks import Entry, Needs
+    from plasticity.runtime.checks import Needs
+    from plasticity.runtime.facts import Facts
     from plasticity.runtime.snapshot import Snapshot
 
-    # By a check's number, what it has noted, and whether the agent that asks answers for that.
+    # By a rule's number, its checks' notes, and whether the agent that asks answers for it.
     Notes = Mapping[int, Sequence[tuple[str, bool]]]
+    Entry = tuple[Needs, int, int]  # Needs, where its test is kept, and its rule's number.
 
 KEPT, BROKEN, NO_CHANCE, CANNOT_TELL = VERDICTS = "kept", "broken", "no chance", "cannot tell"
-
-# What is tried at each moment: a module of `checks`, a part of it, and the field of the action
-# that must hold the part's words. With no field, the entries that have notes are judged.
-PARTS = {
-    BEFORE: (
-        ("command", "command", "command"),
-        ("path", "path", "path"),
-        ("pattern", "pattern", "tool"),
-    ),
-    AFTER: (
-        ("error", "error", "output"),
-        ("finish", "edited", "path"),
-        ("finish", "run", "command"),
-    ),
-    STOP: (("finish", "run", ""),),
-}
 
 _LONG = 200_000  # Past this, one pass for all words is quicker than one for each.
 _WINDOW = 50_000
 
 
-def evaluate(
-    index: "Snapshot | dict[str, Any]", moment: str, action: "Action", notes: "Notes | None" = None
-) -> "dict[str, list[int]]":
-    """By verdict, the numbers of the checks that had a chance, best first.
+class Verdicts(dict[str, list[int]]):
+    """By verdict, the numbers of the rules that had a chance, best first. Each has one verdict.
 
     Any other key is a note, which the caller keeps and hands back for later actions.
     """
-    found: dict[str, set[int]] = {}
-    case = Case(moment, action, notes or {})
-    for name, part, field in PARTS[moment]:
-        entries = index.get(f"call:{part}") if not field or getattr(action, field) else None
-        if not entries:
-            continue
-        if field:
-            near = _near(entries, case.text(field), action)
-        else:
-            near = [entry for entry in entries if entry[1] in case.notes]
-        if near:
-            from plasticity.runtime.checks import kind
 
-            for entry in near:
-                if (verdict := kind(name).judge(part, entry, case)) != NO_CHANCE:
-                    found.setdefault(verdict, set()).add(entry[1])
-    return {verdict: sorted(numbers) for verdict, numbers in found.items()}
+    def __init__(self) -> None:
+        self.details: dict[int, tuple[str, str]] = {}
+        """By a broken rule's number: the place, and what to do instead."""
+        self.faults: dict[int, str] = {}
+        """By a rule's number, why a check of it could not do its job. The owner is to be told."""
+
+
+def evaluate(
+    index: "Snapshot | dict[str, Any]",
+    moment: str,
+    action: "Action",
+    notes: "Notes | None" = None,
+    facts: "Callable[[], Facts] | None" = None,
+) -> Verdicts:
+    """`facts` is called only if a check needs them. Without it, they are all unknown."""
+    case = Case(moment, action, {} if notes is None else notes, facts)
+    seen: dict[str, set[int]] = {}
+    for field in index.get(f"call:{moment}") or ():
+        if field == "notes":
+            near = [
+                entry
+                for entry in index.get(f"call:{moment}:notes") or ()
+                if case.notes.get(entry[2])
+            ]
+        elif text := case.text(field):
+            near = _near(index.get(f"call:{moment}:{field}") or [], text)
+        else:
+            continue
+        for _, slot, number in near:
+            seen.setdefault(case.judged(number, index.get(f"test:{slot}")), set()).add(number)
+    found = case.found
+    settled: set[int] = set()
+    for verdict in (BROKEN, CANNOT_TELL, KEPT):
+        if numbers := seen.get(verdict, set()) - settled:
+            found[verdict] = sorted(numbers)
+            settled |= numbers
+    return found
 
 
 class Case:
-    """All that a check may know: the action, the session's notes, and what is looked up for it."""
+    """All that a check may know: the action, the session's notes, and the facts around it."""
 
-    def __init__(self, moment: str, action: "Action", notes: "Notes") -> None:
-        self.moment, self.action, self.notes = moment, action, notes
+    number = 0
+    """The rule that is being judged."""
+    tools: "Sequence[str]" = ()
+    """The tools that its trigger is narrowed to."""
+    _key = ""
+
+    def __init__(
+        self,
+        moment: str,
+        action: "Action",
+        notes: "Notes",
+        facts: "Callable[[], Facts] | None" = None,
+    ) -> None:
+        self.moment, self.action, self.notes, self._facts = moment, action, notes, facts
+        self.found = Verdicts()
         self.cache: dict[str, Any] = {}  # For work that several checks share, such as a parse.
 
+    def judged(self, number: int, entry: "Any") -> str:
+        """One test's verdict. A check that fails lets the call through, and the rest still run."""
+        module, test, self.tools, self._key = entry
+        self.number, tool = number, self.action.tool.lower()
+        if self.tools and not any(_is_named(tool, name) for name in self.tools):
+            return NO_CHANCE
+        try:
+            from plasticity.runtime.checks import load
+
+            return str(load(module).judge(test, self))
+        except (KeyboardInterrupt, SystemExit):
+            raise
+        except BaseException as error:  # A native parser's panic is no `Exception`.
+            return self.unable(f"it failed with {type(error).__name__}")
+
+    def broken(self, place: str = "", instead: str = "") -> str:
+        """BROKEN, with where it is, such as `a.py:3: print(x)`, and a sentence on what to do."""
+        self.found.details.setdefault(self.number, (place, instead))
+        return BROKEN
+
+    def unable(self, reason: str) -> str:
+        """CANNOT_TELL, for a reason that the owner is told once: "the file is over 1 MB"."""
+        self.found.faults.setdefault(self.number, reason)
+        return CANNOT_TELL
+
+    def note(self, word: str) -> None:
+        """Keep a word for this check's later verdicts. It must hold no text from the session."""
+        numbers = self.found.setdefault(self._key + word, [])
+        if self.number not in numbers:
+            numbers.append(self.number)
+
+    @property
+    def noted(self) -> "list[tuple[str, bool]]":
+        """This check's notes, oldest first, each with whether the asking agent answers for it."""
+        key, notes = self._key, self.notes.get(self.number) or ()
+        return [(note[len(key) :], own) for note, own in notes if note.startswith(key)]
+
+    @property
+    def facts(self) -> "Facts":
+        if "facts" not in self.cache:
+            from plasticity.runtime.facts import Facts
+
+            self.cache["facts"] = (self._facts or Facts)()
+        found: Facts = self.cache["facts"]
+        return found
+
     def text(self, field: str) -> str:
-        """The field in the form in which the prefilter searches it."""
+        """What a prefilter searches. A part is tried only on an action that has such a text.
+
+        `command` is a command line without its quotes; `path`, the file that a call names;
+        `changed`, the same for a change only; `added`, a change's new text; `tool`, a call's name
+        and input; `output`, a result; `prompt` and `reply`, what was said; `any`, the action's
+        kind. A part of `notes` has no prefilter, and is tried if its rule has notes.
+        """
         action = self.action
         if field == "command":
-            return action.text.replace('"', "").replace("'", "").replace("\\", "")
-        if field == "path":
-            return "\n".join(self.names)
+            return action.command.replace('"', "").replace("'", "").replace("\\", "")
+        if field == "path" or (field == "changed" and action.kind == CHANGE):
+            return action.path and f"{self.absolute(action.path)}\n{self._from_home(action.path)}"
+        if field == "added" and action.kind == CHANGE:
+            return "\n".join([new for _, new in action.fragments]) or action.after or ""
         if field == "tool":
-            return f"{self.call[0]}\n{within_limit(self.call[1], [])}"
+            return action.tool and f"{self.call[0]}\n{within_limit(self.call[1], [])}"
         if field == "output":
             return action.output if action.failed or action.command else ""
-        return str(getattr(action, field))
+        if field in (PROMPT, REPLY):
+            return action.text if action.kind == field else ""
+        return action.kind if field == "any" else ""
+
+    def absolute(self, path: str, folder: str = "") -> str:
+        """The whole path, with `/` and without `..`. `folder` is the action's unless given."""
+        path = path[:_WINDOW].replace("\\", "/")
+        if path == "~" or path.startswith("~/"):
+            path = _home() + path[1:]
+        elif not path.startswith("/") and path[1:2] != ":":
+            path = (folder or self.action.folder).replace("\\", "/").rstrip("/") + "/" + path
+        parts: list[str] = []
+        for part in path.split("/"):
+            if part == ".." and len(parts) > 1:
+                parts.pop()
+            elif part != "." and (part or not parts):
+                parts.append(part)
+        return "/".join(parts)
+
+    def relative(self, path: str) -> str:
+        """The path from its repository's root, else from the session's folder.
+
+        A file that is in neither keeps a path that starts with `~/` or is absolute.
+        """
+        path = self.absolute(path)
+        for root in (self.facts.root(path), self.absolute(".")):
+            if root and (path + "/").startswith(root + "/"):
+                return path[len(root) + 1 :]
+        return self._from_home(path)
+
+    def matches(self, pattern: str, path: str) -> bool:
+        """Whether the file is among the globs that `globs.any_of` made `pattern` from."""
+        from plasticity.runtime.regex import search
+
+        if not pattern:
+            return False
+        name, from_home = self.relative(path), self._from_home(path)
+        # `~/.ssh/**` holds even where the home folder is itself the session's folder.
+        return search(pattern, name) or ("~" in pattern and search(pattern, from_home))
+
+    def _from_home(self, path: str) -> str:
+        path, home = self.absolute(path), _home()
+        return f"~{path[len(home) :]}" if home and path.startswith(f"{home}/") else path
 
     @property
     def names(self) -> "Sequence[str]":
-        """Each way to write the action's path."""
+        """The action's path: whole, and from the session's folder, its repository and `~`."""
         if "names" not in self.cache:
-            self.cache["names"] = _names_of(self.action.path[:_WINDOW], self.action.folder)
+            from plasticity.runtime.checkouts import root_of
+
+            path = self.absolute(self.action.path)
+            top = "/".join(path.replace("\0", "").split("/")[:-1][:40])
+            roots = [root for root in (self.absolute("."), root_of(top)) if root]
+            below = [path[len(root) + 1 :] for root in roots if path.startswith(f"{root}/")]
+            self.cache["names"] = [path, self._from_home(path), *below]
         return tuple(self.cache["names"])
 
     @property
@@ -103,16 +223,16 @@ class Case:
         return tuple(self.cache["call"])
 
 
-def _near(entries: "list[Entry]", text: str, action: "Action") -> "list[Entry]":
-    """The entries that apply to the action's tool, and whose words are all in `text`."""
-    folded, tool = text.casefold(), action.tool.lower()
+def _near(entries: "list[Entry]", text: str) -> "list[Entry]":
+    """The entries whose words are all in `text`."""
+    folded = text.casefold()
     held: Container[str] = folded
     if len(text) > _LONG and len(entries) > 4:
         from plasticity.runtime.regex import present
 
         held = present([*{w for entry in entries for words in entry[0] for w in words}], folded)
     found = []
-    for entry in entries if text else ():
+    for entry in entries:
         for words in entry[0]:
             for word in words:
                 if word in held:
@@ -120,9 +240,12 @@ def _near(entries: "list[Entry]", text: str, action: "Action") -> "list[Entry]":
             else:
                 break
         else:
-            if not entry[3] or any(_is_named(tool, name) for name in entry[3]):
-                found.append(entry)
+            found.append(entry)
     return found
+
+
+def _home() -> str:
+    return (getenv("HOME") or getenv("USERPROFILE")).replace("\\", "/").rstrip("/")
 
 
 def _is_named(tool: str, name: str) -> bool:
@@ -144,28 +267,3 @@ def within_limit(text: str, needs: "Needs") -> str:
     at = max([folded.find(word) for word in needs[0]]) if needs else 0
     middle = text[max(at - _WINDOW // 2, 0) : at + _WINDOW // 2]
     return f"{text[:_WINDOW]}\n{middle}\n{text[-_WINDOW:]}"
-
-
-def _names_of(path: str, folder: str) -> "list[str]":
-    """The whole path, and the path from the session's folder, its repository and `~`."""
-    path, folder = path.replace("\\", "/"), folder.replace("\\", "/").rstrip("/")
-    home = (getenv("HOME") or getenv("USERPROFILE")).replace("\\", "/").rstrip("/")
-    if path.startswith("~/"):
-        path = home + path[1:]
-    elif not path.startswith("/") and path[1:2] != ":":
-        path = f"{folder}/{path}"
-    parts: list[str] = []
-    for part in path.split("/"):
-        if part == ".." and len(parts) > 1:
-            parts.pop()
-        elif part != "." and (part or not parts):
-            parts.append(part)
-    names = [path := "/".join(parts)]
-    for root, prefix in ((folder, ""), (home, "~/")):
-        if root and path.startswith(f"{root}/"):
-            names.append(prefix + path[len(root) + 1 :])
-    for depth in range(min(len(parts) - 1, 40), 1, -1):
-        if exists("/".join(parts[:depth]).replace("\0", "") + "/.git"):
-            names.append("/".join(parts[depth:]))
-            break
-    return names

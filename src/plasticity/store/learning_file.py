@@ -7,7 +7,7 @@ from typing import Any, get_args
 
 import msgspec
 
-from plasticity.domain import check_id
+from plasticity.domain import check, check_id
 from plasticity.domain.learning import (
     TEXT_LIMIT,
     Enforcement,
@@ -18,7 +18,7 @@ from plasticity.domain.learning import (
     Trigger,
     as_written,
 )
-from plasticity.runtime import checks
+from plasticity.runtime import checks, triggers
 from plasticity.runtime.rules import GLOBAL
 from plasticity.text import front_matter
 from plasticity.text.front_matter import FrontMatterError
@@ -55,7 +55,9 @@ def parse(name: str, source: str) -> Learning:
 def render(learning: Learning) -> str:
     fields: dict[str, Any] = {"format": FORMAT, "level": learning.level, "scope": learning.scope}
     fields |= {"domain": learning.domain, "when": as_written(learning.when)}
-    fields |= {"action": "" if learning.action == "remind" else learning.action}
+    fields |= {
+        "action": "" if learning.action == "remind" and not learning.when.check else learning.action
+    }
     fields |= {"only": as_written(learning.only), "prevents": as_written(learning.prevents)}
     fields |= {key: getattr(learning, key) for key in ("passive", *_PLAIN_KEYS, "meta")}
     head = front_matter.dump({key: value for key, value in fields.items() if value})
@@ -85,8 +87,8 @@ def _learning(name: str, fields: dict[str, Any], text: str) -> Learning:
     if not re.fullmatch(rf"{GLOBAL}|[0-9a-f]{{12}}", scope):
         raise _FieldError("scope", "`scope` is `global` or an id from `plasticity projects`")
     when = _trigger(fields.get("when"))
-    action = _choice(fields, "action", get_args(Enforcement), "remind")
-    if action != "remind" and not when.on_tools:
+    action = _choice(fields, "action", get_args(Enforcement), when.usual_action)
+    if action != "remind" and not (when.on_tools or when.check):
         raise _FieldError("action", f"`{action}` needs a `command`, `path` or `pattern` trigger")
     prevents = _section(fields.get("prevents"), "prevents", Prevents.__struct_fields__)
     plain = {key: _word(fields, key) for key in _PLAIN_KEYS}
@@ -113,19 +115,28 @@ def _trigger(value: object) -> Trigger:
     for key in fields:
         if key == "always":
             values[key] = _flag(fields, key)
-        elif key not in checks.NAMES or checks.is_list(key):
+        elif key == "check":
+            values[key] = _checks(fields[key])
+        elif key not in triggers.NAMES or checks.is_list(key):
             values[key] = _words(fields, key, commas=key in ("keywords", "tools"))
         elif fields[key]:
-            values[key] = _check(key, fields[key])
+            values[key] = _fields_of(key, fields[key])
     trigger = msgspec.convert(values, Trigger)
     if msgspec.structs.replace(trigger, tools=()) == Trigger():
         raise _FieldError("when", "`when` needs a trigger, such as `always: true` or `keywords`")
     return trigger
 
 
-def _check(name: str, value: object) -> dict[str, object]:
-    """A kind of check that has several fields."""
-    wanted = checks.kind(name).FIELDS
+def _checks(value: object) -> tuple[dict[str, Any], ...]:
+    try:
+        return check.read_all(value)
+    except check.CheckError as error:
+        raise _FieldError(error.key, str(error)) from None
+
+
+def _fields_of(name: str, value: object) -> dict[str, object]:
+    """A trigger that has several fields."""
+    wanted = checks.trigger(name).FIELDS
     spellings = {key: (key, *field.also) for key, field in wanted.items()}
     fields = _section(value, name, [key for keys in spellings.values() for key in keys])
     found: dict[str, object] = {

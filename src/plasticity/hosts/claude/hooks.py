@@ -77,11 +77,11 @@ def matchers(learnings: Iterable[Learning], before: Iterable[str] = ()) -> dict[
 
 def _watched_by(when: Trigger) -> Iterator[tuple[str, Iterable[str]]]:
     listed = [_matcher(name) for name in when.tools]
-    for name, (kind, value) in when.checks.items():
-        named = listed if kind.BY_TOOL else []
-        if name == "pattern" and not named:
-            named = [tool for pattern in value for tool in _named_by(pattern)]
-        for moment, actions in kind.WATCHES.items():
+    for use in when.uses:
+        named = listed if use.tools else []
+        if use.module == "triggers.pattern" and not named:
+            named = [tool for pattern in use.value for tool in _named_by(pattern)]
+        for moment, actions in use.watches.items():
             tools = [_EVERY] if ANY in actions else [t for action in actions for t in TOOLS[action]]
             if named and moment == AFTER and ANY not in actions:
                 tools = [tool for tool in tools if {tool, _EVERY} & set(named)]

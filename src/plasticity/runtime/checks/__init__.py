@@ -5,8 +5,6 @@ The hook loads a kind when its prefilter hits, so what only `compile` needs is i
 
 import sys
 
-from plasticity.runtime.evaluate import PARTS
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Mapping, Sequence
@@ -15,66 +13,143 @@ if TYPE_CHECKING:
     from plasticity.runtime.evaluate import Case
     from plasticity.runtime.rules import Compiled
 
-    Needs = list[tuple[str, ...]]  # The text, in lower case, must hold one word of each tuple.
-    Entry = tuple[Needs, int, Any, list[str]]  # Needs, the check's number, its test, its tools.
-    Parts = Iterator[tuple[str, Needs, object]]  # A part's name, its needs and its test.
+    Check = dict[str, Any]
+    """One mapping under `when.check`, as `domain.check.read` leaves it. Unset fields are absent."""
+    Needs = list[tuple[str, ...]]
+    """The text, in lower case, must hold one word of each tuple. With none, any text will do."""
+    Parts = Iterator[tuple[str, str, Needs, object]]
+    """A moment, the text of `Case.text` to search, its needs, and a test that marshal can store."""
+    Watches = Mapping[str, Sequence[str]]
 
-    class Kind(Protocol):
-        """`value` is what a learning holds under the kind's name in `when`."""
+    class Watcher(Protocol):
+        """What kinds of check share with the modules of `runtime.triggers`."""
 
         FIELDS: "dict[str, Field]"
-        """One field of the kind's own name makes `value` a list; others make it a mapping."""
-        WATCHES: dict[str, tuple[str, ...]]
-        """By moment, the kinds of action that it needs a hook for."""
-        BY_TOOL: bool
-        """Whether `tools` narrows it."""
 
-        def compile(self, value: Any) -> Parts: ...
-        def judge(self, part: str, entry: Entry, case: Case) -> str:
-            """A verdict, or a word to note for later in the session."""
+        def watches(self, check: Any) -> Watches:
+            """By moment, the kinds of action that it needs a hook for."""
 
-        def problem(self, value: Any) -> str:
-            """Why `value` is refused, or nothing."""
+        def compile(self, check: Any) -> Parts: ...
+        def judge(self, test: Any, case: Case) -> str:
+            """A verdict. `case.broken` and `case.unable` make one that says more."""
 
-        def describe(self, value: Any) -> str:
-            """When it applies, as the end of a sentence such as "Blocks the call ..."."""
+        def problem(self, check: Any) -> str:
+            """Why it is refused, or nothing. Each field of a check is already sound by itself."""
+
+        def describe(self, check: Any) -> str:
+            """When it is broken, as the end of "Blocks the call ...": "when the agent runs `x`"."""
+
+    class Kind(Watcher, Protocol):
+        def passes(self, check: Check) -> str:
+            """What comes near and is let through, as the end of "It lets pass ..."."""
+
+        def misses(self, check: Check) -> str:
+            """The end of "It cannot see ..."."""
+
+        def example(self, check: Check, text: str) -> dict[str, Any]:
+            """The scenario that a bare string stands for, such as `{"steps": [{"run": text}]}`."""
 
 
-NAMES = tuple({name: None for parts in PARTS.values() for name, _, _ in parts})
+KINDS = (
+    "command",
+    "path",
+    "content",
+    "commit",
+    "branch",
+    "order",
+    "finish",
+    "paired",
+    "asked",
+    "reply",
+)
+
+# What a field holds. The reader refuses a value that is not one. Space at either end of a REGEX
+# or of CODE is kept, and CODE may also be a mapping.
+TEXT, GLOB, REGEX, COMMAND_LINE, CODE = "text", "glob", "regex", "command", "code"
+FLAG, NUMBER = "true or false", "number"
 
 
 class Field:
-    """A key in a learning's file, which is also a flag of `add`."""
+    """A key of a check. `add`, the page, the docs and the model's prompt are made from these."""
 
-    def __init__(self, help: str, many: bool = True, also: str = "", holds: str = "") -> None:
-        self.help, self.many, self.holds = help, many, holds
+    def __init__(
+        self, help: str, holds: str = TEXT, many: bool = True, choices: str = "", also: str = ""
+    ) -> None:
+        self.help, self.holds = help, holds
+        self.many = many and holds not in (FLAG, NUMBER)  # Whether its value is a list.
+        self.choices = choices.split()
         self.also = also.split()  # Its other spellings.
 
 
+def load(module: str) -> "Any":
+    """A module of `runtime`, such as `checks.command`."""
+    name = f"plasticity.runtime.{module}"
+    return sys.modules.get(name) or __import__(name, fromlist=["judge"])
+
+
 def kind(name: str) -> "Kind":
-    module = f"{__name__}.{name}"
-    found: Any = sys.modules.get(module) or __import__(module, fromlist=["judge"])
-    return found  # type: ignore[no-any-return]
+    found: Kind = load(f"checks.{name}")
+    return found
+
+
+def trigger(name: str) -> "Watcher":
+    found: Watcher = load(f"triggers.{name}")
+    return found
 
 
 def is_list(name: str) -> bool:
-    """Whether the kind's value is a list, and not a mapping of its fields."""
-    return list(kind(name).FIELDS) == [name]
+    """Whether a trigger's value is a list, and not a mapping of its fields."""
+    return list(trigger(name).FIELDS) == [name]
 
 
-def used_by(when: "Mapping[str, Any]") -> "dict[str, tuple[Kind, Any]]":
-    """By name, each kind that a trigger uses, with its value."""
-    return {name: (kind(name), when[name]) for name in NAMES if when.get(name)}
+class Use:
+    """One trigger or check of a learning."""
+
+    def __init__(self, module: str, value: "Any", tools: "Sequence[str]" = (), key: str = ""):
+        self.module, self.value = module, value
+        self.tools = tools  # The only tools that it applies to, if there are any.
+        self.key = key  # Starts its notes, to tell them from those of the learning's other checks.
+
+    @property
+    def watcher(self) -> "Watcher":
+        found: Watcher = load(self.module)
+        return found
+
+    @property
+    def watches(self) -> "Watches":
+        return self.watcher.watches(self.value)
 
 
-def index(rules: "Sequence[Compiled]") -> "dict[str, list[Entry]]":
-    """The snapshot entries that `evaluate` reads. A check's number is its rule's position."""
-    entries: dict[str, list[Entry]] = {}
+def used_by(when: "Mapping[str, Any]") -> "list[Use]":
+    from plasticity.runtime.triggers import BY_TOOL, NAMES
+
+    tools = when.get("tools", ())
+    return [
+        Use(f"triggers.{name}", when[name], tools if name in BY_TOOL else ())
+        for name in NAMES
+        if when.get(name)
+    ] + [
+        Use(f"checks.{check['kind']}", check, key=f"{position}.")
+        for position, check in enumerate(when.get("check", ()))
+    ]
+
+
+def index(rules: "Sequence[Compiled]") -> "dict[str, Any]":
+    """The snapshot entries that `evaluate` reads. A rule's number is its position.
+
+    Each test has an entry of its own, so that a call loads only those that it comes near.
+    """
+    entries: dict[str, Any] = {}
+    slot = 0
     for number, rule in enumerate(rules):
-        for used, value in used_by(rule["when"]).values():
-            tools = [name.lower() for name in rule["when"].get("tools", ()) if used.BY_TOOL]
-            for part, needs, test in used.compile(value):
-                entries.setdefault(f"call:{part}", []).append((needs, number, test, tools))
+        for use in used_by(rule["when"]):
+            tools = [name.lower() for name in use.tools]
+            for moment, field, needs, test in use.watcher.compile(use.value):
+                if field not in (fields := entries.setdefault(f"call:{moment}", [])):
+                    fields.append(field)
+                entries.setdefault(f"call:{moment}:{field}", []).append((needs, slot, number))
+                entries[f"test:{slot}"] = (use.module, test, tools, use.key)
+                slot += 1
     return entries
 
 

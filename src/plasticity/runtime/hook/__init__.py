@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
+    from plasticity.runtime.facts import Facts
     from plasticity.runtime.rules import Compiled
     from plasticity.runtime.wire import Wire
 
@@ -43,6 +44,11 @@ class LiveSession:
         from plasticity.runtime.project import project_id
 
         return project_id(self.moment.folder)
+
+    def facts(self) -> "Facts":
+        from plasticity.runtime.facts import Disk
+
+        return Disk()
 
     def serves(self, agent_type: str) -> bool:
         """Whether the owner lets subagents of this type be given context."""

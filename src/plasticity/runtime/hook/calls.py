@@ -4,7 +4,7 @@ import time
 
 from plasticity.runtime import context, ledger
 from plasticity.runtime.action import AFTER, BEFORE, STOP, TASK
-from plasticity.runtime.evaluate import BROKEN, PARTS, VERDICTS, evaluate
+from plasticity.runtime.evaluate import BROKEN, VERDICTS, evaluate
 from plasticity.runtime.hook import LiveSession
 from plasticity.runtime.ledger import AGENT, EVENT, FIRED, LEARNING, OUTCOME, TIME, TURN
 from plasticity.runtime.rules import MAIN
@@ -82,7 +82,7 @@ def read_results(session: LiveSession) -> None:
 
 def send_back(session: LiveSession) -> None:
     """Once a turn, send back an agent that stops with a check broken."""
-    if not any(session.snapshot.get(f"call:{part}") for _, part, _ in PARTS[STOP]):
+    if not session.snapshot.get(f"call:{STOP}"):
         return
     if not session.served or session.moment.sent_back:
         return
@@ -116,7 +116,7 @@ def _broken(session: LiveSession, moment: str, notes: "Notes | None" = None) -> 
     """The rules in force that the moment's actions break, best first. New notes are kept."""
     broken: set[int] = set()
     for action in session.moment.actions:
-        found = evaluate(session.snapshot, moment, action, notes)
+        found = evaluate(session.snapshot, moment, action, notes, session.facts)
         broken.update(found.get(BROKEN, ()))
         session.record(
             [

@@ -1,4 +1,4 @@
-"""The `command` check: whether a command line runs the command that a learning names."""
+"""The `command` trigger: whether a command line runs the command that a learning names."""
 
 from plasticity.runtime.action import BEFORE, COMMAND
 from plasticity.runtime.checks import Field, either
@@ -10,15 +10,13 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from plasticity.runtime.checks import Entry, Parts
+    from plasticity.runtime.checks import Needs, Parts, Watches
     from plasticity.runtime.evaluate import Case
 
     # The program, its subcommands, its other operands, its flags and its assignments.
     Spec = tuple[str, list[str], list[str], list[str], list[str]]
 
 FIELDS = {"command": Field("Fire on this shell command, such as 'git push --force'.")}
-WATCHES = {BEFORE: (COMMAND,)}
-BY_TOOL = False
 
 PARSE_LIMIT = 100_000
 _SUBCOMMANDS = 2
@@ -30,6 +28,10 @@ _TEXT_VALUES = ("-m", "-am", "--message", "--grep", "--title", "--body")
 _NO_CLUSTERS = ("find", "go", "java", "terraform", "openssl", "ffmpeg", "xcodebuild")
 
 
+def watches(value: object) -> "Watches":
+    return {BEFORE: (COMMAND,)}
+
+
 def compile(value: "Sequence[str]") -> "Parts":
     for text in value:
         if specs := [spec_of(command) for command in commands_of(text) if command.words]:
@@ -37,11 +39,12 @@ def compile(value: "Sequence[str]") -> "Parts":
             flags = [flag for spec in specs for flag in spec[3]]
             words += [flag.partition("=")[0] if flag[1] == "-" else "-" for flag in flags]
             plain = {word.translate(_UNQUOTED).casefold() for word in words} - {""}
-            yield "command", [(w,) for w in sorted(plain, key=lambda w: (-len(w), w))], specs
+            needs: Needs = [(word,) for word in sorted(plain, key=lambda w: (-len(w), w))]
+            yield BEFORE, "command", needs, specs
 
 
-def judge(part: str, entry: "Entry", case: "Case") -> str:
-    return BROKEN if line_of(case).runs(entry[2]) else NO_CHANCE
+def judge(specs: "Sequence[Spec]", case: "Case") -> str:
+    return BROKEN if line_of(case).runs(specs) else NO_CHANCE
 
 
 def line_of(case: "Case", runners: bool = False) -> "CommandLine":

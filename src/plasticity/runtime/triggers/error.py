@@ -1,4 +1,4 @@
-"""The `error` check: a known error in a call's result, even where a pipe hid the failure."""
+"""The `error` trigger: a known error in a call's result, even where a pipe hid the failure."""
 
 from plasticity.runtime.action import AFTER, ANY, COMMAND, FAILED
 from plasticity.runtime.checks import Field, either
@@ -8,25 +8,27 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from plasticity.runtime.checks import Entry, Parts
+    from plasticity.runtime.checks import Parts, Watches
     from plasticity.runtime.evaluate import Case
 
 FIELDS = {"error": Field("Fire after a call fails with this text.")}
-WATCHES = {FAILED: (ANY,), AFTER: (COMMAND,)}
-BY_TOOL = True
+
+
+def watches(value: object) -> "Watches":
+    return {FAILED: (ANY,), AFTER: (COMMAND,)}
 
 
 def compile(value: "Sequence[str]") -> "Parts":
-    return (("error", [(error.casefold(),)], error.casefold()) for error in value)
+    return ((AFTER, "output", [(error.casefold(),)], error.casefold()) for error in value)
 
 
-def judge(part: str, entry: "Entry", case: "Case") -> str:
+def judge(error: str, case: "Case") -> str:
     action = case.action
     if action.failed:
         return BROKEN
     from plasticity.runtime.failure import shows_failure
 
-    if shows_failure(action.command, action.output, entry[2]):
+    if shows_failure(action.command, action.output, error):
         return BROKEN
     return CANNOT_TELL if action.failed is None else NO_CHANCE
 

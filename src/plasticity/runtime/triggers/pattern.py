@@ -1,4 +1,4 @@
-"""The `pattern` check: a regex over a call's tool and input, as the host names them."""
+"""The `pattern` trigger: a regex over a call's tool and input, as the host names them."""
 
 from plasticity.runtime.action import ANY, BEFORE
 from plasticity.runtime.checks import Field, either
@@ -8,24 +8,28 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from plasticity.runtime.checks import Entry, Parts
+    from plasticity.runtime.checks import Needs, Parts, Watches
     from plasticity.runtime.evaluate import Case
 
 FIELDS = {"pattern": Field("Fire on a regex over the tool's name and input.")}
-WATCHES = {BEFORE: (ANY,)}
-BY_TOOL = True
+
+
+def watches(value: object) -> "Watches":
+    return {BEFORE: (ANY,)}
 
 
 def compile(value: "Sequence[str]") -> "Parts":
     from plasticity.runtime.literals import needs_of
 
-    return (("pattern", needs_of(pattern), pattern) for pattern in value)
+    for pattern in value:
+        needs = needs_of(pattern)
+        yield BEFORE, "tool", needs, (needs, pattern)
 
 
-def judge(part: str, entry: "Entry", case: "Case") -> str:
+def judge(test: "tuple[Needs, str]", case: "Case") -> str:
     from plasticity.runtime import regex
 
-    needs, _, pattern, _ = entry
+    needs, pattern = test
     subjects = filter(None, (*case.call, case.action.command or case.action.path))
     found = any(regex.search(pattern, within_limit(text, needs)) for text in subjects)
     return BROKEN if found else NO_CHANCE

@@ -1,4 +1,4 @@
-"""Every kind of check is held to the protocol in `runtime.checks`."""
+"""Every trigger that watches tool calls is held to the protocol in `runtime.checks`."""
 
 import pkgutil
 
@@ -9,9 +9,9 @@ from plasticity.cli.learning_options import learning_from, learning_options
 from plasticity.domain import describe
 from plasticity.domain.learning import Trigger
 from plasticity.hosts.claude.hooks import matchers
-from plasticity.runtime import checks
-from plasticity.runtime.action import FAILED, REPLY, STOP, Action
-from plasticity.runtime.evaluate import BROKEN, PARTS, VERDICTS, evaluate
+from plasticity.runtime import checks, triggers
+from plasticity.runtime.action import AFTER, BEFORE, FAILED, REPLY, STOP, Action
+from plasticity.runtime.evaluate import BROKEN, VERDICTS, evaluate
 from plasticity.runtime.wire.claude import actions
 from plasticity.store import learning_file
 
@@ -28,7 +28,7 @@ EXAMPLES = {
 def broken(index, command, path, output):
     (run,), (edit,) = actions("Bash", {"command": command}), actions("Edit", {"path": path}, "/p")
     run.output, run.failed = output, True
-    seen = [(moment, action) for action in (run, edit) for moment in PARTS if moment != STOP]
+    seen = [(moment, action) for action in (run, edit) for moment in (BEFORE, AFTER)]
     notes, verdicts = [], set()
     for moment, action in [*seen, (STOP, Action(REPLY))]:
         found = evaluate(index, moment, action, {0: notes})
@@ -38,22 +38,28 @@ def broken(index, command, path, output):
 
 
 def test_each_module_is_a_kind_with_a_field_in_the_trigger():
-    modules = {module.name for module in pkgutil.iter_modules(checks.__path__)}
-    assert modules == set(checks.NAMES) == set(EXAMPLES)
-    assert modules == set(Trigger.__struct_fields__) - {"always", "keywords", "phrase", "tools"}
+    modules = {module.name for module in pkgutil.iter_modules(triggers.__path__)}
+    assert modules == set(triggers.NAMES) == set(EXAMPLES)
+    assert modules == set(Trigger.__struct_fields__) - {
+        "always",
+        "keywords",
+        "phrase",
+        "tools",
+        "check",
+    }
 
 
-@pytest.mark.parametrize("name", checks.NAMES)
+@pytest.mark.parametrize("name", triggers.NAMES)
 def test_a_kind_goes_from_its_flags_to_a_verdict(machine, name):
     flags = [word for key, value in EXAMPLES[name].items() for word in (f"--{key}", value)]
     learning = added(machine, flags)
     assert learning_file.parse(learning.id, learning_file.render(learning)) == learning
-    ((kind, value),) = learning.when.checks.values()
+    (use,) = learning.when.uses
+    kind, value = use.watcher, use.value
     assert kind.FIELDS.keys() == EXAMPLES[name].keys()
-    assert isinstance(kind.BY_TOOL, bool)
     assert kind.problem(value) == ""
     assert all(text in describe.trigger(learning) for text in EXAMPLES[name].values())
-    assert kind.WATCHES.keys() - {FAILED} == {m for m in PARTS for p in PARTS[m] if p[0] == name}
+    assert use.watches.keys() - {FAILED} == {part[0] for part in kind.compile(value)}
     assert matchers([learning])
     index = checks.index([learning.rule()])
     assert broken(index, "make db", "/p/src/a.py", "refused")
