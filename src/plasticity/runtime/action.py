@@ -17,6 +17,9 @@ ANY = "any"  # For a check that watches every kind.
 # The moments at which a check sees an action. FAILED is AFTER for a call that failed, which some
 # hosts report through a hook of its own.
 BEFORE, AFTER, FAILED, STOP = "before", "after", "failed", "stop"
+PROMPTED = "prompted"
+
+CREATE, EDIT, DELETE = "create", "edit", "delete"  # What a change does to its file.
 
 
 class Action:
@@ -26,11 +29,21 @@ class Action:
     """The prompt, the command line, the subagent's task or the reply."""
     shell = "sh"
     """The language of a command: `sh` or `powershell`."""
+    cwd = ""
+    """The shell's own folder, which follows `cd`, where the host says it."""
+    background = False
+    """Whether a command was left running, so that its result says nothing of how it ends."""
     path = ""
     """The file or folder that the call names, as it was written."""
     before: "str | None" = None
     after: "str | None" = None
     """A changed file's whole text, where it is known."""
+    effect = ""
+    """CREATE, EDIT or DELETE, where it is known. The side that has no file is an empty text."""
+    by: "Action | None" = None
+    """The command that made a change, if that was found only after it ran."""
+    undoes = False
+    """Whether such a change puts the file back as it was before the turn's commands."""
     fragments: "Sequence[tuple[str, str]]" = ()
     """The old and the new text of each replacement, which is all that most edits record."""
     agent_type = ""

@@ -148,7 +148,7 @@ def test_hooks_are_registered_only_for_the_tools_that_learnings_name(machine):
     assert registered() == {"PreToolUse": "Agent|Task"}
     machine.learn("a", "when: {pattern: '^WebFetch .*internal'}", "Careful.")
     machine.learn("b", "when: {command: npm}", "Use pnpm.")
-    assert registered() == {"PreToolUse": "Agent|Bash|PowerShell|Task|WebFetch"}
+    assert registered() == {"PreToolUse": "Agent|Bash|Monitor|PowerShell|Task|WebFetch"}
     machine.learn("c", "when: {pattern: internal}", "Careful.")
     assert registered() == {"PreToolUse": None}
 

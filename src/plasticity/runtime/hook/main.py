@@ -12,7 +12,7 @@ HANDLERS = {
     wire.SESSION_START: "start.always start.last_session start.notices start.team start.upkeep",
     wire.SESSION_END: "end.archive end.write_context learn.forget_offers",
     wire.AGENT_START: "start.always",
-    wire.PROMPTED: "prompt.match prompt.offer",
+    action.PROMPTED: "prompt.match prompt.offer",
     wire.LEARN: "learn.answer",
     action.BEFORE: "calls.guard calls.extend_task",
     action.AFTER: "calls.read_results",

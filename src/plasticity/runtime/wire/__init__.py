@@ -24,10 +24,9 @@ if TYPE_CHECKING:
             """The variables with which the command line finds this host's folder."""
 
 
-# The kinds of moment, beside BEFORE, AFTER and STOP in `action`.
+# The kinds of moment, beside PROMPTED, BEFORE, AFTER and STOP in `action`.
 SESSION_START, SESSION_END = "session start", "session end"
 AGENT_START, AGENT_STOP = "subagent start", "subagent stop"
-PROMPTED = "prompted"
 LEARN = "learn"  # Our own `/learn` was typed. Its action is a prompt of the words that follow.
 
 
@@ -47,6 +46,8 @@ class Moment:
     """Whether a session starts with an empty context, or with a summary of its old one."""
     sent_back = False
     """Whether the agent stops again after a hook sent it back."""
+    waiting = False
+    """Whether the agent stops only to wait for its subagents, so that its work is not over."""
 
     def __init__(self, kind: str, event: str) -> None:
         self.kind = kind  # Empty for an event that needs no handling.

@@ -16,7 +16,7 @@ MOMENTS = {
     "SessionEnd": wire.SESSION_END,
     "SubagentStart": wire.AGENT_START,
     "SubagentStop": wire.AGENT_STOP,
-    "UserPromptSubmit": wire.PROMPTED,
+    "UserPromptSubmit": kinds.PROMPTED,
     "UserPromptExpansion": wire.LEARN,
     "PreToolUse": kinds.BEFORE,
     "PostToolUse": kinds.AFTER,
@@ -25,7 +25,7 @@ MOMENTS = {
     "Stop": kinds.STOP,
 }
 
-SHELL_TOOLS = ("Bash", "PowerShell")
+SHELL_TOOLS = ("Bash", "PowerShell", "Monitor")
 READ_TOOLS = ("Read", "Grep")
 EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
 AGENT_TOOLS = ("Agent", "Task")
@@ -42,6 +42,7 @@ def actions(tool: str, arguments: object, folder: str = "") -> "list[Action]":
     if kind == COMMAND:
         action.text = _text(given, "command")
         action.shell = "powershell" if tool == "PowerShell" else "sh"
+        action.background = tool == "Monitor" or given.get("run_in_background") is True
     elif tool == "Write":
         action.after = _text(given, "content")
     elif kind == CHANGE:
@@ -77,7 +78,7 @@ def read(payload: "dict[str, Any]", meta: "dict[str, Any]") -> wire.Moment:
         moment.actions = actions(_text(payload, "tool_name"), get("tool_input"), folder)
     elif kind == kinds.AFTER:
         moment.actions = _results(payload, folder)
-    elif kind == wire.PROMPTED:
+    elif kind == kinds.PROMPTED:
         if not (prompt := _text(payload, "prompt")).startswith("<task-notification>"):
             moment.actions = [Action.of(kinds.PROMPT, prompt, folder)]
     elif kind == wire.SESSION_START:
@@ -92,6 +93,11 @@ def read(payload: "dict[str, Any]", meta: "dict[str, Any]") -> wire.Moment:
     elif kind == kinds.STOP or (kind == wire.AGENT_STOP and moment.agent_type):
         moment.actions = [Action.of(kinds.REPLY, _text(payload, "last_assistant_message"), folder)]
         moment.sent_back = bool(get("stop_hook_active"))
+        moment.waiting = any(
+            task.get("type") == "subagent" for task in get("background_tasks") or ()
+        )
+    for action in moment.actions:
+        action.cwd = _text(payload, "cwd")
     return moment
 
 
@@ -143,8 +149,21 @@ def _results(payload: "dict[str, Any]", folder: str) -> "list[Action]":
     for call, output in calls:
         for action in actions(_text(call, "tool_name"), call.get("tool_input"), folder):
             action.output, action.failed = output, event != "PostToolUse"
+            if isinstance(response, dict):
+                _add_result(action, response)
             found.append(action)
     return found
+
+
+def _add_result(action: Action, response: "dict[str, Any]") -> None:
+    if action.kind == COMMAND:
+        # The client moves a command that outlasts its timeout to the background.
+        action.background |= bool(response.get("backgroundTaskId") or response.get("interrupted"))
+    elif action.kind == CHANGE:
+        if response.get("type") == "create":
+            action.effect, action.before = kinds.CREATE, ""
+        else:
+            action.effect, action.before = kinds.EDIT, _text(response, "originalFile") or None
 
 
 def _is_ours(payload: "dict[str, Any]", folder: str) -> bool:
