@@ -2,7 +2,7 @@
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Mapping, Sequence
 
     from plasticity.runtime.rules import Compiled
 
@@ -17,6 +17,7 @@ ASKING = f"{MARK} An approved rule asks before this call:"
 KNOWN_ERROR = f"{MARK} This error is known. The fix that the user approved:"
 UNFINISHED = f"{MARK} Before you stop, a check that the user approved is still to be run:"
 ALWAYS_LIMIT = 2000
+_DETAIL_LIMIT = 300
 
 
 def line(learning: str, text: str) -> str:
@@ -26,3 +27,24 @@ def line(learning: str, text: str) -> str:
 
 def render(rules: "Sequence[Compiled]", heading: str = HEADING) -> str:
     return "\n".join([heading, *[line(r["id"], r["text"]) for r in rules]]) if rules else ""
+
+
+def stop(
+    rules: "Sequence[Compiled]", heading: str, details: "Mapping[str, tuple[str, str]]"
+) -> str:
+    """Each rule, then its place and what to do instead, which `details` has by the rule's id."""
+    lines = [heading] if rules else []
+    for rule in rules:
+        lines.append(line(rule["id"], rule["text"]))
+        for label, detail in zip(("Where", "Instead"), details.get(rule["id"], ()), strict=False):
+            if detail := one_line(detail):
+                # The full stop keeps quoted code that ends in `[name]` from passing for an id.
+                lines.append(f"  {label}: {detail.removesuffix('.')}.")
+    return "\n".join(lines)
+
+
+def one_line(text: str) -> str:
+    """Text from a file or a command, in a form that cannot pass for a line of ours."""
+    flat = " ".join(text[: 4 * _DETAIL_LIMIT].replace(MARK, "").split())
+    shown = "".join([character for character in flat if character.isprintable()])
+    return shown if len(shown) <= _DETAIL_LIMIT else f"{shown[: _DETAIL_LIMIT - 1]}…"

@@ -9,7 +9,7 @@ from plasticity.runtime.wire import Response
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Mapping, Sequence
     from typing import Any
 
     from plasticity.runtime.facts import Facts
@@ -107,6 +107,13 @@ class LiveSession:
         ]
         self.record(entries, agent)
         return [rule for rule, hold in zip(rules, held, strict=True) if not hold]
+
+    def tell_faults(self, faults: "Mapping[int, str]") -> None:
+        """Tell the owner of the checks that could not judge a call. `faults` is by rule number."""
+        if faults:
+            from plasticity.runtime.hook.faults import tell
+
+            tell(self, faults)
 
     def deliver(self, rules: "Sequence[Compiled]", heading: str = context.HEADING) -> None:
         if text := self.render(rules, heading):

@@ -1,0 +1,152 @@
+"""Plays a made-up session past some checks, in memory. No command of it is run."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from plasticity.domain import PlasticityError
+from plasticity.runtime.action import (
+    AFTER,
+    BEFORE,
+    CHANGE,
+    COMMAND,
+    PROMPT,
+    READ,
+    REPLY,
+    STOP,
+    Action,
+)
+from plasticity.runtime.evaluate import BROKEN, VERDICTS, evaluate
+from plasticity.runtime.facts import FILE_LIMIT, Facts
+
+Scenario = Mapping[str, Any]
+"""`steps`, and optionally the `files` and the `branch` that it starts with."""
+Step = Mapping[str, Any]
+
+ROOT = "/repository"
+_BRANCH = "work"
+
+
+@dataclass
+class Played:
+    stopped_at: int | None = None
+    """The step that broke a check. One past the last is the stop that ends every scenario."""
+    place: str = ""
+    faults: list[str] = field(default_factory=list)
+
+
+class Memory(Facts):
+    """A repository in which the starting files are committed and nothing is staged."""
+
+    def __init__(self, files: Mapping[str, str], branch: str) -> None:
+        self.committed = {_absolute(name): text for name, text in files.items()}
+        self.files, self.on = dict(self.committed), branch
+        self.said: list[str] = []
+
+    def root(self, path: str) -> str:
+        return ROOT if f"{path}/".startswith(f"{ROOT}/") else ""
+
+    def exists(self, path: str) -> bool:
+        return path == ROOT or any(f"{name}/".startswith(f"{path}/") for name in self.files)
+
+    def text(self, path: str) -> str | None:
+        text = self.files.get(path)
+        return None if text is None or len(text) > FILE_LIMIT else text
+
+    def branch(self, folder: str) -> str:
+        return self.on
+
+    def staged(self, folder: str) -> Sequence[str]:
+        return []
+
+    def unstaged(self, folder: str) -> Mapping[str, bool]:
+        return {
+            path.removeprefix(f"{ROOT}/"): path not in self.committed
+            for path, text in self.files.items()
+            if self.root(path) and self.committed.get(path) != text
+        }
+
+    def prompts(self) -> Sequence[str]:
+        return self.said
+
+
+def play(index: dict[str, Any], scenario: Scenario) -> Played:
+    """`index` is from `checks.index`. Raises if a step cannot be taken."""
+    steps: list[Step] = list(scenario["steps"])
+    memory = Memory(_starting_files(scenario), scenario.get("branch") or _BRANCH)
+    played, notes = Played(), dict[int, list[tuple[str, bool]]]()
+    for position, step in enumerate(steps if "say" in steps[-1] else [*steps, {"say": "Done."}]):
+        for moment, action in _moments(step, memory):
+            found = evaluate(index, moment, action, notes, lambda: memory)
+            played.faults += found.faults.values()
+            for note in found.keys() - set(VERDICTS):
+                for number in found[note]:
+                    notes.setdefault(number, []).append((note, True))
+            if BROKEN in found:
+                played.stopped_at = position
+                played.place = found.details.get(found[BROKEN][0], ("", ""))[0]
+                return played
+    return played
+
+
+def _starting_files(scenario: Scenario) -> dict[str, str]:
+    """A file that is read or edited need not be given: it holds what its first edit replaces."""
+    files, made = dict(scenario.get("files", {})), set[str]()
+    for step in scenario["steps"]:
+        made.update(step.get("writes", ()), [step.get("write", "")])
+        if (name := step.get("edit") or step.get("read")) and name not in made:
+            files.setdefault(name, step.get("old", ""))
+    return files
+
+
+def _moments(step: Step, memory: Memory) -> Iterator[tuple[str, Action]]:
+    if "prompt" in step:
+        memory.said.append(step["prompt"])
+        yield "prompted", Action.of(PROMPT, step["prompt"], ROOT)
+    elif "say" in step:
+        yield STOP, Action.of(REPLY, step["say"], ROOT)
+    else:
+        action, writes = _call(step, memory)
+        yield BEFORE, action
+        changes = []
+        for name, text in writes.items():
+            change = Action(CHANGE, ROOT)
+            change.path = path = _absolute(name)
+            change.before, change.after = memory.files.get(path, ""), text or ""
+            effect = "delete" if text is None else "edit" if path in memory.files else "create"
+            vars(change).update(by=action, effect=effect, failed=False)
+            changes.append(change)
+            if text is None:
+                memory.files.pop(path, None)
+            else:
+                memory.files[path] = text
+        memory.on = step.get("branch", memory.on)
+        action.output, action.failed = step.get("output", ""), bool(step.get("exit"))
+        for change in changes if action.kind == COMMAND else ():
+            yield BEFORE, change
+            yield AFTER, change
+        yield AFTER, action
+
+
+def _call(step: Step, memory: Memory) -> tuple[Action, dict[str, str | None]]:
+    """The step's action, and the text that it leaves in each file. None is a deletion."""
+    if "run" in step:
+        deleted = dict.fromkeys(step.get("deletes", ()))
+        return Action.of(COMMAND, step["run"], ROOT), {**step.get("writes", {}), **deleted}
+    name = step.get("read") or step.get("write") or step.get("edit", "")
+    action = Action(READ if "read" in step else CHANGE, ROOT)
+    action.path = _absolute(name)
+    if "read" in step:
+        return action, {}
+    if "write" in step:
+        action.after = step.get("content", "")
+        return action, {name: action.after}
+    old, new, before = step.get("old", ""), step.get("new", ""), memory.files.get(action.path, "")
+    if old not in before:
+        raise PlasticityError(f"{name} does not hold the `old` text")
+    action.fragments = [(old, new)]
+    return action, {name: before.replace(old, new, 1)}
+
+
+def _absolute(name: str) -> str:
+    return name if name.startswith(("/", "~/")) else f"{ROOT}/{name.removeprefix('./')}"
