@@ -12,7 +12,7 @@ SOURCE = Path(plasticity.__file__).parent
 # The importers read the files of other tools, which were written for Claude Code.
 ALLOWED = ("hosts/claude/", "runtime/wire/claude.py", "features/interchange/")
 EXCEPTIONS = {
-    "store/paths.py": {".claude", "CLAUDE_CONFIG_DIR"},  # Our folders were released inside its.
+    "domain/paths.py": {".claude", "CLAUDE_CONFIG_DIR"},  # Our folders were released inside its.
     "cli/commands/export.py": {"CLAUDE.md"},  # Help.
     "cli/commands/statusline.py": {"settings.json"},  # Help.
     "cli/commands/share.py": {"Write"},  # The verb.

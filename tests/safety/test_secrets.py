@@ -87,9 +87,8 @@ def test_no_planted_secret_is_kept_sent_or_shown(machine, new_machine, tmp_path)
     model_sweep(store, model.agreed(store))
     for secret in SECRETS[::3]:
         machine.hook("UserPromptSubmit", prompt=f"Never log in with {secret.text} again.")
-    machine.hook(
-        "UserPromptSubmit", prompt=[secret.text for secret in SECRETS]
-    )  # It fails, and logs.
+    malformed = {secret.text: secret.text for secret in SECRETS}  # The hook fails, and logs.
+    machine.hook("UserPromptSubmit", prompt="Never log in again.", session_id=malformed)
     machine.run("digest", "--html", out / "digest.html")
     visitor = Visitor(machine)
     pages = {path: visitor.get(path).text for path in ("/", "/insights", "/audit")}
