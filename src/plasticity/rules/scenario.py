@@ -6,17 +6,18 @@ from typing import Any
 
 from plasticity.domain import PlasticityError
 from plasticity.runtime.action import (
-    AFTER,
-    BEFORE,
     CHANGE,
     COMMAND,
+    CREATE,
+    DELETE,
+    EDIT,
     PROMPT,
     READ,
     REPLY,
-    STOP,
     Action,
 )
-from plasticity.runtime.evaluate import BROKEN, VERDICTS, evaluate
+from plasticity.runtime.course import Course
+from plasticity.runtime.evaluate import BROKEN, Verdicts
 from plasticity.runtime.facts import FILE_LIMIT, Facts
 
 Scenario = Mapping[str, Any]
@@ -74,14 +75,10 @@ def play(index: dict[str, Any], scenario: Scenario) -> Played:
     """`index` is from `checks.index`. Raises if a step cannot be taken."""
     steps: list[Step] = list(scenario["steps"])
     memory = Memory(_starting_files(scenario), scenario.get("branch") or _BRANCH)
-    played, notes = Played(), dict[int, list[tuple[str, bool]]]()
+    played, course = Played(), Course(index, lambda: memory)
     for position, step in enumerate(steps if "say" in steps[-1] else [*steps, {"say": "Done."}]):
-        for moment, action in _moments(step, memory):
-            found = evaluate(index, moment, action, notes, lambda: memory)
+        for found in _verdicts(step, memory, course):
             played.faults += found.faults.values()
-            for note in found.keys() - set(VERDICTS):
-                for number in found[note]:
-                    notes.setdefault(number, []).append((note, True))
             if BROKEN in found:
                 played.stopped_at = position
                 played.place = found.details.get(found[BROKEN][0], ("", ""))[0]
@@ -99,22 +96,22 @@ def _starting_files(scenario: Scenario) -> dict[str, str]:
     return files
 
 
-def _moments(step: Step, memory: Memory) -> Iterator[tuple[str, Action]]:
+def _verdicts(step: Step, memory: Memory, course: Course) -> Iterator[Verdicts]:
     if "prompt" in step:
         memory.said.append(step["prompt"])
-        yield "prompted", Action.of(PROMPT, step["prompt"], ROOT)
+        yield course.prompt(Action.of(PROMPT, step["prompt"], ROOT))
     elif "say" in step:
-        yield STOP, Action.of(REPLY, step["say"], ROOT)
+        yield course.stop(Action.of(REPLY, step["say"], ROOT))
     else:
         action, writes = _call(step, memory)
-        yield BEFORE, action
+        yield course.before(action)
         changes = []
         for name, text in writes.items():
             change = Action(CHANGE, ROOT)
             change.path = path = _absolute(name)
             change.before, change.after = memory.files.get(path, ""), text or ""
-            effect = "delete" if text is None else "edit" if path in memory.files else "create"
-            vars(change).update(by=action, effect=effect, failed=False)
+            change.effect = DELETE if text is None else EDIT if path in memory.files else CREATE
+            change.by, change.failed = action, False
             changes.append(change)
             if text is None:
                 memory.files.pop(path, None)
@@ -122,10 +119,9 @@ def _moments(step: Step, memory: Memory) -> Iterator[tuple[str, Action]]:
                 memory.files[path] = text
         memory.on = step.get("branch", memory.on)
         action.output, action.failed = step.get("output", ""), bool(step.get("exit"))
-        for change in changes if action.kind == COMMAND else ():
-            yield BEFORE, change
-            yield AFTER, change
-        yield AFTER, action
+        if action.kind == CHANGE:  # A host reports this much with an edit's result.
+            action.effect, action.before = changes[0].effect, changes[0].before
+        yield course.after(action, changes)
 
 
 def _call(step: Step, memory: Memory) -> tuple[Action, dict[str, str | None]]:

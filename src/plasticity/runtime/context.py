@@ -15,7 +15,11 @@ PAUSED = (
 )
 ASKING = f"{MARK} An approved rule asks before this call:"
 KNOWN_ERROR = f"{MARK} This error is known. The fix that the user approved:"
-UNFINISHED = f"{MARK} Before you stop, a check that the user approved is still to be run:"
+UNFINISHED = f"{MARK} Before you stop, a rule that the user approved is still to be met:"
+CHANGED = (
+    f"{MARK} That command ran, and what it changed breaks a rule the user approved. "
+    "Put it right now, or tell the user why not:"
+)
 ALWAYS_LIMIT = 2000
 _DETAIL_LIMIT = 300
 

@@ -9,19 +9,23 @@ from plasticity.runtime.startup import dumps, getenv
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Container, Mapping, Sequence
-    from typing import Any
+    from collections.abc import Callable, Container, Sequence
+    from typing import Any, Protocol
 
     from plasticity.runtime.action import Action
     from plasticity.runtime.checks import Needs
     from plasticity.runtime.facts import Facts
     from plasticity.runtime.snapshot import Snapshot
 
-    # By a rule's number, its checks' notes, and whether the agent that asks answers for it.
-    Notes = Mapping[int, Sequence[tuple[str, bool]]]
+    class Notes(Protocol):
+        def get(self, number: int, /) -> "Sequence[tuple[str, bool]] | None":
+            """A rule's notes, each with whether the agent that asks answers for it."""
+
     Entry = tuple[Needs, int, int]  # Needs, where its test is kept, and its rule's number.
 
 KEPT, BROKEN, NO_CHANCE, CANNOT_TELL = VERDICTS = "kept", "broken", "no chance", "cannot tell"
+
+MARK = "|"  # Starts a note that all of a rule's checks are given.
 
 _LONG = 200_000  # Past this, one pass for all words is quicker than one for each.
 _WINDOW = 50_000
@@ -38,6 +42,24 @@ class Verdicts(dict[str, list[int]]):
         """By a broken rule's number: the place, and what to do instead."""
         self.faults: dict[int, str] = {}
         """By a rule's number, why a check of it could not do its job. The owner is to be told."""
+        self.late: list[int] = []
+        """The rules that a command's changes broke, which was seen only after it had run."""
+
+    def add_late(self, other: "Verdicts") -> None:
+        """Take in the verdicts on one of a command's changes."""
+        self.late += other.get(BROKEN, ())
+        self.details, self.faults = other.details | self.details, other.faults | self.faults
+        self.settle(
+            {verdict: {*self.pop(verdict, ()), *other.get(verdict, ())} for verdict in VERDICTS}
+        )
+
+    def settle(self, seen: "dict[str, set[int]]") -> None:
+        """Give each rule the worst of its checks' verdicts."""
+        settled: set[int] = set()
+        for verdict in (BROKEN, CANNOT_TELL, KEPT):
+            if numbers := seen.get(verdict, set()) - settled:
+                self[verdict] = sorted(numbers)
+                settled |= numbers
 
 
 def evaluate(
@@ -63,13 +85,8 @@ def evaluate(
             continue
         for _, slot, number in near:
             seen.setdefault(case.judged(number, index.get(f"test:{slot}")), set()).add(number)
-    found = case.found
-    settled: set[int] = set()
-    for verdict in (BROKEN, CANNOT_TELL, KEPT):
-        if numbers := seen.get(verdict, set()) - settled:
-            found[verdict] = sorted(numbers)
-            settled |= numbers
-    return found
+    case.found.settle(seen)
+    return case.found
 
 
 class Case:
@@ -127,7 +144,9 @@ class Case:
     def noted(self) -> "list[tuple[str, bool]]":
         """This check's notes, oldest first, each with whether the asking agent answers for it."""
         key, notes = self._key, self.notes.get(self.number) or ()
-        return [(note[len(key) :], own) for note, own in notes if note.startswith(key)]
+        return [
+            (word.removeprefix(key), own) for word, own in notes if word.startswith((key, MARK))
+        ]
 
     @property
     def facts(self) -> "Facts":

@@ -16,7 +16,10 @@ PAUSED, ASKED, BLOCKED = "paused", "asked", "blocked"
 FIRED = (DELIVERED, HELD, PAUSED, ASKED, BLOCKED)  # Other outcomes are the hook's own notes.
 RESET = "reset"  # Compaction dropped all that this agent had been given.
 PASSED_ON = "passed-on"  # Matched the parent's prompt, and waits for a subagent.
+PUSHED = "pushed"  # The agent made a paused call again, and it went through.
 OFFERED = "offered"  # The owner was offered `/learn keep`.
+
+TREES = "trees"  # The folder of the sessions' baselines, which `worktree` keeps.
 
 
 def safe_name(text: str) -> str:

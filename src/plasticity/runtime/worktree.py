@@ -2,15 +2,15 @@
 
 The first command of a turn that may write takes a baseline: the commit, and the text of each file
 that differs from it. So what the owner changed earlier is never the agent's doing. Each later
-comparison is one `git status`, and becomes the next baseline. A session's baseline is deleted at
-the owner's next prompt and when the session ends.
+comparison is one `git status`, and becomes the next baseline. It is deleted when the turn ends.
 """
 
 import marshal
+import time
 
 from plasticity.runtime.action import CHANGE, CREATE, DELETE, EDIT, Action
 from plasticity.runtime.checkouts import root_of
-from plasticity.runtime.ledger import safe_name
+from plasticity.runtime.ledger import TREES, safe_name
 from plasticity.runtime.startup import append, exists, make_folder, read, sha256, system
 
 TYPE_CHECKING = False
@@ -20,17 +20,12 @@ if TYPE_CHECKING:
     # When a file last changed, 0 if there is none, and its text, unless that is unknown.
     Seen = tuple[int, str | None]
 
-FOLDER = "trees"
 FILE_LIMIT, TEXT_LIMIT = 500_000, 4_000_000  # Bytes of one file, and of all, that are compared.
 CHANGE_LIMIT = 500  # Files of one command that are handed to the checks.
-_SECONDS = 2
+_SECONDS, _ABANDONED_SECONDS = 2, 86_400
 _MISSING: "Seen" = 0, ""
 _STATUS = "status --porcelain=v2 -z --branch --no-ahead-behind -uall --no-renames"
 _FIELDS = {"1": 8, "u": 10, "?": 1}  # By its first letter, how many come before a row's path.
-
-
-class TooSlow(Exception):
-    """Git did not answer in time. The turn's other commands are not compared."""
 
 
 class Baseline:
@@ -41,10 +36,11 @@ class Baseline:
 
 
 class WorkTree:
-    """`call` names one tool call of the session."""
+    """`call` names one tool call. After a `TimeoutError`, the turn is compared no further."""
 
     def __init__(self, state: str, session: str, call: str = "") -> None:
-        self._folder = f"{state}/{FOLDER}/{safe_name(session)}"
+        self._state = state
+        self._folder = f"{state}/{TREES}/{safe_name(session)}"
         self._mark = f"{self._folder}/call-{safe_name(call)}"
         self._edited = f"{self._folder}/edited"
         self._root = ""
@@ -58,6 +54,13 @@ class WorkTree:
             except OSError:  # A subagent has just started a command.
                 pass
 
+    def _forget_abandoned(self) -> None:
+        """A session that was killed leaves its baseline behind."""
+        make_folder(folder := f"{self._state}/{TREES}")
+        for name in system.listdir(folder):
+            if system.stat(f"{folder}/{name}").st_mtime < time.time() - _ABANDONED_SECONDS:
+                WorkTree(self._state, name).forget()
+
     def edited(self, action: Action) -> None:
         """A tool changed this file, so no command is to answer for that."""
         if exists(self._folder):
@@ -70,7 +73,7 @@ class WorkTree:
         if not self._root or exists(f"{self._folder}/slow"):
             return
         if not exists(self._file):
-            make_folder(self._folder.rpartition("/")[0])
+            self._forget_abandoned()
             make_folder(self._folder)
             if (status := self._status()) is None:
                 return
@@ -205,7 +208,7 @@ class WorkTree:
             done = subprocess.run(git, input=given, capture_output=True, timeout=_SECONDS)
         except subprocess.TimeoutExpired:
             append(f"{self._folder}/slow", "")
-            raise TooSlow from None
+            raise TimeoutError from None
         except OSError:
             return None
         return None if done.returncode else done.stdout

@@ -11,9 +11,9 @@ CALL = {"tool_name": "Bash", "tool_input": {"command": "ls -l"}, "tool_response"
 EVENTS = {
     "SessionStart": ({}, "hook.start checkouts"),
     "UserPromptSubmit": ({"prompt": "Rename this"}, "hook.prompt prompts keywords words"),
-    "PreToolUse": (CALL, "hook.calls evaluate"),
-    "PostToolUse": (CALL, "hook.calls evaluate"),
-    "Stop": ({}, "hook.calls evaluate"),
+    "PreToolUse": (CALL, "hook.calls course evaluate"),
+    "PostToolUse": (CALL, "hook.calls course evaluate"),
+    "Stop": ({}, "hook.calls course evaluate"),
 }
 # The hook ends with `_exit`, so that is where its modules are listed.
 START = """

@@ -10,9 +10,10 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
 
-from plasticity.domain.learning import Learning, Trigger
+from plasticity.domain.learning import Learning
 from plasticity.domain.paths import HOOK_COMMAND
 from plasticity.hosts.claude.settings_file import Hooks
+from plasticity.hosts.needs import Need, needs
 from plasticity.runtime.action import AFTER, ANY, BEFORE, FAILED, STOP
 from plasticity.runtime.wire.claude import EDIT_TOOLS, TOOLS
 from plasticity.store import Store, vector_index
@@ -39,11 +40,10 @@ _EVENTS = {
 }
 _KNOWN = (*chain(*TOOLS.values()), "Glob", "WebFetch", "WebSearch", "Skill")
 _SPELLING = {name.lower(): name for name in _KNOWN}
-_NAMES_ITS_TOOLS = re.compile(r"\^(?:(\w+)|\((?:\?:)?([\w|]+)\))(?: |\\b|\\s|\.\*)[^|]*")
 # The client refuses such an edit itself, and reports it only with the whole batch of calls.
 _REFUSED_EDIT = re.compile(r"string to replace|not been read|modified since|replace_all", re.I)
 
-_Needs = dict[tuple[str, str, str], dict[str, Any]]
+_Handlers = dict[tuple[str, str, str], dict[str, Any]]
 """A handler for each event, command and tool."""
 _REGISTERED = MetaKey[Hooks]("hooks", {}, Hooks)
 
@@ -64,10 +64,9 @@ def wanted(store: Store) -> Hooks:
 def matchers(learnings: Iterable[Learning], before: Iterable[str] = ()) -> dict[str, str]:
     """A matcher for each event, empty for all tools. `before` are tools that need PreToolUse."""
     tools = defaultdict[str, set[str]](set, PreToolUse=set(before))
-    for learning in learnings:
-        if learning.level != "draft":
-            for event, names in _watched_by(learning.when):
-                tools[event].update(names)
+    for need in needs(learnings, _KNOWN):
+        for event, names in _tools_for(need):
+            tools[event].update(names)
     return {
         event: "" if _EVERY in names else "|".join(sorted(names))
         for event, names in sorted(tools.items())
@@ -75,20 +74,18 @@ def matchers(learnings: Iterable[Learning], before: Iterable[str] = ()) -> dict[
     }
 
 
-def _watched_by(when: Trigger) -> Iterator[tuple[str, Iterable[str]]]:
-    listed = [_matcher(name) for name in when.tools]
-    for use in when.uses:
-        named = listed if use.tools else []
-        if use.module == "triggers.pattern" and not named:
-            named = [tool for pattern in use.value for tool in _named_by(pattern)]
-        for moment, actions in use.watches.items():
-            tools = [_EVERY] if ANY in actions else [t for action in actions for t in TOOLS[action]]
-            if named and moment == AFTER and ANY not in actions:
-                tools = [tool for tool in tools if {tool, _EVERY} & set(named)]
-            elif named and moment != STOP:
-                tools = named
-            yield from ((event, tools) for event in _EVENTS[moment])
-    if when.error and (set(listed) & set(EDIT_TOOLS) or any(map(_REFUSED_EDIT.search, when.error))):
+def _tools_for(need: Need) -> Iterator[tuple[str, Iterable[str]]]:
+    named = [_matcher(name) for name in need.tools]
+    if need.action == ANY:
+        tools = named or [_EVERY]
+    else:
+        tools = [
+            tool for tool in TOOLS.get(need.action, ()) if not named or {tool, _EVERY} & set(named)
+        ]
+    yield from ((event, tools) for event in _EVENTS.get(need.moment, ()))
+    if need.errors and (
+        set(named) & set(EDIT_TOOLS) or any(map(_REFUSED_EDIT.search, need.errors))
+    ):
         yield "PostToolBatch", [_EVERY]
 
 
@@ -99,12 +96,6 @@ def _matcher(name: str) -> str:
     return _SPELLING.get(name.lower(), name.replace("*", ".*"))
 
 
-def _named_by(pattern: str) -> list[str]:
-    found = _NAMES_ITS_TOOLS.fullmatch(pattern)
-    names = (found[1] or found[2]).split("|") if found else []
-    return names if names and set(names) <= set(_KNOWN) else [_EVERY]
-
-
 def _group(matcher: str = "", timeout: int = TIMEOUT) -> dict[str, Any]:
     handlers = {"hooks": [{"type": "command", "command": HOOK_COMMAND, "timeout": timeout}]}
     return {"matcher": matcher, **handlers} if matcher else handlers
@@ -112,11 +103,11 @@ def _group(matcher: str = "", timeout: int = TIMEOUT) -> dict[str, Any]:
 
 def merged(store: Store, present: Hooks) -> Hooks:
     """What the file should hold, given the hooks of ours that it holds now."""
-    needed, before = _needs(wanted(store)), _needs(store.db.get(_REGISTERED))
+    needed, before = _handlers(wanted(store)), _handlers(store.db.get(_REGISTERED))
     # Any other command is from an older version, and is replaced.
     theirs = {
         key: handler
-        for key, handler in _needs(present).items()
+        for key, handler in _handlers(present).items()
         if key not in before and key[1].endswith(HOOK_COMMAND)
     }
     tools: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
@@ -136,7 +127,7 @@ def remember(store: Store) -> None:
     store.db.set(_REGISTERED, wanted(store))
 
 
-def _needs(ours: Hooks) -> _Needs:
+def _handlers(ours: Hooks) -> _Handlers:
     return {
         (event, str(handler["command"]), tool): handler
         for event, groups in ours.items()

@@ -5,6 +5,8 @@ The hook loads a kind when its prefilter hits, so what only `compile` needs is i
 
 import sys
 
+from plasticity.runtime.action import CHANGE
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Mapping, Sequence
@@ -119,6 +121,11 @@ class Use:
     def watches(self) -> "Watches":
         return self.watcher.watches(self.value)
 
+    @property
+    def sees_changes(self) -> bool:
+        """Whether it is also given what commands change. A trigger sees only the edit tools."""
+        return bool(self.key) and any(CHANGE in actions for actions in self.watches.values())
+
 
 def used_by(when: "Mapping[str, Any]") -> "list[Use]":
     from plasticity.runtime.triggers import BY_TOOL, NAMES
@@ -143,6 +150,9 @@ def index(rules: "Sequence[Compiled]") -> "dict[str, Any]":
     slot = 0
     for number, rule in enumerate(rules):
         for use in used_by(rule["when"]):
+            entries.setdefault("ids", {})[number] = rule["id"]
+            if use.sees_changes:
+                entries.setdefault("changes", []).append(number)
             tools = [name.lower() for name in use.tools]
             for moment, field, needs, test in use.watcher.compile(use.value):
                 if field not in (fields := entries.setdefault(f"call:{moment}", [])):

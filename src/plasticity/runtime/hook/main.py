@@ -10,9 +10,9 @@ from plasticity.runtime.startup import append, dumps, getenv, loads, system
 # order. A module is imported only when its moment comes.
 HANDLERS = {
     wire.SESSION_START: "start.always start.last_session start.notices start.team start.upkeep",
-    wire.SESSION_END: "end.archive end.write_context learn.forget_offers",
+    wire.SESSION_END: "calls.end_session end.archive end.write_context learn.forget_offers",
     wire.AGENT_START: "start.always",
-    action.PROMPTED: "prompt.match prompt.offer",
+    action.PROMPTED: "prompt.begin_turn prompt.match prompt.offer",
     wire.LEARN: "learn.answer",
     action.BEFORE: "calls.guard calls.extend_task",
     action.AFTER: "calls.read_results",

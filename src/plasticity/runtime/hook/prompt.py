@@ -1,6 +1,7 @@
 """Situational learnings and lessons for the owner's prompt."""
 
 from plasticity.runtime import prompts
+from plasticity.runtime.action import PROMPTED
 from plasticity.runtime.hook import LiveSession
 from plasticity.runtime.ledger import LEARNING, OUTCOME, PASSED_ON
 from plasticity.runtime.startup import exists
@@ -14,6 +15,14 @@ if TYPE_CHECKING:
 
 _PASSED_ON_LIMIT = 12
 _RULE_HINTS = ("ever ", "always ", "from now on")
+
+
+def begin_turn(session: LiveSession) -> None:
+    """Load the checks' side only if one of them follows the turns."""
+    if session.snapshot.get("changes") or session.snapshot.get(f"call:{PROMPTED}"):
+        from plasticity.runtime.hook import calls
+
+        calls.begin_turn(session)
 
 
 def match(session: LiveSession) -> None:

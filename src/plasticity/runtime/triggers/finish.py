@@ -2,6 +2,7 @@
 
 from plasticity.runtime.action import AFTER, ANY, CHANGE, COMMAND, FAILED, STOP
 from plasticity.runtime.checks import Field, either, trigger
+from plasticity.runtime.course import SENT_BACK
 from plasticity.runtime.evaluate import BROKEN, KEPT, NO_CHANCE
 
 TYPE_CHECKING = False
@@ -47,6 +48,8 @@ def judge(test: "tuple[str, Any]", case: "Case") -> str:
                 verdict = BROKEN
             elif note == RAN and verdict == BROKEN:
                 verdict = KEPT
+            elif note == SENT_BACK and answerable:  # Only a new edit brings it up again.
+                verdict = NO_CHANCE
         return verdict
     note, wanted = test
     if note == RAN:  # A run that fails has still been made.

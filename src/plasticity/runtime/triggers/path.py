@@ -25,7 +25,7 @@ def compile(value: "Sequence[str]") -> "Parts":
 
 
 def judge(pattern: str, case: "Case") -> str:
-    if not case.tools and case.action.kind not in (READ, CHANGE):
+    if case.action.by or (not case.tools and case.action.kind not in (READ, CHANGE)):
         return NO_CHANCE
     from plasticity.runtime.regex import search
 

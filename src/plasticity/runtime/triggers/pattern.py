@@ -6,12 +6,14 @@ from plasticity.runtime.evaluate import BROKEN, NO_CHANCE, within_limit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Collection, Sequence
 
     from plasticity.runtime.checks import Needs, Parts, Watches
     from plasticity.runtime.evaluate import Case
 
 FIELDS = {"pattern": Field("Fire on a regex over the tool's name and input.")}
+
+_NAMES_ITS_TOOLS = r"\^(?:(\w+)|\((?:\?:)?([\w|]+)\))(?: |\\b|\\s|\.\*)[^|]*"
 
 
 def watches(value: object) -> "Watches":
@@ -33,6 +35,15 @@ def judge(test: "tuple[Needs, str]", case: "Case") -> str:
     subjects = filter(None, (*case.call, case.action.command or case.action.path))
     found = any(regex.search(pattern, within_limit(text, needs)) for text in subjects)
     return BROKEN if found else NO_CHANCE
+
+
+def tools_named(value: "Sequence[str]", known: "Collection[str]") -> "tuple[str, ...]":
+    """The tools that the patterns start with, or none unless each starts with known ones."""
+    import re
+
+    found = [re.fullmatch(_NAMES_ITS_TOOLS, pattern) for pattern in value]
+    names = [name for start in found if start for name in (start[1] or start[2]).split("|")]
+    return tuple(names) if all(found) and set(names) <= set(known) else ()
 
 
 def problem(value: "Sequence[str]") -> str:

@@ -60,6 +60,7 @@ class Response:
     deny = ask = ""
     """Why the call is stopped, or why the owner is asked about it."""
     send_back = ""
+    """Why the agent may not stop yet or, after a call, what it must put right."""
     answer = ""
     """The answer to a typed command, which then does not reach the model."""
     task = ""

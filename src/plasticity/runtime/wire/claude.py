@@ -110,11 +110,12 @@ def write(moment: wire.Moment, response: wire.Response) -> "dict[str, object]":
         task = moment.actions[0]
         specific["updatedInput"] = {**task.input, "prompt": f"{task.text}\n\n{response.task}"}
     # Context at a stop makes the agent go on.
-    if context := "\n\n".join(filter(None, [*response.context, response.send_back])):
+    at_stop = response.send_back if moment.kind != kinds.AFTER else ""
+    if context := "\n\n".join(filter(None, [*response.context, at_stop])):
         specific["additionalContext"] = context[:CONTEXT_LIMIT]
     reply: dict[str, object] = {}
-    if response.answer:
-        reply |= {"decision": "block", "reason": response.answer}
+    if reason := response.answer or ("" if at_stop else response.send_back):
+        reply |= {"decision": "block", "reason": reason}
     if specific:
         reply["hookSpecificOutput"] = {"hookEventName": moment.event, **specific}
     if response.messages:
