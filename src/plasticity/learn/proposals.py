@@ -13,11 +13,11 @@ from plasticity.domain.candidate import Candidate, Evidence
 from plasticity.domain.describe import count
 from plasticity.domain.learning import Learning
 from plasticity.domain.proposal import Advice, Proposal, ProposalData
-from plasticity.hosts import HOSTS
 from plasticity.hosts.extensions import Extensions
 from plasticity.learn.corrections import STRENGTHS
 from plasticity.learn.grouping import group_new
 from plasticity.llm.model import Model, ModelError
+from plasticity.rules.instructions import files, wording
 from plasticity.runtime.rules import GLOBAL
 from plasticity.safety import untrusted
 from plasticity.store import DAY, MODEL_PROBLEM, Store, changes
@@ -25,8 +25,7 @@ from plasticity.store.candidates import Grouping
 from plasticity.text.likeness import Meaning, Neighbours
 
 _SHARED_TERMS = 0.8  # The share of a directive's terms that one passage must hold.
-_FILE_LIMIT = 256 * 1024
-_PASSAGE_END = re.compile(r"\n\s*\n|\n(?=\s*(?:[-*+#|]|\d+\.))")
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
 _REASON = re.compile(r"(?:, which|[;:] [\w ,]{0,20}\bit) fails with .*")
 
 
@@ -55,23 +54,22 @@ class ExistingRules:
         for learning in self._approved:
             if learning.scope == scope:
                 index.add(Meaning(learning.text), learning)
-        grown = (extension.path for extension in self._grown if extension.scope == scope)
-        for path in (*self._instruction_files(scope), *grown):
-            if path.is_file() and path.stat().st_size <= _FILE_LIMIT:
-                text = path.read_text(encoding="utf-8-sig", errors="replace")
-                for passage in _PASSAGE_END.split(text):
-                    for part in {passage, *re.split(r"(?<=[.!?])\s+", passage)}:
-                        if len(part) <= 400:  # A long one holds any few words by chance.
-                            index.add(Meaning(part), path)
+        grown = [files.read(found.path, None) for found in self._grown if found.scope == scope]
+        for file in (*self._instruction_files(scope), *grown):
+            for passage in file.passages:
+                # A ban that lost its heading would seem to ask for the very thing.
+                ban = "Never " if any(map(wording.forbids, passage.frames)) else ""
+                parts = {passage.words, *_SENTENCE_END.split(passage.words)}
+                for part in {ban + said for said in parts} if ban else {passage.text, *parts}:
+                    if len(part) <= 400:  # A long one holds any few words by chance.
+                        index.add(Meaning(part), file.path)
         return index
 
-    def _instruction_files(self, scope: str) -> Iterable[Path]:
+    def _instruction_files(self, scope: str) -> list[files.InstructionFile]:
+        if scope == GLOBAL:
+            return files.owners_own(self._store.paths)
         folder = self._folders.get(scope)
-        if scope != GLOBAL and not folder:
-            return []
-        root = Path(folder) if folder and scope != GLOBAL else None
-        paths = self._store.paths
-        return [path for host in HOSTS.values() for path in host.instruction_files(paths, root)]
+        return files.of_project(self._store.paths, Path(folder)) if folder else []
 
 
 SOURCE = "learn"

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from plasticity.domain import PlasticityError
-from plasticity.features.interchange.foreign import Entry, Skipped
+from plasticity.features.interchange.foreign import Entry, Skipped, Unusable
 from plasticity.features.interchange.formats import bullets, hookify, loose, native, record
+from plasticity.rules.instructions import files as instruction_files
 from plasticity.text import front_matter
 
 SIZE_LIMIT = 8 * 2**20
@@ -43,12 +44,25 @@ def read(paths: Iterable[Path]) -> tuple[list[tuple[Path, Entry]], list[Skipped]
                 skipped.append(found)
             else:
                 entries += [(path, entry) for entry in found]
+                if bullets.is_instruction_file(path):
+                    entries += _imported(path, seen)
             if len(entries) > RECORD_LIMIT:
                 raise PlasticityError(
                     f"{given} brings the records past the limit of {RECORD_LIMIT:,}. Nothing was "
                     "imported. Import it in parts."
                 )
     return entries, skipped
+
+
+def _imported(path: Path, seen: set[str]) -> Iterator[tuple[Path, Entry]]:
+    """The rules of the files that an instruction file brings in with `@`."""
+    for file in instruction_files.with_imports([(path, None)], Path.home())[1:]:
+        if (real := os.path.realpath(file.path)) not in seen:
+            seen.add(real)
+            if file.problem:
+                yield file.path, Unusable("", file.problem, refused=True)
+            else:
+                yield from ((file.path, e) for e in bullets.read(_text(file.path), file.path))
 
 
 def _walk(root: Path, skipped: list[Skipped]) -> Iterator[Path]:
@@ -87,7 +101,7 @@ def _not_for_import(path: Path, named: bool) -> str:
         return ""
     if ".sync-conflict-" in name or "conflicted copy" in name:
         return "it is a sync tool's conflict copy"
-    if path.suffix.lower() not in _SUFFIXES:
+    if path.suffix.lower() not in _SUFFIXES and not bullets.is_instruction_file(path):
         return "it is not Markdown, YAML or JSON"
     derived = (entry for entry in path.parents[:3] if entry.name in _DERIVED)
     return next((_DERIVED[e.name] for e in derived if (e.parent / "instincts").is_dir()), "")
@@ -117,8 +131,8 @@ def _entries(path: Path, source: str, named: bool) -> Iterator[Entry]:
         yield from native.read_export(data) if is_export else record.read_list(data)
     elif _is_native(text):
         yield native.read_file(path.stem, source)
-    elif bullets.FILE_NAME.fullmatch(path.name):
-        yield from bullets.read(text)
+    elif bullets.is_instruction_file(path):
+        yield from bullets.read(text, path)
     elif suffix != ".md" and _YAML_LIST.match(text):
         yield from record.read_list(loose.load(_FENCES.sub("", text)))
     elif parts := loose.split(text):
@@ -134,7 +148,7 @@ def _entries(path: Path, source: str, named: bool) -> Iterator[Entry]:
         if isinstance(data, dict) and isinstance(data.get("instinct"), dict):
             yield record.read(data["instinct"])
     elif named:
-        yield from bullets.read(text)
+        yield from bullets.read(text, path)
 
 
 def _is_note(path: Path, text: str) -> bool:

@@ -1,15 +1,18 @@
-"""Markdown: a body's title, sections and labelled lines, and the bullet rules of an AGENTS.md."""
+"""Markdown: a body's title, sections and labelled lines, and the rules of an AGENTS.md."""
 
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from plasticity.domain import PlasticityError
 from plasticity.domain.confidence import OWNER_WROTE
+from plasticity.domain.describe import count
 from plasticity.domain.learning import Trigger
-from plasticity.features.interchange import foreign
 from plasticity.features.interchange.foreign import Entry, Foreign, Unusable
-from plasticity.text import front_matter, negation
+from plasticity.hosts import instructions
+from plasticity.rules.instructions import files
+from plasticity.runtime import checkouts
 
 HEADING = re.compile(r"(#{1,6})[ \t]+(.*)")
 BULLET = re.compile(r"(\s*)(?:[-*+•]|\d{1,3}[.)])[ \t]+(.*)")
@@ -88,75 +91,40 @@ def _trimmed(lines: list[str]) -> str:
 
 
 FORMAT = "instructions"
-FILE_NAME = re.compile(r"(?i)(?:claude|agents)(?:\.\w+)?\.md")
+FILE_NAME = re.compile(r"(?i)(?:claude|agents|gemini)(?:\.\w+)?\.md")
 
-_COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.S)
-_REFERENCE = re.compile(r"@\S+|\[[^\]]*\]\([^)]*\)|<?https?://\S+")
-_FORBIDDING = re.compile(rf"(?i)(?:things to |what )?(?:{negation.NEVER}|avoid|not to do)")
+_LINES_NAMED = 20
 BEGIN = "<!-- plasticity:begin format=1. `plasticity export` rewrites this block. -->"
 END = "<!-- plasticity:end -->"
 
 _MARKER = re.compile(r"(?m)(?:^|(?<=\ufeff))<!-- plasticity:(begin|end)\b[^\n]*?-->")
 
 
-@dataclass
-class _Bullet:
-    indent: int
-    lines: list[str]
-    heading: str
-    lead_in: str
+def is_instruction_file(path: Path) -> bool:
+    return bool(FILE_NAME.fullmatch(path.name) or instructions.folder_of(path.absolute()))
 
 
-def read(text: str) -> Iterator[Entry]:
-    if span := _span(text):
-        text = text[: span[0]] + text[span[1] :]
+def read(text: str, path: Path) -> Iterator[Entry]:
+    if _span(text):
         yield Unusable("the managed block", "it was exported from learnings")
-    # Without a key, the two `---` lines are rules around ordinary text.
-    if (head := front_matter.find(text)) and re.match(r"\w+:", head.text):
-        text = text[head.body_start :]
-    for bullet in _bullets(_COMMENT.sub("", text)):
-        rule = re.sub(r"^\[[ xX]\] +", "", "\n".join(bullet.lines)).strip()
-        if _REFERENCE.fullmatch(rule):
-            yield Unusable(rule, "it is a link, and not a rule")
-            continue
-        # "Push to main" under the heading "Never" must not lose that word.
-        heading = bullet.heading
-        framing = foreign.opens_prose(heading) or _FORBIDDING.match(heading)
-        frames = [heading if framing else "", bullet.lead_in]
-        yield Foreign(
-            format=FORMAT,
-            directive=": ".join(filter(None, [*frames, rule])),
-            when=Trigger(always=True),
-            hints=heading,
-            confidence=OWNER_WROTE,
-        )
-
-
-def _bullets(text: str) -> list[_Bullet]:
-    found: list[_Bullet] = []
-    current, heading, lead_in, gap = None, "", "", False
-    for line, in_code in marked(text.expandtabs(4).split("\n")):
-        item = None if in_code else BULLET.fullmatch(line)
-        indent = len(line) - len(line.lstrip())
-        title = None if in_code else HEADING.fullmatch(line)
-        if not line:
-            pass
-        elif title:
-            current, heading, lead_in = None, title[2].strip("#*: "), ""
-        elif re.fullmatch(r"(?:[-*_] ?){3,}", line):
-            current, lead_in = None, ""
-        elif item and (current is None or indent <= current.indent + 1):
-            current = _Bullet(indent, [item[2]], heading, lead_in)
-            found.append(current)
-        elif current and (item or in_code) and indent > current.indent:
-            current.lines.append(line[current.indent :])
-        elif current and not in_code and (indent > current.indent or not gap):
-            current.lines[-1] += f" {line.strip()}"
-        else:
-            introduces = not in_code and line.rstrip("*").endswith(":") and len(line) <= 120
-            current, lead_in = None, line.strip("*: ") if introduces else ""
-        gap = not line
-    return found
+    passages, globs = files.parse(text)
+    folder = instructions.folder_of(path.absolute())
+    if root := checkouts.root_of(path.absolute().parent.as_posix()):
+        globs = files.InstructionFile(path, (), globs, folder).limits(Path(root))
+    for passage in passages:
+        if passage.is_link:
+            yield Unusable(passage.words, "it is a link, and not a rule")
+        elif passage.is_directive:
+            yield Foreign(
+                format=FORMAT,
+                directive=passage.text,
+                when=Trigger(path=globs) if globs else Trigger(always=True),
+                hints=" ".join(passage.frames),
+                confidence=OWNER_WROTE,
+            )
+    if lines := [str(p.line) for p in passages if not p.is_directive and not p.is_link]:
+        shown = ", ".join(lines[:_LINES_NAMED]) + (", …" if len(lines) > _LINES_NAMED else "")
+        yield Unusable(count(len(lines), "description"), f"no rule was found at line {shown}")
 
 
 def render_block(rules: Iterable[str]) -> str:

@@ -1,0 +1,1 @@
+"""Internal. The owner's instruction files: finding them, reading them, and how they are kept."""
