@@ -39,7 +39,7 @@ def broken(index, command, path, output):
 
 def test_each_module_is_a_kind_with_a_field_in_the_trigger():
     modules = {module.name for module in pkgutil.iter_modules(triggers.__path__)}
-    assert modules == set(triggers.NAMES) == set(EXAMPLES)
+    assert modules == set(triggers.NAMES) == {*EXAMPLES, "about"}
     assert modules == set(Trigger.__struct_fields__) - {
         "always",
         "keywords",
@@ -49,7 +49,7 @@ def test_each_module_is_a_kind_with_a_field_in_the_trigger():
     }
 
 
-@pytest.mark.parametrize("name", triggers.NAMES)
+@pytest.mark.parametrize("name", EXAMPLES)
 def test_a_kind_goes_from_its_flags_to_a_verdict(machine, name):
     flags = [word for key, value in EXAMPLES[name].items() for word in (f"--{key}", value)]
     learning = added(machine, flags)

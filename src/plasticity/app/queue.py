@@ -44,7 +44,7 @@ def learning_to_replay(store: Store, queue: Queue, name: str) -> Learning:
     """A waiting edit comes before its learning, as it is what the owner has to decide on."""
     proposal, approved = store.proposals.find(name), store.learnings.find(name)
     if proposal and proposal.learning:
-        if proposal.learning.when.on_tools:
+        if proposal.learning.when.can_stop:
             Checker(store).check(proposal)  # A bad pattern would only seem never to fire.
         return proposal.learning
     if approved:

@@ -10,7 +10,8 @@ from plasticity.app.decisions import budget_after
 from plasticity.cli import clean, day, emit, notice, say
 from plasticity.domain import budget, confidence
 from plasticity.domain.backtest import Backtest
-from plasticity.domain.describe import count
+from plasticity.domain.describe import count, explained
+from plasticity.domain.learning import Learning
 from plasticity.domain.proposal import Proposal
 from plasticity.hosts import DEFAULT
 from plasticity.review.apply import Outcome
@@ -72,6 +73,8 @@ def show_item(item: Item, err: bool = False, brief: bool = False) -> None:
         _wrapped(learning.text, "  ", err=err, bold=True)
     if item.trigger:
         _wrapped(reach(item), "    ", err=err)
+    if item.trigger and learning:
+        show_explained(learning, "    ", err)
     if proposal.reason and not (brief and proposal.advice == "approve"):
         trust = f"Confidence {proposal.confidence:.2f}, {confidence.in_words(proposal.confidence)}."
         _wrapped(f"{label}: {proposal.reason} {trust}", "    ", err=err, fg=colour)
@@ -109,6 +112,11 @@ def reach(item: Item) -> str:
     learning = item.proposal.learning
     level = f" Level: {learning.level}." if learning and learning.level != "confirmed" else ""
     return f"{item.trigger}. {item.scope}.{level}"
+
+
+def show_explained(learning: Learning, indent: str = "", err: bool = False) -> None:
+    for label, sentence in explained(learning).items():
+        _wrapped(f"{label}: {sentence}", indent, err=err)
 
 
 def show_backtest(

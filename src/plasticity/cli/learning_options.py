@@ -8,15 +8,16 @@ import msgspec
 from msgspec.structs import replace
 
 from plasticity.app.home import resolve_scope
-from plasticity.domain import check_id, slug
-from plasticity.domain.learning import Enforcement, Learning, Level, Only, Prevents, Trigger
+from plasticity.domain import PlasticityError, check, check_id, slug
+from plasticity.domain.learning import About, Enforcement, Learning, Level, Only, Prevents, Trigger
 from plasticity.learn.owner import default_trigger
 from plasticity.runtime import checks, triggers
 from plasticity.store import Store
-from plasticity.text import topics
+from plasticity.text import front_matter, topics
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
+_TRIGGERS = [name for name in triggers.NAMES if name != "about"]
 _OPTIONS = [
     click.argument("text", nargs=-1, required=True),
     click.option("--always", is_flag=True, help="Deliver it in every session and subagent."),
@@ -33,14 +34,23 @@ _OPTIONS = [
         click.option(
             f"--{key}", multiple=field.many, default=() if field.many else "", help=field.help
         )
-        for name in triggers.NAMES
+        for name in _TRIGGERS
         for key, field in checks.trigger(name).FIELDS.items()
+    ),
+    *(
+        click.option(f"--about-{key}", multiple=True, help=field.help)
+        for key, field in checks.trigger("about").FIELDS.items()
+    ),
+    click.option(
+        "--check",
+        multiple=True,
+        help="A check as in a file, such as 'kind: command, run: npm'. The kinds are "
+        f"{', '.join(checks.KINDS)}; give only a kind to see its fields.",
     ),
     click.option(
         "--action",
         type=click.Choice(get_args(Enforcement), case_sensitive=False),
-        default="remind",
-        help="What a tool trigger does.",
+        help="What a tool trigger or a check does. By default one reminds, and the other pauses.",
     ),
     click.option(
         "--scope", default="global", help="global, project (this one), or a project's id or name."
@@ -82,26 +92,43 @@ def _trigger(given: dict[str, Any]) -> Trigger:
         "keywords": [*filter(None, words)],
         "phrase": given["phrase"],
     }
-    for name in triggers.NAMES:
+    for name in _TRIGGERS:
         fields = {key: given[key] for key in checks.trigger(name).FIELDS}
         if all(fields.values()):
             when[name] = fields[name] if checks.is_list(name) else fields
         elif any(fields.values()):
             raise click.UsageError(f"{' and '.join(f'--{key}' for key in fields)} go together.")
+    about = {key: given[f"about_{key}"] for key in About.__struct_fields__}
+    when["about"] = about if any(about.values()) else None
+    when["check"] = [found for text in given["check"] for found in _checks(text)]
     return msgspec.convert(when, Trigger)
+
+
+def _checks(text: str) -> tuple[check.Check, ...]:
+    """One line needs no braces around it."""
+    if (name := text.strip().lower().removeprefix("kind:").strip()) in checks.KINDS:
+        fields = [f"  {key}: {field.help}" for key, field in checks.kind(name).FIELDS.items()]
+        raise click.UsageError("\n".join([f"A `{name}` check has these fields:", *fields]))
+    bare = "\n" not in text.strip() and not text.lstrip().startswith(("{", "[", "- "))
+    try:
+        return check.read_all(front_matter.load(f"{{{text}}}" if bare else text))
+    except PlasticityError as error:
+        raise click.BadParameter(str(error), param_hint="--check") from None
 
 
 def learning_from(store: Store, given: dict[str, Any]) -> Learning:
     text = " ".join(given["text"]).encode(errors="replace").decode().strip()
+    when = _trigger(given)
     learning = Learning(
         id=check_id(given["id"] or slug(text)),
         text=text,
-        when=_trigger(given),
+        when=when,
+        action=given["action"] or when.usual_action,
         scope=resolve_scope(store, given["scope"]),
         domain=given["domain"] or topics.domain_of(text),
         only=Only(**{name: given[name] for name in Only.__struct_fields__}),
         prevents=Prevents(**{key: given[f"prevents_{key}"] for key in Prevents.__struct_fields__}),
-        **{name: given[name] for name in ("action", "level", "passive")},
+        **{name: given[name] for name in ("level", "passive")},
     )
     if learning.when == Trigger():
         return replace(learning, when=default_trigger(store, learning))

@@ -24,7 +24,7 @@ def used(learnings: Iterable[Learning]) -> int:
     scopes = {GLOBAL, *(rule["scope"] for rule in rules)}
     readers = product(scopes, named("machine", ""), named("agent", MAIN), named("os", ""))
     audiences = (Audience(scope.lower, *traits) for scope, *traits in readers)
-    return max(len(context.render(list(filter(each.admits, rules)))) for each in audiences)
+    return max(len(context.always(list(filter(each.admits, rules)))) for each in audiences)
 
 
 def can_meet(one: Learning, other: Learning) -> bool:

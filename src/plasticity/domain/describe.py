@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
+from plasticity.domain.check import EXAMPLES
 from plasticity.domain.learning import Learning
-from plasticity.runtime.action import BEFORE
-from plasticity.runtime.checks import either
+from plasticity.runtime.action import BEFORE, STOP
+from plasticity.runtime.checks import Use, either, kind
 from plasticity.runtime.rules import GLOBAL
 
 _ACTIONS = {
@@ -12,6 +13,7 @@ _ACTIONS = {
     "pause": "Stops the first attempt",
     "ask": "Asks you first",
     "block": "Blocks the call",
+    "send back": "Sends the agent back",
 }
 
 
@@ -20,18 +22,51 @@ def count(number: int, noun: str) -> str:
 
 
 def trigger(learning: Learning) -> str:
+    by_effect = _by_effect(learning).items()
+    return ". ".join(f"{_ACTIONS[act]} {', and '.join(at)}" for act, at in by_effect if at)
+
+
+def moments(learning: Learning) -> list[str]:
+    """When it applies, whatever it does then."""
+    return [words for at in _by_effect(learning).values() for words in at]
+
+
+def _by_effect(learning: Learning) -> dict[str, list[str]]:
     when = learning.when
     prompts = {
         "at the start of every session and subagent": when.always,
         f"when a prompt is about {', '.join(when.keywords)}": when.keywords,
         f"when a prompt says {either(when.phrase)}": when.phrase,
     }
-    moments = {"remind": [words for words, present in prompts.items() if present]}
+    found = {"remind": [words for words, present in prompts.items() if present]}
     for use in when.uses:
-        # Only a tool call can be stopped; any other trigger reminds, whatever the action.
-        action = learning.action if BEFORE in use.watches else "remind"
-        moments.setdefault(action, []).append(use.watcher.describe(use.value))
-    return ". ".join(f"{_ACTIONS[act]} {', and '.join(at)}" for act, at in moments.items() if at)
+        found.setdefault(_effect(use, learning.action), []).append(use.watcher.describe(use.value))
+    return found
+
+
+def _effect(use: Use, action: str) -> str:
+    """Only a tool call can be stopped. Any other trigger reminds, whatever the action."""
+    if use.module.startswith("checks.") and STOP in use.watches:
+        return "send back"
+    return action if BEFORE in use.watches and use.module != "triggers.about" else "remind"
+
+
+def explained(learning: Learning) -> dict[str, str]:
+    """By label, what else the owner should know of its checks, beside what `trigger` says."""
+    if not (checks := learning.when.check):
+        return {}
+    broken, kept = (sum(len(check.get(key, ())) for check in checks) for key in EXAMPLES)
+    parts = {
+        "Lets pass": [kind(check["kind"]).passes(check) for check in checks],
+        "Cannot see": [kind(check["kind"]).misses(check) for check in checks],
+        "Examples": [
+            f"{broken} that it must stop, and {kept} that it must let pass"
+            if broken or kept
+            else "none, so nothing shows that it works"
+        ],
+    }
+    said = {label: "; ".join(dict.fromkeys(filter(None, texts))) for label, texts in parts.items()}
+    return {label: f"{text.removesuffix('.')}." for label, text in said.items() if text}
 
 
 def scope(learning: Learning, project_names: Mapping[str, str]) -> str:

@@ -27,6 +27,13 @@ class Finish(Record, frozen=True):
     run: str
 
 
+class About(Record, frozen=True):
+    """What a rule concerns, so that it can be delivered when the agent first touches that."""
+
+    files: tuple[str, ...] = ()
+    commands: tuple[str, ...] = ()
+
+
 class Trigger(Record, frozen=True):
     """A learning fires when any one of these does."""
 
@@ -38,6 +45,7 @@ class Trigger(Record, frozen=True):
     pattern: tuple[str, ...] = ()
     error: tuple[str, ...] = ()
     finish: Finish | None = None
+    about: About | None = None
     tools: tuple[str, ...] = ()
     """Narrows `path`, `pattern` and `error` to these tools."""
     check: tuple[dict[str, Any], ...] = ()
@@ -51,7 +59,12 @@ class Trigger(Record, frozen=True):
     @property
     def on_tools(self) -> bool:
         """Whether it sees a call before it runs, and so can stop it."""
-        return any(BEFORE in use.watches for use in self.uses)
+        return any(BEFORE in use.watches for use in self.uses if use.module != "triggers.about")
+
+    @property
+    def can_stop(self) -> bool:
+        """Whether an action other than `remind` means anything."""
+        return bool(self.check) or self.on_tools
 
     @property
     def usual_action(self) -> Enforcement:
@@ -96,7 +109,9 @@ class Learning(Record, frozen=True):
     def rule(self, trial: str = "") -> "Compiled":
         when: dict[str, Any] = msgspec.to_builtins(self.when)
         if self.absorbed_by:
-            when = {key: when[key] for key in when.keys() - {"always", "keywords", "phrase"}}
+            when = {
+                key: when[key] for key in when.keys() - {"always", "keywords", "phrase", "about"}
+            }
         if self.when.check:
             when["check"] = [without_examples(check) for check in self.when.check]
         only = msgspec.to_builtins(self.only)

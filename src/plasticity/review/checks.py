@@ -5,9 +5,11 @@ from functools import cached_property
 
 from plasticity.domain import PlasticityError, budget
 from plasticity.domain.budget import can_meet
+from plasticity.domain.describe import listed
 from plasticity.domain.learning import Learning, Trigger
 from plasticity.domain.proposal import LearningChange, Proposal
 from plasticity.learn import unsafe_content
+from plasticity.rules import examples
 from plasticity.runtime.words import terms
 from plasticity.store import INSTALLED, Store
 from plasticity.text import topics
@@ -34,10 +36,16 @@ class Checker:
             raise PlasticityError(f"{refusal}. Edit it: plasticity review {proposal.id}")
         for learning in _learnings(proposal):
             check_trigger(learning.when)
+        if overflow := self.overflow(proposal):
+            raise PlasticityError(overflow)
+
+    def overflow(self, proposal: Proposal) -> str:
+        """Why the always-on block has no room for it, or nothing."""
         if any(learning.when.always for learning in _learnings(proposal)):
             after = budget.used(_after(self._always, proposal).values())
             if after > budget.LIMIT and after > (now := budget.used(self._always.values())):
-                raise PlasticityError(self._overflow(now, after))
+                return self._overflow(now, after)
+        return ""
 
     def accept(self, proposal: Proposal) -> None:
         changed = _after(self._always, proposal)
@@ -114,4 +122,7 @@ def check_trigger(when: Trigger) -> None:
 
 
 def trigger_fault(when: Trigger) -> str:
+    """Why it may not be approved: it is malformed, or a check fails its own examples."""
+    if failed := [failure for check in when.check for failure in examples.failures(check)]:
+        return f"Its check is refused: {listed(failed)}"
     return next(filter(None, (use.watcher.problem(use.value) for use in when.uses)), "")

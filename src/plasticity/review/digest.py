@@ -110,6 +110,7 @@ class Item:
             **proposal.summary(),
             **{name: getattr(proposal, name) for name in shown},
             "when": as_written(learning.when) if learning else {},
+            "explained": describe.explained(learning) if learning else {},
             "prevents": as_written(learning.prevents) if learning else {},
             "action": learning.action if learning else None,
             "scope": learning.scope if learning else None,
@@ -200,11 +201,15 @@ def present(store: Store, proposals: Sequence[Proposal], replay: bool = True) ->
         elif learning and result and learning.action != "remind" and result.mostly_succeeded:
             proposal = _with_weaker_advice(proposal)
             warnings.append("This guard would mostly have stopped calls that succeeded.")
+        if overflow := checker.overflow(proposal):
+            warnings.insert(0, overflow)
+            proposal = replace(proposal, advice="ask") if proposal.advice == "approve" else proposal
         seen = {sighting.machine for sighting in proposal.evidence if sighting.machine}
         machines = sorted(seen) if seen - {store.machine} else []
         changes = diff(store, proposal)
         items.append(Item(proposal, trigger, scope, warnings, changes, result, machines))
-        checker.accept(proposal)
+        if not overflow:
+            checker.accept(proposal)
     return items
 
 

@@ -2,17 +2,11 @@
 
 from typing import Any
 
+from plasticity.domain.learning import About as About
 from plasticity.domain.learning import Enforcement, Only, Record
 
 Draft = dict[str, Any]
 """One check, as it is written under `when.check`."""
-
-
-class About(Record, frozen=True):
-    """What a rule concerns, so that it can be delivered when the agent first touches that."""
-
-    files: tuple[str, ...] = ()
-    commands: tuple[str, ...] = ()
 
 
 class Compilation(Record, frozen=True):

@@ -18,6 +18,8 @@ def stronger(learning: Learning, always: Sequence[Learning]) -> tuple[Learning, 
         if learning.action == "pause":
             return replace(learning, action="block"), "This blocks the call, retries included."
         return learning, ""
+    if when.check:  # It sends the agent back already, and nothing is stronger than that.
+        return learning, ""
     if commands := (named,) if named else forbidden.commands(learning.text):
         guard = replace(learning, when=replace(when, command=commands), action="pause")
         return guard, f"This stops the first attempt to run `{commands[0]}`."

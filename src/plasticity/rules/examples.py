@@ -19,7 +19,7 @@ def failures(check: Mapping[str, Any]) -> list[str]:
         index = index_of(sound)
     except PlasticityError as error:
         return [str(error)]
-    found = []
+    found = [*index.get("uncompiled", {}).values()]
     for expected in EXAMPLES:
         for example in sound.get(expected, ()):
             scenario = scenario_of(sound, example)

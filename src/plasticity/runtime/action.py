@@ -18,6 +18,7 @@ ANY = "any"  # For a check that watches every kind.
 # hosts report through a hook of its own.
 BEFORE, AFTER, FAILED, STOP = "before", "after", "failed", "stop"
 PROMPTED = "prompted"
+TOUCHING = "touching"  # BEFORE, for the rules that are only delivered and never stop a call.
 
 CREATE, EDIT, DELETE = "create", "edit", "delete"  # What a change does to its file.
 

@@ -52,3 +52,8 @@ def one_line(text: str) -> str:
     flat = " ".join(text[: 4 * _DETAIL_LIMIT].replace(MARK, "").split())
     shown = "".join([character for character in flat if character.isprintable()])
     return shown if len(shown) <= _DETAIL_LIMIT else f"{shown[: _DETAIL_LIMIT - 1]}…"
+
+
+def always(rules: "Sequence[Compiled]") -> str:
+    """The always-on block has no ids, which would take a third of it. Its own words tell a rule."""
+    return "\n".join([HEADING, *[f"- {rule['text']}" for rule in rules]]) if rules else ""

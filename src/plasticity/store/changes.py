@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from plasticity.domain import sha256
-from plasticity.domain.learning import Approved, Learning, Trigger
+from plasticity.domain.check import without_examples
+from plasticity.domain.learning import About, Approved, Learning, Trigger
 from plasticity.domain.proposal import LearningChange
 from plasticity.store import learning_file
 from plasticity.text import front_matter
@@ -61,4 +62,17 @@ def any_of(triggers: Sequence[Trigger]) -> Trigger:
     if any(not when.tools and (when.path or when.pattern or when.error) for when in triggers):
         lists["tools"] = ()
     finish = next((when.finish for when in triggers if when.finish), None)
-    return Trigger(always=any(when.always for when in triggers), finish=finish, **lists)
+    always = any(when.always for when in triggers)
+    subjects = [when.about for when in triggers if when.about]
+    about = About(
+        files=tuple(dict.fromkeys(glob for subject in subjects for glob in subject.files)),
+        commands=tuple(dict.fromkeys(line for subject in subjects for line in subject.commands)),
+    )
+    checks = {repr(without_examples(check)): check for when in triggers for check in when.check}
+    return Trigger(
+        always=always,
+        finish=finish,
+        about=about if subjects else None,
+        check=tuple(checks.values()),
+        **lists,
+    )

@@ -23,7 +23,8 @@ from plasticity.runtime.rules import GLOBAL
 from plasticity.text import front_matter
 from plasticity.text.front_matter import FrontMatterError
 
-FORMAT = 1
+FORMAT = 2
+"""It adds `check` and `about`. Only a file that has one says so, which an older version refuses."""
 
 _PLAIN_KEYS = ("domain", "absorbed_by", "origin_id", "source_agent", "feedback_target")
 _KEYS = ("format", "level", "scope", "when", "action", "only", "prevents", "passive", *_PLAIN_KEYS)
@@ -53,7 +54,8 @@ def parse(name: str, source: str) -> Learning:
 
 
 def render(learning: Learning) -> str:
-    fields: dict[str, Any] = {"format": FORMAT, "level": learning.level, "scope": learning.scope}
+    version = FORMAT if learning.when.check or learning.when.about else 1
+    fields: dict[str, Any] = {"format": version, "level": learning.level, "scope": learning.scope}
     fields |= {"domain": learning.domain, "when": as_written(learning.when)}
     fields |= {
         "action": "" if learning.action == "remind" and not learning.when.check else learning.action
@@ -66,7 +68,7 @@ def render(learning: Learning) -> str:
 
 def _learning(name: str, fields: dict[str, Any], text: str) -> Learning:
     version = _word(fields, "format") or "1"
-    if version != str(FORMAT):
+    if version not in ("1", str(FORMAT)):
         raise _FieldError("format", f"format {version} needs a newer Plasticity: upgrade it")
     meta = fields.pop("meta", None) or {}
     if not isinstance(meta, dict):
@@ -75,7 +77,7 @@ def _learning(name: str, fields: dict[str, Any], text: str) -> Learning:
         # A misspelt `action` would turn a guard into a reminder without a word.
         if close := difflib.get_close_matches(key, _KEYS, 1, 0.8):
             raise _FieldError(key, f"unknown key `{key}`; did you mean `{close[0]}`?")
-        if key in Trigger.__struct_fields__ or key in Only.__struct_fields__:
+        if _is_misplaced(key, fields[key]):
             parent = "when" if key in Trigger.__struct_fields__ else "only"
             raise _FieldError(key, f"`{key}` must be indented under `{parent}`")
         meta[key] = fields[key]
@@ -88,8 +90,10 @@ def _learning(name: str, fields: dict[str, Any], text: str) -> Learning:
         raise _FieldError("scope", "`scope` is `global` or an id from `plasticity projects`")
     when = _trigger(fields.get("when"))
     action = _choice(fields, "action", get_args(Enforcement), when.usual_action)
-    if action != "remind" and not (when.on_tools or when.check):
-        raise _FieldError("action", f"`{action}` needs a `command`, `path` or `pattern` trigger")
+    if action != "remind" and not when.can_stop:
+        raise _FieldError(
+            "action", f"`{action}` needs a `command`, `path` or `pattern` trigger, or a `check`"
+        )
     prevents = _section(fields.get("prevents"), "prevents", Prevents.__struct_fields__)
     plain = {key: _word(fields, key) for key in _PLAIN_KEYS}
     return Learning(
@@ -105,6 +109,14 @@ def _learning(name: str, fields: dict[str, Any], text: str) -> Learning:
         meta=meta,
         **{**plain, "domain": plain["domain"].lower()},
     )
+
+
+def _is_misplaced(key: str, value: object) -> bool:
+    """At the top, `check` and `about` may be the owner's own notes, as any other key may."""
+    if key in ("check", "about"):
+        first = value[0] if isinstance(value, list) and value else value
+        return isinstance(first, dict) and bool({"kind", "files", "commands"} & first.keys())
+    return key in Trigger.__struct_fields__ or key in Only.__struct_fields__
 
 
 def _trigger(value: object) -> Trigger:
@@ -145,8 +157,9 @@ def _fields_of(name: str, value: object) -> dict[str, object]:
         else next(filter(None, (_word(fields, written) for written in keys)), "")
         for key, keys in spellings.items()
     }
-    if not all(found.values()):
-        needs = " and ".join(f"`{key}: <{field.holds}>`" for key, field in wanted.items())
+    enough, joint = (any, " or ") if name == "about" else (all, " and ")
+    if not enough(found.values()):
+        needs = joint.join(f"`{key}: <{field.holds}>`" for key, field in wanted.items())
         raise _FieldError(name, f"`{name}` needs {needs}")
     return found
 

@@ -9,7 +9,7 @@ from ruamel.yaml.error import YAMLError
 from plasticity.runtime.errors import PlasticityError
 
 SIZE_LIMIT = 64 * 1024
-DEPTH_LIMIT = 12
+DEPTH_LIMIT = 20
 
 _FENCED = re.compile(r"\ufeff?\s*---[ \t]*\r?\n(.*?)^---[ \t]*\r?$\n?", re.S | re.M)
 _LOOSELY_FENCED = re.compile(r"\ufeff?\s*---[^\S\n]*\n(.*?)^[^\S\n]*---[^\S\n]*$\n?", re.S | re.M)
@@ -91,11 +91,23 @@ def dump(fields: dict[str, Any], indent: str = "") -> str:
     The library's emitter needs over a millisecond a file, which is most of a large digest's time.
     """
     return "".join(
-        f"{indent}{_inline(key)}:\n{dump(value, indent + '  ')}"
-        if isinstance(value, dict) and value
-        else f"{indent}{_inline(key)}: {_inline(value)}\n"
-        for key, value in fields.items()
+        f"{indent}{_inline(key)}:{_block(value, indent)}" for key, value in fields.items()
     )
+
+
+def _block(value: object, indent: str) -> str:
+    """What follows a key's colon. A list stays on its line unless it holds mappings."""
+    if isinstance(value, dict) and value:
+        return f"\n{dump(value, indent + '  ')}"
+    if not isinstance(value, (list, tuple)) or not any(isinstance(item, dict) for item in value):
+        return f" {_inline(value)}\n"
+    lines = (
+        dump(item, indent + "    ").lstrip(" ")
+        if isinstance(item, dict) and item
+        else f"{_inline(item)}\n"
+        for item in value
+    )
+    return "\n" + "".join(f"{indent}  - {line}" for line in lines)
 
 
 def _inline(value: object) -> str:

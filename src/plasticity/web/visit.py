@@ -19,7 +19,7 @@ from plasticity.app import home, owner
 from plasticity.app.decisions import Receipt, receipt_for
 from plasticity.app.owner import Channel
 from plasticity.domain import budget, confidence, sha256
-from plasticity.domain.describe import count
+from plasticity.domain.describe import count, explained
 from plasticity.domain.paths import Paths
 from plasticity.review.apply import Outcome
 from plasticity.safety.untrusted import is_invisible
@@ -81,6 +81,7 @@ _TEMPLATES.filters.update(
     exact=_exact,
     day=_day,
     counted=count,
+    explained=explained,
     in_words=confidence.in_words,
     number="{:,.0f}".format,
     percent="{:.0%}".format,

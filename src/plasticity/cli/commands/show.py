@@ -37,6 +37,7 @@ def _show(store: Store, approved: Approved, as_json: bool) -> None:
     if as_json:
         fields = {key: getattr(learning, key) for key in learning.__struct_fields__}
         fields |= {key: as_written(fields[key]) for key in ("when", "only", "prevents")}
+        fields["explained"] = describe.explained(learning)
         names = ("confidence", "sessions", "approved_at", "channel")
         known = {name: getattr(approved, name) for name in names}
         emit({**fields, **known, "path": path, "fired": fired.times, "last_fired": fired.last})
@@ -45,6 +46,7 @@ def _show(store: Store, approved: Approved, as_json: bool) -> None:
     say("\n".join(approved.source.removeprefix("\ufeff").splitlines()) + "\n")
     scope = describe.scope(learning, store.sessions.project_names())
     say(f"{describe.trigger(learning)}. {scope}.")
+    cards.show_explained(learning)
     strength = f"Confidence {trust:.2f}, {confidence.in_words(trust)}."
     say(f"Approved {day(approved.approved_at)} ({approved.channel}). {strength}")
     times, sessions = count(fired.times, "time"), count(fired.sessions, "session")

@@ -71,7 +71,7 @@ def staleness(
             yield from _releasing(approved, extensions)
             continue
         # A guard that never has to stop anything is doing its job.
-        if learning.level == "permanent" or learning.action != "remind":
+        if learning.level == "permanent" or learning.action != "remind" or learning.when.check:
             continue
         last = max(approved.approved_at, approved.evidence_at, fired.get(learning.id, Fired()).last)
         if gone := references.gone(learning):

@@ -37,7 +37,7 @@ def triggers(
         chances = len(started) - bisect_left(started, approved.approved_at)
         # A guard should seldom fire, and a learning for one agent or machine has fewer chances.
         judged = chances >= settings.min_sessions and learning.action == "remind"
-        judged = judged and learning.only == Only() and not approved.trial
+        judged = judged and learning.only == Only() and not (approved.trial or learning.when.check)
         waited = store.now() - approved.approved_at >= _FAIR_CHANCE_DAYS * DAY
         if fault := _fault(learning.when):
             yield _mending(store, approved, fault)
@@ -92,7 +92,7 @@ def _narrowed(learning: Learning) -> Trigger | None:
     if kept == when or replace(kept, tools=()) == Trigger():
         kept = Trigger(keywords=topics.keywords_of(learning.text, 4))
     usable = kept not in (when, Trigger()) and not _fault(kept)
-    return kept if usable and (learning.action == "remind" or kept.on_tools) else None
+    return kept if usable and (learning.action == "remind" or kept.can_stop) else None
 
 
 def _mending(store: Store, current: Approved, fault: str, idle: bool = False) -> Proposal:

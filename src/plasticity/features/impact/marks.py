@@ -131,7 +131,7 @@ def opening_marks(learning: Learning) -> list[Mark]:
     It cannot prevent such a call, so only what follows one counts.
     """
     when, scope = learning.when, learning.scope
-    early = when.always or when.keywords or when.phrase or when.finish
+    early = when.always or when.keywords or when.phrase or when.finish or when.check or when.about
     # A glob depends on the session's folder. Counting everything is still fair, only noisier.
     if early or when.path or (when.on_tools and learning.action != "remind"):
         return []

@@ -19,6 +19,7 @@ from plasticity.features.impact.marks import (
     outcome_marks,
 )
 from plasticity.hosts import transcripts
+from plasticity.runtime.context import HEADING
 from plasticity.runtime.rules import GLOBAL
 from plasticity.store import Store
 from plasticity.store.archive import Copies
@@ -71,7 +72,7 @@ class Exposures(Table):
 def record(store: Store, session: Session, events: Sequence[Event]) -> None:
     """Events that were recorded before add nothing."""
     finder = _finder(Sightings(store.db).watch_list(), session.project)
-    if exposures := _exposures(session.number, events):
+    if exposures := _exposures(session.number, events, _always_on(store, session.project)):
         Exposures(store.db).add(exposures)
     if finder and (seen := _sightings(finder, session.number, events)):
         Sightings(store.db).add(seen)
@@ -177,7 +178,18 @@ def _sightings(finder: Finder, session: int, events: Iterable[Event]) -> list[Si
     return rows
 
 
-def _exposures(session: int, events: Iterable[Event]) -> list[Exposure]:
+def _always_on(store: Store, project: str) -> dict[str, str]:
+    """By id, each line that the always-on block can hold. It names no ids itself."""
+    rows = store.db.execute(
+        """SELECT id, json_extract(body, '$.learning.text') FROM learnings
+           WHERE json_extract(body, '$.learning.when.always')
+             AND coalesce(json_extract(body, '$.learning.scope'), ?1) IN (?1, ?2)""",
+        (GLOBAL, project),
+    )
+    return {name: f"- {text}" for name, text in rows}
+
+
+def _exposures(session: int, events: Iterable[Event], always: Mapping[str, str]) -> list[Exposure]:
     rows = []
     for event in events:
         if type(event) is Injection:
@@ -186,7 +198,9 @@ def _exposures(session: int, events: Iterable[Event]) -> list[Exposure]:
             text, name, stopped = event.output, event.id, True
         else:
             continue
-        for learning, size in transcripts.learnings_in(text):
+        ours = f"{text[text.find(HEADING) :]}\n" if HEADING in text else ""
+        unnamed = {known: len(line) for known, line in always.items() if f"\n{line}\n" in ours}
+        for learning, size in (*transcripts.learnings_in(text), *unnamed.items()):
             rows.append(
                 Exposure(learning, _key(name), session, event.agent, event.at, size, stopped)
             )

@@ -14,6 +14,7 @@ from plasticity.domain.session import Project
 from plasticity.features.interchange import foreign
 from plasticity.features.interchange.foreign import Foreign, Native
 from plasticity.features.interchange.formats import bullets
+from plasticity.rules import examples
 from plasticity.rules.patterns import problem
 from plasticity.runtime.words import terms
 from plasticity.safety import untrusted
@@ -55,7 +56,8 @@ class ImportItem(Record, frozen=True, kw_only=True):
         """Dates, counters and keywords may move from one import to the next, and are left out."""
         own = self.learning
         identity = own.origin_id or own.id, own.scope, own.text, own.action, own.when.pattern
-        return f"import:{sha256(self.source + repr(identity))[:24]}"
+        checks = repr(own.when.check) if own.when.check else ""
+        return f"import:{sha256(self.source + repr(identity) + checks)[:24]}"
 
 
 def to_item(file: Path, found: Foreign | Native, project: Project) -> ImportItem:
@@ -113,6 +115,8 @@ def _from_native(file: Path, found: Native, project: Project) -> ImportItem:
         raise PlasticityError(reason)
     if fault := next(filter(None, map(problem, learning.when.pattern)), ""):
         raise PlasticityError(f"RE2 refuses its pattern: {fault}")
+    if failed := [found for check in learning.when.check for found in examples.failures(check)]:
+        raise PlasticityError(f"its check is refused: {failed[0]}")
     if learning.scope != project.id:
         learning = replace(learning, scope=project.id)
         source = learning_file.render(learning)

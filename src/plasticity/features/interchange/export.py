@@ -87,7 +87,9 @@ def write(made: Export, path: Path, overwrite: bool = False) -> None:
 
 def _rule(learning: Learning) -> str:
     """A file is always read, so a rule that is for one moment or system must say so."""
-    when = learning.when
+    # The words of a rule say all that its check does.
+    when = replace(learning.when, check=(), about=None)
+    learning = replace(learning, when=when)
     timed = not when.always and (when.on_tools or when.error or when.finish or when.phrase)
     notes = [moments(learning) if timed else "", limits(learning)]
     return learning.text + (f" (Applies {', '.join(filter(None, notes))}.)" if any(notes) else "")
@@ -119,7 +121,7 @@ def _instinct(approved: Approved, project_name: str) -> str:
 
 def moments(learning: Learning) -> str:
     """Its trigger in prose, for a reader that has no triggers."""
-    return describe.trigger(replace(learning, action="remind")).partition(" ")[2]
+    return ", and ".join(describe.moments(learning))
 
 
 def limits(learning: Learning) -> str:

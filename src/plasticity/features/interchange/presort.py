@@ -95,7 +95,7 @@ def _encoded(item: ImportItem, covered: ExistingRules) -> Assessment | None:
 def _merge(learning: Learning, meaning: Meaning, kept: Neighbours[Learning]) -> Assessment | None:
     for other, kept_one in kept.near(meaning):
         reaches = kept_one.scope in (GLOBAL, learning.scope) and kept_one.action == learning.action
-        same_calls = not learning.when.on_tools or learning.when == kept_one.when
+        same_calls = not learning.when.can_stop or learning.when == kept_one.when
         # Two rules under one long trigger share most of their words, but each has its own too.
         contained = max(meaning.within(other), other.within(meaning)) >= _CONTAINED
         same = contained and meaning.overlap(other) >= _SAME and not meaning.opposes(other)

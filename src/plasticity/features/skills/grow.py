@@ -231,9 +231,11 @@ def _enriched(cluster: Cluster, words: Prose, skill: Extension) -> tuple[Change,
 
 
 def _passive_rule(store: Store, cluster: Cluster, words: Prose) -> tuple[Change, ...]:
-    """One learning in place of the members. Guards and finish checks stay as they are."""
+    """One learning in place of the members. Guards and checks stay as they are."""
     members = [
-        m for m in cluster.members if m.learning.action == "remind" and not m.learning.when.finish
+        m
+        for m in cluster.members
+        if m.learning.action == "remind" and not (m.learning.when.finish or m.learning.when.check)
     ]
     names = {member.learning.id for member in members}
     points = [bullet(point.text) for point in words.points if point.id in names]

@@ -120,7 +120,10 @@ def _occasion(learning: Learning) -> str:
     when = learning.when
     if when.command:
         return f"when running `{when.command[0]}`"
-    return f"when editing `{when.path[0]}`" if when.path else ""
+    if when.about and when.about.commands:
+        return f"when running `{when.about.commands[0]}`"
+    files = when.path or (when.about.files if when.about else ())
+    return f"when editing `{files[0]}`" if files else ""
 
 
 def _point(learning: Learning) -> str:

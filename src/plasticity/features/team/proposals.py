@@ -12,7 +12,7 @@ from plasticity.domain.proposal import FileChange, Proposal, ProposalData
 from plasticity.domain.session import Project
 from plasticity.hosts import DEFAULT
 from plasticity.learn.projects import project_of
-from plasticity.rules import patterns
+from plasticity.rules import examples, patterns
 from plasticity.runtime import checkouts
 from plasticity.runtime.rules import GLOBAL
 from plasticity.safety import privacy, untrusted
@@ -229,4 +229,6 @@ def _problem(learning: Learning, private: list[privacy.Finding]) -> str:
     for pattern in learning.when.pattern:
         if reason := patterns.problem(pattern):
             return f"the pattern {pattern!r} is refused: {reason}"
+    if failed := [found for check in learning.when.check for found in examples.failures(check)]:
+        return f"its check is refused: {failed[0]}"
     return untrusted.refusal(learning.text)

@@ -154,7 +154,13 @@ def index(rules: "Sequence[Compiled]") -> "dict[str, Any]":
             if use.sees_changes:
                 entries.setdefault("changes", []).append(number)
             tools = [name.lower() for name in use.tools]
-            for moment, field, needs, test in use.watcher.compile(use.value):
+            try:
+                parts = list(use.watcher.compile(use.value))
+            except Exception as error:  # One broken check must not keep the others from the hook.
+                reason = f"it could not be compiled ({type(error).__name__})"
+                entries.setdefault("uncompiled", {})[number] = reason
+                continue
+            for moment, field, needs, test in parts:
                 if field not in (fields := entries.setdefault(f"call:{moment}", [])):
                     fields.append(field)
                 entries.setdefault(f"call:{moment}:{field}", []).append((needs, slot, number))

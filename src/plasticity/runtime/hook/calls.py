@@ -3,7 +3,7 @@
 import time
 
 from plasticity.runtime import context, ledger
-from plasticity.runtime.action import AFTER, BEFORE, CHANGE, PROMPT, STOP, TASK
+from plasticity.runtime.action import AFTER, BEFORE, CHANGE, PROMPT, STOP, TASK, TOUCHING
 from plasticity.runtime.course import EVERY_RULE, TURN_OVER, Course, Notebook, may_write
 from plasticity.runtime.evaluate import BROKEN
 from plasticity.runtime.hook import LiveSession
@@ -72,11 +72,20 @@ def guard(session: LiveSession) -> None:
     rules, details = _broken(session, [course.before(action, session.agent) for action in actions])
     if rules:
         _enforce(session, rules, details)
+    if session.snapshot.get(f"call:{TOUCHING}") and session.served and not session.response.deny:
+        _brief(session, [course.judge(TOUCHING, action, session.agent) for action in actions])
     command = next(filter(may_write, actions), None)
     if command and not session.response.deny:
         watching = session.snapshot.get("changes", ())
         if any(session.rules([number]) for number in watching):
             _compare(session, BEFORE, command)
+
+
+def _brief(session: LiveSession, found: "list[Verdicts]") -> None:
+    """Give the rules about what the call touches, once for as long as the agent remembers them."""
+    if rules := _broken(session, found)[0]:
+        given = session.given()
+        session.deliver([rule for rule in rules if rule["id"] not in given])
 
 
 def _enforce(session: LiveSession, rules: "list[Compiled]", details: "Details") -> None:

@@ -2,6 +2,7 @@
 
 import time
 
+from plasticity.runtime import context
 from plasticity.runtime.context import MARK
 from plasticity.runtime.hook import LiveSession
 from plasticity.runtime.ledger import LEARNING, OUTCOME, PASSED_ON, RESET
@@ -28,7 +29,9 @@ def always(session: LiveSession) -> None:
     found = session.snapshot.get(f"always:{GLOBAL}", [])
     if session.snapshot.get("always-scopes") and session.audience.project != GLOBAL:
         found = sorted(found + session.snapshot.get(f"always:{session.audience.project}", []))
-    session.deliver([rule for _, rule in found if session.in_force(rule)])
+    if block := context.always(session.fire([r for _, r in found if session.in_force(r)])):
+        session.response.context.append(block)
+    session.tell_faults(session.snapshot.get("uncompiled"))
     if session.moment.kind == AGENT_START and not session.setting("deliver", "match_tasks"):
         session.deliver(_from_parent_prompt(session))
 

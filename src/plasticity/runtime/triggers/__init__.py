@@ -3,5 +3,5 @@
 They meet the protocol of `runtime.checks`, so that one `evaluate` serves both.
 """
 
-NAMES = ("command", "path", "pattern", "error", "finish")
+NAMES = ("command", "path", "pattern", "error", "finish", "about")
 BY_TOOL = ("path", "pattern", "error")  # Those that `tools` narrows.
