@@ -57,7 +57,7 @@ def test_the_way_it_was_saved_makes_no_difference(saved):
         ("command: git push --force", "phrase: push", "line 7: `block` needs a"),
         ("macos", "beos", "line 8: unknown os"),
         ("000123456789", "shop", "line 3: `scope` is"),
-        ("level: permanent", "format: 2", "line 2: format 2 needs a newer"),
+        ("level: permanent", "format: 3", "line 2: format 3 needs a newer"),
         ("{os: macos}", "{os: macos", "invalid YAML"),
         ("git push --force", "*.py", "line 6: "),
         ("---\nlevel", "level", "line 1: the file must start with front matter"),
