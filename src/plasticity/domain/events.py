@@ -47,6 +47,11 @@ class Call(Event, gc=False):
     stopped: bool = False
     """One of our guards denied it. `output` is the reason, which may quote the very error."""
     millis: int = 0
+    cwd: str = ""
+    branch: str | None = None
+    """The shell's folder and the session's branch when it was made, if they are on record."""
+    result: Callable[[Action], None] | None = None
+    """Adds to an action what else the result tells: a file's old text, a command left running."""
 
     def actions(self, folder: str = "") -> list[Action]:
         """As the hook would have seen it. Built on demand, as the sweep needs only the fields."""
@@ -68,6 +73,8 @@ class Reply(Event, gc=False):
     """What the agent said."""
 
     text: str
+    cut_short: bool = False
+    """The owner interrupted the turn after it. This is set once the reader gets that far."""
 
 
 class Invocation(Event, gc=False):

@@ -94,6 +94,8 @@ class Transcript(Protocol):
     started: float
     ended: float
     skipped_lines: int
+    detailed: bool
+    """Set it before iterating to get each `Call.result`, which may hold a whole file."""
 
     def __iter__(self) -> Iterator[Event]: ...
 

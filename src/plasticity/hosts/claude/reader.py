@@ -5,6 +5,7 @@ import re
 from collections import deque
 from collections.abc import Iterator
 from datetime import datetime
+from functools import partial
 from io import BufferedIOBase
 from pathlib import Path
 
@@ -24,7 +25,7 @@ from plasticity.domain.session import Cursor
 from plasticity.hosts.claude import layout, records
 from plasticity.hosts.claude.records import Block, RawRecord, text_of
 from plasticity.hosts.transcripts import open_bytes
-from plasticity.runtime.action import CALL, COMMAND, TASK
+from plasticity.runtime.action import CALL, CHANGE, COMMAND, TASK
 from plasticity.runtime.context import MARK
 from plasticity.runtime.wire.claude import TOOLS, actions
 
@@ -47,6 +48,7 @@ class Reader:
     """
 
     host = "claude"
+    detailed = False
 
     def __init__(self, path: Path, cursor: Cursor | None = None) -> None:
         self.path = path
@@ -62,6 +64,7 @@ class Reader:
         self._agent_type = layout.agent_type_of(path) if self._own_file else ""
         self._at = 0.0
         self._offset = 0
+        self._reply: Reply | None = None
         self._waiting: dict[str, Call] = {}
         self._queue: list[Turn] = []
         self._absorbed: list[Turn] = []
@@ -156,13 +159,16 @@ class Reader:
             self._absorbed.clear()
         for block in blocks:
             if block.type == "tool_use" and block.id:
-                self._waiting.setdefault(block.id, _call(head, block))
+                self._waiting.setdefault(block.id, _call(head, block, record))
             elif block.text:
-                self._events.append(Reply(*head, block.text))
+                self._events.append(reply := Reply(*head, block.text))
+                self._reply = self._reply if reply.agent else reply
 
     def _user(self, record: RawRecord, blocks: list[Block], head: _Head) -> None:
         results = [block for block in blocks if block.type == "tool_result"]
         calls = [self._result(block, head) for block in results]
+        if self.detailed and len(calls) == 1 and calls[0] and calls[0].kind in (CHANGE, COMMAND):
+            calls[0].result = partial(records.add_recorded_result, record.tool_use_result)
         if agent := head[3]:
             if not results and agent not in self._tasks_seen:
                 self._tasks_seen.add(agent)
@@ -184,6 +190,8 @@ class Reader:
                 self._turn(head, text, "note" if results else "prompt", calls[0] if calls else None)
             elif name := records.slash_command(text_of(blocks)):
                 self._events.append(Invocation(*head, name))
+            elif self._reply and text_of(blocks).startswith(records.INTERRUPTION):
+                self._reply.cut_short = True
 
     def _result(self, block: Block, head: _Head) -> Call | None:
         call = self._waiting.pop(block.tool_use_id, None)
@@ -199,7 +207,7 @@ class Reader:
         return call
 
     def _turn(self, head: _Head, text: str, channel: Channel, about: Call | None = None) -> None:
-        alias = ""
+        alias, self._reply = "", None if channel == "prompt" else self._reply
         for waiting in (self._absorbed, self._queue):
             if not alias and (same := next((t for t in waiting if t.text in text), None)):
                 waiting.remove(same)
@@ -237,9 +245,10 @@ class Reader:
                 self._absorbed.append(taken)
 
 
-def _call(head: _Head, block: Block) -> Call:
+def _call(head: _Head, block: Block, record: RawRecord) -> Call:
     given = block.input if isinstance(block.input, dict) else {}
     call = Call(*head, block.id, block.name, given, actions, _KINDS.get(block.name, CALL))
+    call.cwd, call.branch = record.cwd or "", record.git_branch or None
     if isinstance(path := given.get("file_path") or given.get("notebook_path"), str):
         call.path = path
     if call.kind == COMMAND and isinstance(command := given.get("command"), str):

@@ -2,11 +2,14 @@
 
 import json
 import re
+from contextlib import suppress
 from typing import Any
 
 import msgspec
 
+from plasticity.runtime.action import Action
 from plasticity.runtime.context import MARK
+from plasticity.runtime.wire.claude import add_result
 
 LINE_LIMIT = 64 * 1024 * 1024
 KNOWN_TYPES = ("user", "assistant", "attachment", "progress", "queue-operation")
@@ -70,11 +73,16 @@ class Progress(_Shape, gc=False, rename="camel"):
     agent_id: str | None = None
 
 
+_NO_RESULT = msgspec.Raw(b"null")
+
+
 class RawRecord(_Shape, gc=False, rename="camel"):
     uuid: str | None = None
     timestamp: str | float | None = None
     session_id: str | None = None
     cwd: str | None = None
+    git_branch: str | None = None
+    tool_use_result: msgspec.Raw = _NO_RESULT
     entrypoint: str | None = None
     agent_id: str | None = None
     is_sidechain: bool | None = None
@@ -116,6 +124,11 @@ def salvage(line: bytes) -> tuple[list[RawRecord], bool]:
     return records, bad
 
 
+def add_recorded_result(recorded: msgspec.Raw, action: Action) -> None:
+    with suppress(msgspec.DecodeError, UnicodeError, RecursionError):
+        add_result(action, msgspec.json.decode(recorded, type=dict[str, Any]))
+
+
 def text_of(content: str | list[Text] | list[Block] | dict[str, Any] | None) -> str:
     if isinstance(content, list):
         return "\n".join([block.text for block in content if block.text])
@@ -129,9 +142,10 @@ _MACHINE_TAG = re.compile(
     r"<(?:command|local-command|bash|task|teammate|user-prompt|user-memory|session-start|"
     r"post-tool|pre-tool|agent|channel|scheduled)-[\w-]+[ >]"
 )
+INTERRUPTION = "[Request interrupted"
 _MACHINE_OPENINGS = (
     MARK,
-    "[Request interrupted",
+    INTERRUPTION,
     "Base directory for this skill:",
     "Caveat: The messages below",
     "Implement the following plan:",

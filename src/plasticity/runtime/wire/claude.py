@@ -151,12 +151,12 @@ def _results(payload: "dict[str, Any]", folder: str) -> "list[Action]":
         for action in actions(_text(call, "tool_name"), call.get("tool_input"), folder):
             action.output, action.failed = output, event != "PostToolUse"
             if isinstance(response, dict):
-                _add_result(action, response)
+                add_result(action, response)
             found.append(action)
     return found
 
 
-def _add_result(action: Action, response: "dict[str, Any]") -> None:
+def add_result(action: Action, response: "dict[str, Any]") -> None:
     if action.kind == COMMAND:
         # The client moves a command that outlasts its timeout to the background.
         action.background |= bool(response.get("backgroundTaskId") or response.get("interrupted"))
