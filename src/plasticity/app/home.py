@@ -48,7 +48,7 @@ def find_scope(store: Store, name: str) -> str:
     """The scope called `global`, `project` for the current one, or by a project's id or name."""
     name = name.strip().casefold()
     if name == "project":
-        if (scope := project_of(current_folder()).id) == GLOBAL:
+        if (scope := project_of(current_folder(), store).id) == GLOBAL:
             raise PlasticityError("This folder is not in a git repository, so it has no project.")
         return scope
     found = [project.id for project in store.sessions.projects() if project.name.casefold() == name]

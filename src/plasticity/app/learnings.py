@@ -4,10 +4,13 @@ from collections import Counter
 from typing import Literal
 
 from plasticity.app.owner import Channel
+from plasticity.domain import PlasticityError
 from plasticity.domain.learning import Approved, Learning
 from plasticity.domain.proposal import Proposal
 from plasticity.domain.session import Project
 from plasticity.learn import owner
+from plasticity.learn.projects import named
+from plasticity.review.apply import writing
 from plasticity.review.checks import Checker
 from plasticity.runtime.rules import GLOBAL
 from plasticity.store import Store, files
@@ -54,6 +57,17 @@ def projects(store: Store) -> list[dict[str, object]]:
         }
         for project in known.values()
     ]
+
+
+def project_named(store: Store, name: str) -> Project:
+    if (found := named(store, name)) and found.id != GLOBAL:
+        return found
+    raise PlasticityError(f"There is no project {name!r}. See them with: plasticity projects")
+
+
+def merge_projects(store: Store, part: Project, whole: Project) -> None:
+    with store.lock("jobs"), writing(store):
+        store.sessions.merge_projects(part, whole)
 
 
 def add(store: Store, learning: Learning) -> Proposal:

@@ -78,7 +78,7 @@ def run_stage(
     from plasticity.learn.budgeted import budgeted_model
 
     # An imported or hand-written learning names its project by id alone.
-    project = project_of(current_folder())
+    project = project_of(current_folder(), store)
     if project.folder and any(a.learning.scope == project.id for a in store.learnings.all()):
         store.sessions.add_project(project)
     result = stage(store, budgeted_model(store) if use_model else None)

@@ -106,7 +106,8 @@ def unswept(store: Store) -> dict[str, Project]:
     paths = [
         f.path for f in transcripts.find(copies.folder) if copies.live_path(f.path) not in read
     ]
-    return {session: project_of(folder) for session, folder in map(_identify, map(Path, paths))}
+    found = map(_identify, map(Path, paths))
+    return {session: project_of(folder, store) for session, folder in found}
 
 
 def remove(copies: Copies, copy: Path) -> None:
@@ -162,6 +163,6 @@ def _is_unwanted(store: Store, session: str, folder: str) -> bool:
     if not patterns:
         return False
     known = store.sessions.find(session)
-    projects = [project_of(folder), *([Project(id=known.project, name="")] if known else [])]
+    projects = [project_of(folder, store), *([Project(id=known.project, name="")] if known else [])]
     # With no folder on record it could be any project's.
     return not folder or any(is_excluded(project, folder, patterns) for project in projects)

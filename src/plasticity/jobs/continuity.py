@@ -76,7 +76,7 @@ def _write(store: Store, paths: Sequence[Path]) -> None:
     if not calls:
         return
     main = readers[0]
-    project = project_of(main.folder)
+    project = project_of(main.folder, store)
     excluded = is_excluded(project, main.folder, store.config[LearnSettings].exclude)
     if project.id == GLOBAL or excluded or store.sessions.is_forgotten(main.session):
         return

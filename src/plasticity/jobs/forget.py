@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from plasticity.domain import PlasticityError
 from plasticity.jobs import archive, continuity
-from plasticity.learn.projects import project_of
+from plasticity.learn.projects import forget_folders, named
 from plasticity.store import Store
 from plasticity.store.archive import Copies
 from plasticity.store.erase import erase
@@ -21,17 +21,9 @@ def resolve(store: Store, name: str) -> Target:
     unswept = archive.unswept(store)
     if store.sessions.find(name) or name in unswept or store.sessions.is_forgotten(name):
         return Target([name])
-    projects = {p.id: p for p in (*unswept.values(), *store.sessions.projects())}.values()
-    found = [
-        p for p in projects if name.casefold() in (p.id, p.name.casefold(), p.folder.casefold())
-    ]
-    found = found or [p for p in projects if p.folder and p.id == project_of(name).id]
-    if len(found) > 1:
-        choices = ", ".join(f"{match.id} ({match.folder})" for match in found)
-        raise PlasticityError(f"Several projects are called {name!r}. Give an id: {choices}")
-    if not found:
+    if not (found := named(store, name, list(unswept.values()))):
         raise PlasticityError(f"There is no session or project {name!r}. See: plasticity projects")
-    project = found[0].id
+    project = found.id
     archived = [session for session, its_project in unswept.items() if its_project.id == project]
     return Target(sorted({*store.sessions.of_project(project), *archived}), project)
 
@@ -43,4 +35,5 @@ def forget(store: Store, target: Target) -> None:
         for copy in archive.copies_of(store, set(target.sessions)):
             archive.remove(Copies(store), copy)
         continuity.forget(store, target.sessions)
+        forget_folders(store, target.project)
         erase(store, target.sessions, target.project)

@@ -13,6 +13,7 @@ from plasticity.hosts import DEFAULT, transcripts
 from plasticity.jobs import continuity
 from plasticity.jobs.archive import archive, read_orphans
 from plasticity.learn.intake import Counts, Intake, Listener
+from plasticity.learn.projects import merge_duplicates
 from plasticity.learn.reading import ChangedTranscript, read_in_parallel
 from plasticity.store import DAY, SWEPT_AT, Store
 from plasticity.store.database import MetaKey
@@ -39,6 +40,8 @@ def sweep(
             archive(store)
         intake = read_new(store, root, days, progress)
         with store.db.transaction():
+            if intake.sessions or store.now() // DAY != store.db.get(SWEPT_AT) // DAY:
+                merge_duplicates(store)
             intake.counts.candidates = store.list_ready()
             if store.now() // DAY != store.db.get(SWEPT_AT) // DAY:
                 store.lean_log.expire(store.config[LogSettings].days, store.now())

@@ -60,7 +60,7 @@ class Intake:
         """The sessions in which something was new."""
         self._log = LeanLog(store.db)
         self._learn = store.config[LearnSettings]
-        self._project_of = lru_cache(maxsize=None)(project_of)
+        self._project_of = lru_cache(maxsize=None)(lambda folder: project_of(folder, store))
 
     def read(self, chunks: Iterator[Chunk | None]) -> bool:
         """Take one transcript's chunks, and say whether all of it could be read.

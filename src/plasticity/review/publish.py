@@ -7,7 +7,7 @@ import msgspec
 from plasticity.domain.settings import sections
 from plasticity.runtime import index, snapshot
 from plasticity.store import Store, files
-from plasticity.store.learnings import SNAPSHOT
+from plasticity.store.learnings import MERGED, SNAPSHOT
 
 if TYPE_CHECKING:
     from plasticity.runtime.rules import Compiled
@@ -22,7 +22,8 @@ def rules(store: Store) -> "list[Compiled]":
 
 
 def compile_snapshot(store: Store) -> bytes:
-    return snapshot.pack({"meta": _meta(store), **index.entries(rules(store))})
+    merged = {f"merged:{old}": new for old, new in store.db.get(MERGED).items()}
+    return snapshot.pack({"meta": _meta(store), **merged, **index.entries(rules(store))})
 
 
 def publish(store: Store) -> None:

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+from plasticity.learn.projects import project_of
 from plasticity.review.apply import writing
 from plasticity.runtime import keywords, lessons, prompts
-from plasticity.runtime.project import project_id
 from plasticity.runtime.rules import MAIN, Audience
 from plasticity.runtime.snapshot import Snapshot
 from plasticity.runtime.words import STOP, split, stem, terms
@@ -30,7 +30,7 @@ def why(store: Store, prompt: str, folder: str, agent: str = MAIN) -> Reasons:
             feature.reindex(store)
         if semantic and not (store.paths.state / prompts.VECTORS_FILE).exists():
             vector_index.publish_vectors(store)
-    audience = Audience(lambda: project_id(folder), store.machine, agent)
+    audience = Audience(lambda: project_of(folder, store).id, store.machine, agent)
     snapshot = Snapshot.open(str(store.paths.snapshot))
     selection = prompts.Selection(
         str(store.paths.state),

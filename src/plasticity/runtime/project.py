@@ -1,7 +1,9 @@
 """A project's id: the same for every worktree, clone and machine. Starts no `git` process."""
 
 from plasticity.runtime.rules import GLOBAL
-from plasticity.runtime.startup import OS, exists, read, sha256
+from plasticity.runtime.startup import OS, append, exists, make_folder, read, sha256
+
+FOLDERS = "folders"  # In the state folder: a note of the repository that each folder was in.
 
 
 def normalize_origin(url: str) -> str:
@@ -39,6 +41,23 @@ def locate(folder: str) -> "tuple[str, str] | None":
 def project_id(folder: str) -> str:
     found = locate(folder) if folder else None
     return digest(found[1] or found[0]) if found else GLOBAL
+
+
+def remember(state: str, folder: str) -> None:
+    """Note the repository while `folder` is there: a sweep may come after a worktree is gone."""
+    note = f"{state}/{FOLDERS}/{digest(folder)}"
+    if not exists(note) and (found := locate(folder)):
+        try:
+            make_folder(f"{state}/{FOLDERS}")
+            append(note, f"{found[0]}\n{found[1]}\n")
+        except OSError:  # The sweep then goes by the folder's name.
+            return
+
+
+def remembered(state: str, folder: str) -> "tuple[str, str] | None":
+    """What `locate` gave when a session first started in `folder`."""
+    lines = read(f"{state}/{FOLDERS}/{digest(folder)}").split("\n")
+    return (lines[0], lines[1]) if len(lines) > 2 else None
 
 
 def _origin(config: str) -> str:

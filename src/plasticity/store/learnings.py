@@ -1,27 +1,29 @@
 """The approvals: each learning in force, with the exact bytes that the owner saw."""
 
 import msgspec
+from msgspec.structs import replace
 
 from plasticity.domain import PlasticityError
 from plasticity.domain.learning import Approved
 from plasticity.store.database import Freshness, MetaKey, Table
 
 SNAPSHOT = MetaKey[Freshness]("snapshot", "")
+MERGED = MetaKey[dict[str, str]]("merged-projects", {}, dict[str, str])
+"""For the id of each project that was merged into another, the id of that one."""
 _decode = msgspec.json.Decoder(Approved).decode
 
 
 class Learnings(Table):
     def all(self) -> list[Approved]:
         """Best first."""
-        found = [_decode(body) for (body,) in self.db.execute("SELECT body FROM learnings")]
+        found = self._select("SELECT body FROM learnings")
         return sorted(found, key=lambda approved: approved.priority)
 
     def count(self) -> int:
         return int(self.db.execute("SELECT count(*) FROM learnings").fetchone()[0])
 
     def find(self, name: str) -> Approved | None:
-        row = self.db.execute("SELECT body FROM learnings WHERE id = ?", (name,)).fetchone()
-        return _decode(row[0]) if row else None
+        return next(iter(self._select("SELECT body FROM learnings WHERE id = ?", name)), None)
 
     def get(self, name: str) -> Approved:
         if found := self.find(name):
@@ -43,5 +45,16 @@ class Learnings(Table):
         assert known.keys() <= {"confidence", "sessions", "evidence_at", "trial"}
         with self.db.transaction():
             current = self.get(name)
-            if (updated := msgspec.structs.replace(current, **known)) != current:
+            if (updated := replace(current, **known)) != current:
                 self.put(updated)
+
+    def _select(self, query: str, *values: str) -> list[Approved]:
+        """A file keeps the scope that it was approved with, though its project is merged since."""
+        found = [_decode(body) for (body,) in self.db.execute(query, values)]
+        merged = self.db.get(MERGED) if found else {}
+        return [
+            replace(approved, learning=replace(approved.learning, scope=merged[scope]))
+            if (scope := approved.learning.scope) in merged
+            else approved
+            for approved in found
+        ]

@@ -8,6 +8,15 @@ from typing import NamedTuple
 from plasticity.domain import sha256
 from plasticity.domain.session import Cursor, Project
 from plasticity.store.database import Table
+from plasticity.store.learnings import MERGED, SNAPSHOT
+from plasticity.store.lessons import INDEX_STATE
+
+_PROJECT_COLUMNS = (
+    ("sessions", "project"),
+    ("evidence", "project"),
+    ("lessons", "scope"),
+    ("ideas", "scope"),
+)
 
 
 class Session(NamedTuple):
@@ -38,16 +47,34 @@ class Sessions(Table):
         rows = self.db.execute("SELECT id, name, folder, origin FROM projects ORDER BY name")
         return [Project(id=i, name=n, folder=f, origin=o) for i, n, f, o in rows]
 
+    def project(self, name: str) -> Project | None:
+        return next((project for project in self.projects() if project.id == name), None)
+
     def project_names(self) -> dict[str, str]:
         return dict(self.db.execute("SELECT id, name FROM projects"))
 
     def add_project(self, project: Project) -> None:
+        if project.id in self.db.get(MERGED):
+            return
         row = (project.id, project.name, project.folder, project.origin)
         self.db.execute(
             """INSERT INTO projects VALUES (?1, ?2, ?3, ?4) ON CONFLICT (id) DO UPDATE
                SET folder = iif(folder = '', ?3, folder), origin = iif(origin = '', ?4, origin)""",
             row,
         )
+
+    def merge_projects(self, part: Project, whole: Project) -> None:
+        """Give `whole` all that `part` has. The id of `part` stands for `whole` from now on."""
+        with self.db.transaction():
+            self.add_project(whole)
+            for table, column in _PROJECT_COLUMNS:
+                query = f"UPDATE OR IGNORE {table} SET {column} = ? WHERE {column} = ?"
+                self.db.execute(query, (whole.id, part.id))
+            self.forget_project(part.id)
+            merged = self.db.get(MERGED) | {part.id: whole.id}
+            self.db.set(MERGED, {old: merged.get(new, new) for old, new in merged.items()})
+            self.db.set(SNAPSHOT, "stale")
+            self.db.set(INDEX_STATE, "stale")
 
     def all(self) -> list[Session]:
         """Oldest first."""

@@ -60,7 +60,7 @@ def command(
     if project and scope and scope.casefold() == "project":
         scopes = {resolve_scope(store, project)}
     if form == "block" and not scopes:  # One project's rule must not end up in another's file.
-        scopes = {GLOBAL, project_of(str(path.parent) if path else current_folder()).id}
+        scopes = {GLOBAL, project_of(str(path.parent) if path else current_folder(), store).id}
     made = export(store, select(store, scopes, domains), form, allow)
     if path:
         write(made, path, force)

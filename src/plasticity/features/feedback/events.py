@@ -176,7 +176,7 @@ def cleaned(event: AgentEvent) -> AgentEvent:
 
 def record(store: Store, events: Sequence[AgentEvent], folder: str, session: str = "") -> int:
     """Store the events and return how many were kept. Those without a session share one a day."""
-    project, now, kept = project_of(folder), store.now(), 0
+    project, now, kept = project_of(folder, store), store.now(), 0
     if is_excluded(project, folder, store.config[LearnSettings].exclude):
         return 0
     with store.db.transaction():

@@ -53,7 +53,7 @@ def _folders(store: Store) -> list[tuple[Project, list[Path]]]:
         folder = Path(root, checkouts.FOLDER)
         is_checkout = root and os.path.exists(f"{root}/.git")
         if is_checkout and folder.resolve() != store.paths.home.resolve():
-            project = project_of(root)
+            project = project_of(root, store)
             projects[project.id] = project
             folders[project.id].append(folder)
     return [(project, folders[project.id]) for project in projects.values()]

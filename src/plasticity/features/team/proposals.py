@@ -152,7 +152,7 @@ def share_with_team(store: Store, name: str, folder: str, allow: Collection[str]
 
     `allow` holds the kinds of private detail that the owner lets the team see.
     """
-    learning, project = store.learnings.get(name).learning, project_of(folder)
+    learning, project = store.learnings.get(name).learning, project_of(folder, store)
     root = checkouts.root_of(folder)
     if not root:
         raise PlasticityError("This folder is not in a git repository. Run this inside one.")

@@ -43,7 +43,8 @@ class LiveSession:
     def _project(self) -> str:
         from plasticity.runtime.project import project_id
 
-        return project_id(self.moment.folder)
+        found = project_id(self.moment.folder)
+        return str(self.snapshot.get(f"merged:{found}", found))
 
     def facts(self) -> "Facts":
         from plasticity.runtime.facts import Disk

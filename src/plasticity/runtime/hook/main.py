@@ -9,7 +9,8 @@ from plasticity.runtime.startup import append, dumps, getenv, loads, system
 # For each kind of moment, the functions of this package that are called with the session, in
 # order. A module is imported only when its moment comes.
 HANDLERS = {
-    wire.SESSION_START: "start.always start.last_session start.notices start.team start.upkeep",
+    wire.SESSION_START: "start.always start.last_session start.notices start.team start.upkeep"
+    " start.note_project",
     wire.SESSION_END: "calls.end_session end.archive end.write_context learn.forget_offers",
     wire.AGENT_START: "start.always",
     action.PROMPTED: "prompt.begin_turn prompt.match prompt.offer",

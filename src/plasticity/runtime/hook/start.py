@@ -113,6 +113,13 @@ def team(session: LiveSession) -> None:
         )
 
 
+def note_project(session: LiveSession) -> None:
+    from plasticity.runtime.project import remember
+
+    if session.moment.folder:
+        remember(session.state, session.moment.folder)
+
+
 def upkeep(session: LiveSession) -> None:
     """Start the background work that is overdue."""
     due = read(f"{session.state}/due")  # There is none after `init --no-schedule`.
