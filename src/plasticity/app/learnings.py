@@ -12,6 +12,7 @@ from plasticity.learn import owner
 from plasticity.learn.projects import named
 from plasticity.review.apply import writing
 from plasticity.review.checks import Checker
+from plasticity.review.idle import idle_checks
 from plasticity.runtime.rules import GLOBAL
 from plasticity.store import Store, files
 from plasticity.store.firings import Fired
@@ -30,6 +31,13 @@ def in_force(store: Store, scope: str = "", domain: str = "", level: str = "") -
 def with_firings(store: Store, learnings: list[Approved]) -> list[tuple[Approved, Fired]]:
     totals = store.firings.totals()
     return [(approved, totals.get(approved.learning.id, Fired())) for approved in learnings]
+
+
+def idle(store: Store, learnings: list[Approved]) -> dict[str, str]:
+    """By id, a sentence on each check that has had no chance in a long time."""
+    return {
+        name: f"Its check has had {since}." for name, since in idle_checks(store, learnings).items()
+    }
 
 
 def file_state(store: Store, approved: Approved) -> Literal["approved", "edited", "deleted"]:

@@ -1,7 +1,12 @@
-"""Proposes more force for a learning that was delivered, and that the owner still had to repeat."""
+"""Proposes more force for a learning that was delivered, and that is still not being followed.
+
+Either the owner had to repeat it, or the agent keeps making the call that it pauses.
+"""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+
+from msgspec.structs import replace
 
 from plasticity.domain.candidate import Evidence
 from plasticity.domain.describe import count
@@ -14,6 +19,7 @@ from plasticity.text.likeness import Meaning, Neighbours
 SOURCE = "escalate"
 _SAME = 0.6
 _EVIDENCE_SHOWN = 8
+_PUSHES = 3  # One or two may be the exceptions that a pause is there to allow.
 
 
 class EscalationData(ProposalData, frozen=True):
@@ -34,9 +40,41 @@ def escalate(store: Store, skip: Collection[str] = ()) -> list[Proposal]:
         fresh = [repeat for repeat in repeats if repeat.uuid not in spent]
         if fresh and name not in skip and (found := _proposal(in_force[name], fresh, always)):
             proposals.append(found)
+    raised = {*skip, *(name for proposal in proposals for name in proposal.learnings)}
+    proposals += _blocks(store, {n: a for n, a in in_force.items() if n not in raised})
     with store.db.transaction():
         store.proposals.withdraw(SOURCE, keep={proposal.key for proposal in proposals})
         return store.proposals.offer(proposals)
+
+
+def _blocks(store: Store, in_force: Mapping[str, Approved]) -> Iterator[Proposal]:
+    pushed = defaultdict[str, list[int]](list)
+    for pushes in store.firings.pushes():
+        approved = in_force.get(pushes.learning)
+        if approved and approved.learning.action == "pause" and pushes.last >= approved.approved_at:
+            pushed[pushes.learning].append(pushes.times)
+    for name, times in pushed.items():
+        if sum(times) < _PUSHES:
+            continue
+        approved = in_force[name]
+        yield Proposal(
+            id=f"block-{name}"[:100],
+            key=f"{SOURCE}:pushed:{name}:{approved.approved_at}",
+            kind="edit",
+            source=SOURCE,
+            text=approved.learning.text,
+            changes=(changes.replacing(approved, replace(approved.learning, action="block")),),
+            learnings=(name,),
+            theme="Paused, and done anyway",
+            advice="ask",
+            reason=f"The agent went through its pause {count(sum(times), 'time')}, in "
+            f"{count(len(times), 'session')}. This blocks the call, retries included. If the "
+            "agent was right, narrow the rule instead.",
+            confidence=approved.confidence,
+            # Rounded down to a power of two, so that a rejected one waits for much more evidence.
+            sessions=1 << (len(times).bit_length() - 1),
+            cost=sum(times),
+        )
 
 
 def _repeats(store: Store, in_force: Mapping[str, Approved]) -> dict[str, list[Evidence]]:

@@ -9,6 +9,7 @@ from plasticity.domain.learning import Approved
 from plasticity.domain.proposal import LearningChange, Proposal
 from plasticity.learn.escalate import escalate
 from plasticity.learn.proposals import learn
+from plasticity.learn.upgrade import offer_checks
 from plasticity.review.apply import writing
 from plasticity.safety import untrusted
 from plasticity.store import Store, learning_file
@@ -103,4 +104,5 @@ def refresh(store: Store) -> Queue:
         problems = reconcile(store) + feed_queue(store)
         learn(store)
         escalate(store, {name for f in store.features() for name in f.escalating(store)})
+        offer_checks(store)
         return Queue(store.proposals.open(), problems)

@@ -28,6 +28,7 @@ KEPT, BROKEN, NO_CHANCE, CANNOT_TELL = VERDICTS = "kept", "broken", "no chance",
 MARK = "|"  # Starts a note that all of a rule's checks are given.
 
 _LONG = 200_000  # Past this, one pass for all words is quicker than one for each.
+SEARCH_LIMIT = 1_000_000  # The characters of the longest input that a pattern reads whole.
 _WINDOW = 50_000
 
 
@@ -272,15 +273,19 @@ def _is_named(tool: str, name: str) -> bool:
 
 
 def _strings(value: object) -> "list[str]":
-    if isinstance(value, (dict, list)):
-        children = value.values() if isinstance(value, dict) else value
-        return [text for child in children for text in _strings(child)]
-    return [value] if isinstance(value, str) else []
+    """In order, and without recursion, as a call's input may be nested to any depth."""
+    found, waiting = [], [value]
+    while waiting:
+        if isinstance(item := waiting.pop(), str):
+            found.append(item)
+        elif isinstance(item, (dict, list)):
+            waiting += reversed(item.values() if isinstance(item, dict) else item)
+    return found
 
 
 def within_limit(text: str, needs: "Needs") -> str:
     """Of a long text: its start, its end, and where the pattern's most telling word first is."""
-    if len(text) <= _LONG:
+    if len(text) <= SEARCH_LIMIT:
         return text
     folded = text.lower()
     at = max([folded.find(word) for word in needs[0]]) if needs else 0

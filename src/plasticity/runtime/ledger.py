@@ -17,9 +17,13 @@ FIRED = (DELIVERED, HELD, PAUSED, ASKED, BLOCKED)  # Other outcomes are the hook
 RESET = "reset"  # Compaction dropped all that this agent had been given.
 PASSED_ON = "passed-on"  # Matched the parent's prompt, and waits for a subagent.
 PUSHED = "pushed"  # The agent made a paused call again, and it went through.
+KEPT = "kept"  # A check had a chance, and was not broken.
+MISSING = "missing:"  # Before a digest of what an agent was sent back for.
 OFFERED = "offered"  # The owner was offered `/learn keep`.
 
 TREES = "trees"  # The folder of the sessions' baselines, which `worktree` keeps.
+FAULTS = "faults"  # The folder of what the checks could not judge, which `hook.faults` keeps.
+FAULT_SECONDS = 7 * 86_400  # A fault that still happens after this long is told again.
 
 
 def safe_name(text: str) -> str:

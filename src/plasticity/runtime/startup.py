@@ -40,13 +40,16 @@ def loads(text: str) -> "Any":
     return scan(text.lstrip(), 0)[0]
 
 
-def dumps(value: "Any") -> str:
+def dumps(value: "Any", depth: int = 0) -> str:
+    """What is nested past any honest use is left out, so that it cannot make the hook fail."""
     if isinstance(value, str):
         return _json.encode_basestring_ascii(value)
+    if depth > 100:
+        return "null"
     if isinstance(value, dict):
-        return "{" + ",".join([f"{dumps(k)}:{dumps(v)}" for k, v in value.items()]) + "}"
+        return "{" + ",".join([f"{dumps(k)}:{dumps(v, depth + 1)}" for k, v in value.items()]) + "}"
     if isinstance(value, (list, tuple)):
-        return "[" + ",".join(map(dumps, value)) + "]"
+        return "[" + ",".join([dumps(item, depth + 1) for item in value]) + "]"
     if value is None or isinstance(value, bool):
         return {None: "null", True: "true", False: "false"}[value]
     return repr(value)

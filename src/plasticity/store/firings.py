@@ -8,12 +8,21 @@ from plasticity.runtime import ledger
 from plasticity.runtime.rules import MAIN
 from plasticity.store.database import Database, Table
 
+_CHANCES = (ledger.KEPT, ledger.PUSHED, ledger.MISSING)
+
 
 class Fired(NamedTuple):
     times: int = 0
     sessions: int = 0
     characters: int = 0
     last: int = 0
+
+
+class Pushes(NamedTuple):
+    learning: str
+    session: str
+    times: int
+    last: int
 
 
 class Firings(Table):
@@ -53,6 +62,24 @@ class Firings(Table):
         )
         return {(learning, session): at for learning, session, at in rows}
 
+    def last_chances(self) -> dict[str, int]:
+        """By learning, when the hook last found it kept or broken."""
+        self.collect()
+        rows = self.db.execute(
+            """SELECT learning, max(last) FROM (
+                 SELECT learning, last FROM chances
+                 UNION ALL SELECT learning, last FROM firings WHERE outcome != ?
+               ) GROUP BY learning""",
+            (ledger.DELIVERED,),
+        )
+        return dict(rows)
+
+    def pushes(self) -> list[Pushes]:
+        """For each learning and session, the paused calls that the agent made again."""
+        self.collect()
+        query = "SELECT learning, session, times, last FROM chances WHERE outcome = ?"
+        return [Pushes(*row) for row in self.db.execute(query, (ledger.PUSHED,))]
+
     def expire(self, before: int) -> list[Path]:
         """Delete the ledgers last written before this time, once they are counted."""
         self.collect()
@@ -63,7 +90,8 @@ class Firings(Table):
     def forget(self, sessions: Iterable[str]) -> None:
         names = [ledger.safe_name(session) for session in sessions]
         self._drop([self._folder / f"{name}.log" for name in names])
-        self.db.executemany("DELETE FROM firings WHERE session = ?", [(name,) for name in names])
+        for table in ("firings", "chances"):
+            self.db.executemany(f"DELETE FROM {table} WHERE session = ?", [(n,) for n in names])
 
     def _drop(self, paths: list[Path]) -> None:
         for path in paths:
@@ -77,14 +105,22 @@ class Firings(Table):
     def _count(self, path: Path, offset: int) -> None:
         data = path.read_bytes()[offset:]
         data = data[: data.rfind(b"\n") + 1]
+        rows = ledger.parse(data.decode(errors="replace"))
+        self.db.executemany(
+            """INSERT INTO chances VALUES (?, ?, ?, 1, ?4) ON CONFLICT DO UPDATE
+               SET times = times + 1, last = max(last, ?4)""",
+            [
+                (name, path.stem, outcome.partition(":")[0], int(at))
+                for at, _, _, _, outcome, name, _ in rows
+                if outcome.startswith(_CHANCES) and at.isdecimal()
+            ],
+        )
         self.db.executemany(
             """INSERT INTO firings VALUES (?, ?, ?, ?, 1, ?5, ?6, ?6) ON CONFLICT DO UPDATE
                SET times = times + 1, characters = characters + ?5, last = max(last, ?6)""",
             [
                 (name, path.stem, outcome, agent != MAIN, int(size), int(at))
-                for at, _, agent, _, outcome, name, size in ledger.parse(
-                    data.decode(errors="replace")
-                )
+                for at, _, agent, _, outcome, name, size in rows
                 if outcome in ledger.FIRED and at.isdecimal() and size.isdecimal()
             ],
         )

@@ -2,7 +2,7 @@
 
 import click
 
-from plasticity.app.learnings import file_state, with_firings
+from plasticity.app.learnings import file_state, idle, with_firings
 from plasticity.app.queue import item_named, update_queue
 from plasticity.cli import cards, day, emit, json_command, notice, open_store, say
 from plasticity.domain import confidence, describe
@@ -34,10 +34,12 @@ def _show(store: Store, approved: Approved, as_json: bool) -> None:
     elif state == "edited":
         notice(f"{learning.id} was edited after approval; the approved text is still in force.")
         notice(f"Review the edit: plasticity review {learning.id}")
+    unused = idle(store, [approved]).get(learning.id)
     if as_json:
         fields = {key: getattr(learning, key) for key in learning.__struct_fields__}
         fields |= {key: as_written(fields[key]) for key in ("when", "only", "prevents")}
         fields["explained"] = describe.explained(learning)
+        fields["idle"] = bool(unused)
         names = ("confidence", "sessions", "approved_at", "channel")
         known = {name: getattr(approved, name) for name in names}
         emit({**fields, **known, "path": path, "fired": fired.times, "last_fired": fired.last})
@@ -51,3 +53,5 @@ def _show(store: Store, approved: Approved, as_json: bool) -> None:
     say(f"Approved {day(approved.approved_at)} ({approved.channel}). {strength}")
     times, sessions = count(fired.times, "time"), count(fired.sessions, "session")
     say(f"Fired {times} in {sessions}; last {day(fired.last)}.")
+    if unused:
+        say(unused, fg="yellow")

@@ -15,6 +15,7 @@ from plasticity.domain.paths import Paths
 from plasticity.hosts import DEFAULT
 from plasticity.install import launcher, schedule
 from plasticity.install.doctor import canary, data, delivery, jobs
+from plasticity.install.doctor.checks import checks_hold
 from plasticity.store import INSTALLED, Store, backups, database
 from plasticity.store.config import Config
 from plasticity.store.runs import SESSION_START, Runs
@@ -78,6 +79,7 @@ def run_checks(store: Store, project: Path | None) -> list[Check]:
         "snapshot": partial(data.snapshot, store),
         "learning-files": partial(data.learning_files, store),
         "always-on": partial(data.always_on, store),
+        "checks": partial(checks_hold, store),
         "delivery": partial(delivery.reached, store, subagents=False),
         "subagents": partial(delivery.reached, store, subagents=True),
         "last-sweep": partial(jobs.last_run, "sweep", store),

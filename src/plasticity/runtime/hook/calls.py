@@ -5,7 +5,7 @@ import time
 from plasticity.runtime import context, ledger
 from plasticity.runtime.action import AFTER, BEFORE, CHANGE, PROMPT, STOP, TASK, TOUCHING
 from plasticity.runtime.course import EVERY_RULE, TURN_OVER, Course, Notebook, may_write
-from plasticity.runtime.evaluate import BROKEN
+from plasticity.runtime.evaluate import BROKEN, KEPT
 from plasticity.runtime.hook import LiveSession
 from plasticity.runtime.ledger import AGENT, EVENT, FIRED, LEARNING, OUTCOME, TIME, TURN
 from plasticity.runtime.rules import MAIN
@@ -28,9 +28,8 @@ _DOMAINS_PER_CALL = 3
 _FIXES_PER_RESULT = 3
 _FIXES_PER_TURN = 3  # A fix that has not helped by then will not.
 _SEND_BACKS_PER_TURN = 2  # For each rule: after calls, and again at stops.
-# In the ledger, each before a digest: a call that was paused, one that was then let through, and
-# what an agent was sent back for.
-_PAUSED_CALL, _LET_THROUGH, _MISSING = "call:", "let:", "missing:"
+# In the ledger, each before a digest: a call that was paused, and one that was then let through.
+_PAUSED_CALL, _LET_THROUGH = "call:", "let:"
 
 
 class _LedgerNotebook(Notebook):
@@ -53,7 +52,7 @@ class _LedgerNotebook(Notebook):
             self._read = [
                 (row[AGENT], numbers[row[LEARNING]], row[OUTCOME])
                 for row in self._session.ledger.rows()
-                if row[LEARNING] in numbers and row[OUTCOME] not in FIRED
+                if row[LEARNING] in numbers and row[OUTCOME] not in (*FIRED, ledger.KEPT)
             ]
         return self._read
 
@@ -225,7 +224,11 @@ def _due_at_stop(
             due += [] if again else [rule]
         # A subagent's part may be only half of the work, so the main thread answers for the whole.
         elif (session.agent == MAIN or rule["only"].get("agent")) and not moment.waiting:
-            sent = [word for name, word in said if name == rule["id"] and word.startswith(_MISSING)]
+            sent = [
+                word
+                for name, word in said
+                if name == rule["id"] and word.startswith(ledger.MISSING)
+            ]
             if len(sent) < _SEND_BACKS_PER_TURN and _missing(rule, details) not in sent:
                 due.append(rule)
     return due
@@ -255,6 +258,10 @@ def _broken(session: LiveSession, found: "list[Verdicts]") -> "tuple[list[Compil
         numbers.update(verdicts.get(BROKEN, ()))
         for number, detail in verdicts.details.items():
             details.setdefault(session.snapshot.get(f"rule:{number}")["id"], detail)
+        if kept := verdicts.get(KEPT):
+            session.record(
+                [(ledger.KEPT, session.snapshot.get(f"rule:{n}")["id"], 0) for n in kept]
+            )
         if verdicts.faults:
             session.tell_faults(verdicts.faults)
     return session.rules(sorted(numbers)), details
@@ -294,7 +301,7 @@ def _digest(session: LiveSession) -> str:
 
 
 def _missing(rule: "Compiled", details: "Details") -> str:
-    return _MISSING + sha256(details.get(rule["id"], ("", ""))[1])[:8]
+    return ledger.MISSING + sha256(details.get(rule["id"], ("", ""))[1])[:8]
 
 
 def _this_turn(session: LiveSession) -> "list[list[str]]":

@@ -7,6 +7,7 @@ fault from being told again, and `doctor` lists it.
 import time
 
 from plasticity.runtime.context import one_line
+from plasticity.runtime.ledger import FAULT_SECONDS, FAULTS
 from plasticity.runtime.startup import append, make_folder, sha256, system
 
 TYPE_CHECKING = False
@@ -15,8 +16,6 @@ if TYPE_CHECKING:
 
     from plasticity.runtime.hook import LiveSession
 
-FOLDER = "faults"
-QUIET_SECONDS = 7 * 86_400  # A fault that still happens after this long is told again.
 _NAMED = 3
 
 
@@ -28,22 +27,36 @@ def tell(session: "LiveSession", faults: "Mapping[int, str]") -> None:
                 by_reason.setdefault(one_line(reason), []).append(rule["id"])
     for reason, names in by_reason.items():
         more = f" and {len(names) - _NAMED} more" if names[_NAMED:] else ""
-        text = f"a call went through unchecked by {', '.join(names[:_NAMED])}{more}: {reason}."
-        if session.moment.attended:
-            session.response.messages.append(f"Plasticity: {text}")
-        else:  # Nobody reads this session's screen, so it waits for one that has its owner.
-            _keep(f"{session.state}/notices", f"unchecked-{sha256(text)[:8]}", text)
+        who = ", ".join(names[:_NAMED]) + more
+        _say(session.state, session, f"a call went through unchecked by {who}: {reason}.")
+
+
+def tell_failure(state: str, session: "LiveSession | None", error: BaseException) -> None:
+    """The hook itself failed. Without a session, it could not even read what it was asked."""
+    if _is_new(state, "", name := type(error).__name__):
+        _say(
+            state,
+            session,
+            f"the hook failed ({name}), so a call may have gone unchecked. Run: plasticity doctor",
+        )
+
+
+def _say(state: str, session: "LiveSession | None", text: str) -> None:
+    if session and session.moment.attended:
+        session.response.messages.append(f"Plasticity: {text}")
+    else:  # Nobody reads this session's screen, so it waits for one that has its owner.
+        _keep(f"{state}/notices", f"unchecked-{sha256(text)[:8]}", text)
 
 
 def _is_new(state: str, learning: str, reason: str) -> bool:
     text = f"{learning}\t{reason}"
     name = sha256(text)[:16]
     try:
-        if time.time() - system.stat(f"{state}/{FOLDER}/{name}").st_mtime < QUIET_SECONDS:
+        if time.time() - system.stat(f"{state}/{FAULTS}/{name}").st_mtime < FAULT_SECONDS:
             return False
     except OSError:
         pass
-    _keep(f"{state}/{FOLDER}", name, text)
+    _keep(f"{state}/{FAULTS}", name, text)
     return True
 
 

@@ -38,7 +38,7 @@ def main(host: str = "claude") -> None:
             try:
                 getattr(__import__(f"{__package__}.{module}", fromlist=[name]), name)(session)
             except Exception as error:  # One broken handler must not lift another's guard.
-                _log(state, event, error)
+                _log(state, event, error, session)
         if "plasticity_canary" in payload:  # `doctor` checks that this event runs to its end.
             session.response.messages.append(payload["plasticity_canary"])
         if reply := chosen.write(session.moment, session.response):
@@ -49,7 +49,9 @@ def main(host: str = "claude") -> None:
     system._exit(0)  # Nothing is left to flush, and tearing down the interpreter takes time.
 
 
-def _log(state: str, event: str, error: BaseException) -> None:
+def _log(
+    state: str, event: str, error: BaseException, session: "LiveSession | None" = None
+) -> None:
     """Name the error and its place but not its message, which could quote the session."""
     import time
 
@@ -60,5 +62,8 @@ def _log(state: str, event: str, error: BaseException) -> None:
     try:
         entry = f"{int(time.time())}\t{event}\t{type(error).__name__}\t{place}\n"
         append(f"{state}/logs/hook.log", entry)
-    except OSError:
+        from plasticity.runtime.hook.faults import tell_failure
+
+        tell_failure(state, session, error)
+    except Exception:  # What failed may be the disk, or this very code.
         pass

@@ -2,7 +2,7 @@
 
 from plasticity.runtime.action import ANY, BEFORE
 from plasticity.runtime.checks import Field, either
-from plasticity.runtime.evaluate import BROKEN, NO_CHANCE, within_limit
+from plasticity.runtime.evaluate import BROKEN, NO_CHANCE, SEARCH_LIMIT, within_limit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,6 +34,8 @@ def judge(test: "tuple[Needs, str]", case: "Case") -> str:
     needs, pattern = test
     subjects = filter(None, (*case.call, case.action.command or case.action.path))
     found = any(regex.search(pattern, within_limit(text, needs)) for text in subjects)
+    if not found and len(case.call[0]) > SEARCH_LIMIT:
+        return case.unable("its input is over 1 MB, so only parts of it were searched")
     return BROKEN if found else NO_CHANCE
 
 

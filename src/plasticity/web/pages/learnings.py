@@ -73,6 +73,7 @@ def show() -> str:
         "learnings",
         rows=found[start : start + _PAGE],
         impacts=_impacts(store),
+        idle=learnings.idle(store, kept),
         found=len(found),
         total=len(everything),
         asked=asked,
