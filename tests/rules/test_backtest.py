@@ -46,10 +46,10 @@ def test_only_what_is_new_is_read_and_once_for_all_triggers(machine, store, monk
     sweep(store)
     both = [Learning(id="r", text="No.", when=w) for w in (GUARD, Trigger(path=("*.py",)))]
     assert backtest(store, both) == backtest(store, both)
-    assert len(read) == 4
+    assert len(read) == 3
     first.bash("wrap builder d").save()
     assert counts(store) == (2, 3, 2, 2)
-    assert read[4:] == [first.path]
+    assert [files[0] for files in read[3:]] == [first.path]
 
 
 def test_it_reads_the_archive_and_drops_what_is_gone_or_forgotten(machine, store):

@@ -1,15 +1,17 @@
 """What learnings would have done in the swept sessions that can still be read."""
 
 import os
-from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
 
 from plasticity.domain import sha256
-from plasticity.domain.backtest import FAILED, SUCCEEDED, Backtest, Example, Hits
+from plasticity.domain.backtest import FAILED, SUCCEEDED, Backtest, Hits
 from plasticity.domain.learning import Learning
 from plasticity.runtime.rules import GLOBAL
 from plasticity.store import DAY, Store, files
@@ -20,14 +22,14 @@ from plasticity.store.sessions import Session
 if TYPE_CHECKING:
     from plasticity.runtime.rules import Compiled
 
-_MATCHER = 1  # Raise it when a matcher changes, so that earlier results are not reused.
+WRITTEN_AT = "written_at"  # A key of `Learning.meta`.
 _CACHE_DAYS = 30
 _EXAMPLES = 2  # Of each outcome.
 _decode = msgspec.msgpack.Decoder(Hits).decode
 
 
 class Replays(Table):
-    """What earlier backtests found, by trigger and by version of a transcript."""
+    """What earlier backtests found, by trigger and by version of a session's transcripts."""
 
     def versions(self, readable: Mapping[Path, tuple[int, str]]) -> dict[Path, int]:
         """Number each (session, stamp), and drop what was found in files now changed or gone."""
@@ -83,46 +85,93 @@ class Replays(Table):
         self.db.execute("DELETE FROM replayed_triggers WHERE used < ?", (before,))
 
 
-def backtest(store: Store, learnings: Sequence[Learning]) -> list[Backtest]:
+class History(NamedTuple):
+    """What one learning met in the sessions that count for it."""
+
+    hits: Hits
+    sessions: int
+    broken_in: int
+
+
+def histories(
+    store: Store, learnings: Sequence[Learning], counts: Callable[[Learning, Session], bool]
+) -> list[History]:
     """One pass serves them all, and reads only what is new to one of their triggers."""
-    if not learnings:
-        return []
-    rules = [each.rule() for each in learnings]
+    rules = list(map(_counted, learnings))
     keys = [_key(rule) for rule in rules]
     replayable = {k: r for k, r in zip(keys, rules, strict=True) if r["when"].keys() - {"always"}}
     readable, replays = _readable(store), Replays(store.db)
-    sessions = {session.id: session for _, session in readable.values()}
     if replayable:
         _catch_up(store, replayable, readable)
-    return [
-        _summed(learning, replays.hits(key), sessions)
-        for key, learning in zip(keys, learnings, strict=True)
-    ]
+    found = []
+    for key, learning in zip(keys, learnings, strict=True):
+        sessions = {s.id: s for s, _ in readable.values() if counts(learning, s)}
+        # As in the sweep, a subagent's file without its parent's is no session, though it can fire.
+        whole = [session for session in sessions.values() if session.has_main]
+        total, parts = Hits(), [hits for name, hits in replays.hits(key) if name in sessions]
+        broken_in = sum(map(total.add, sorted(parts, key=lambda hits: -len(hits.broken))))
+        if learning.when.always and not learning.when.check:
+            broken_in = sum(learning.scope in (GLOBAL, session.project) for session in whole)
+        found.append(History(total, max(len(whole), broken_in), broken_in))
+    return found
+
+
+def backtest(store: Store, learnings: Sequence[Learning]) -> list[Backtest]:
+    if not learnings:
+        return []
+    return list(map(_summed, learnings, histories(store, learnings, _counts)))
+
+
+def written_at(learning: Learning) -> int:
+    """When its line was written into an instruction file. Earlier sessions could not know it."""
+    written = str(learning.meta.get(WRITTEN_AT, ""))
+    return int(written) if written.isdecimal() else 0
+
+
+def _counts(learning: Learning, session: Session) -> bool:
+    in_reach = not learning.when.check or learning.scope in (GLOBAL, session.project)
+    return in_reach and session.started >= written_at(learning)
+
+
+def _counted(learning: Learning) -> "Compiled":
+    """Beside a check, the triggers that only deliver its text are left out."""
+    rule = learning.rule()
+    return {**rule, "when": {"check": rule["when"]["check"]}} if learning.when.check else rule
 
 
 def _key(rule: "Compiled") -> str:
     text = rule["text"] if "keywords" in rule["when"] else ""
-    parts = [_MATCHER, rule["when"], rule["scope"], rule["only"].get("agent"), text]
+    parts = [_matcher(), rule["when"], rule["scope"], rule["only"], text]
     return sha256(msgspec.json.encode(parts, order="sorted"))[:16]
 
 
-def _readable(store: Store) -> dict[Path, tuple[Path, Session]]:
-    """By each transcript's own path, the file that holds it now."""
-    copies = Copies(store)
-    return {
-        swept.path: (file, swept.session)
-        for swept in store.sessions.transcripts()
-        if (file := copies.readable(swept.path))
-    }
+@cache
+def _matcher() -> str:
+    """Changes with the code that gives the verdicts, so that earlier results are not reused."""
+    package = Path(__file__).parents[1]
+    sources = [*package.glob("runtime/**/*.py"), *package.glob("hosts/**/reader.py")]
+    return sha256(repr([*map(files.version, sorted([*sources, package / "rules/replay.py"]))]))
 
 
-def _catch_up(
-    store: Store, rules: "Mapping[str, Compiled]", readable: Mapping[Path, tuple[Path, Session]]
-) -> None:
+_Readable = Mapping[Path, tuple[Session, list[Path]]]
+"""By the path of a session's own transcript: the session, and the files that hold it now."""
+
+
+def _readable(store: Store) -> _Readable:
+    copies, by_session = Copies(store), defaultdict[Session, dict[Path, Path]](dict)
+    for swept in sorted(
+        store.sessions.transcripts(), key=lambda s: s.session.id not in s.path.name
+    ):
+        if file := copies.readable(swept.path):
+            by_session[swept.session][swept.path] = file
+    return {next(iter(held)): (session, [*held.values()]) for session, held in by_session.items()}
+
+
+def _catch_up(store: Store, rules: "Mapping[str, Compiled]", readable: _Readable) -> None:
     replays = Replays(store.db)
     stamps = {
-        path: (session.number, ":".join(map(str, files.version(file))))
-        for path, (file, session) in readable.items()
+        path: (session.number, sha256(repr([*map(files.version, held)]))[:16])
+        for path, (session, held) in readable.items()
     }
     versions, progress = replays.versions(stamps), replays.progress()
     latest = max(versions.values(), default=0)
@@ -132,45 +181,33 @@ def _catch_up(
         from plasticity.hosts.transcripts import UNREADABLE
         from plasticity.rules.replay import Replay  # Slow to import, and often not needed.
 
-        replay = Replay([{**rules[key], "id": str(n)} for n, key in enumerate(behind)])
-        oldest = {rules[key]["scope"]: latest for key in behind}
-        for key in behind:
-            scope = rules[key]["scope"]
-            oldest[scope] = min(oldest[scope], progress.get(key, 0))
+        @cache
+        def replay_of(keys: tuple[str, ...]) -> Replay:
+            return Replay([{**rules[key], "id": str(n)} for n, key in enumerate(keys)])
+
         for path, version in versions.items():
-            file, session = readable[path]
-            if version > min(oldest.get(scope, latest) for scope in (GLOBAL, session.project)):
-                try:
-                    hits = replay.over(file, session.project)
-                except UNREADABLE:
-                    continue
-                found |= {(behind[number], version): each for number, each in hits.items()}
+            session, held = readable[path]
+            due = tuple(
+                key
+                for key in behind
+                if progress.get(key, 0) < version
+                and rules[key]["scope"] in (GLOBAL, session.project)
+            )
+            with suppress(*UNREADABLE):
+                hits = replay_of(due).over(held, session.id) if due else {}
+                found |= {(due[number], version): each for number, each in hits.items()}
     replays.save(rules.keys(), latest, found, store.now())
     replays.expire(store.now() - _CACHE_DAYS * DAY)
 
 
-def _summed(
-    learning: Learning, found: list[tuple[str, Hits]], sessions: Mapping[str, Session]
-) -> Backtest:
-    outcomes: dict[str, str] = {}
-    fired: set[str] = set()
-    examples: list[Example] = []
-    sizes = Counter(session for session, hits in found for _ in hits.outcomes)
-    for session, hits in sorted(found, key=lambda each: -sizes[each[0]]):
-        # A fork copies calls under the same ids, so a session counts only for calls of its own.
-        if hits.outcomes.keys() - outcomes.keys():
-            fired.add(session)
-            examples += hits.examples
-        outcomes |= {name: each or outcomes.get(name, "") for name, each in hits.outcomes.items()}
-    # As in the sweep, a subagent's file without its parent's is no session, though it can fire.
-    whole = {name for name, each in sessions.items() if each.has_main}
-    if learning.when.always:
-        fired = {name for name in whole if learning.scope in (GLOBAL, sessions[name].project)}
-    counts = Counter(outcomes.values())
-    newest = list({each.text: each for each in sorted(examples, key=lambda e: -e.at)}.values())
+def _summed(learning: Learning, history: History) -> Backtest:
+    hits = history.hits
+    counts, rate = Counter(hits.outcomes.values()), hits.rate()
+    newest = list({each.text: each for each in hits.latest()[::-1] if each.text}.values())
+    newest.sort(key=lambda example: -example.at)
     return Backtest(
-        sessions=max(len(whole), len(fired)),
-        fired_in_sessions=len(fired),
+        sessions=history.sessions,
+        fired_in_sessions=history.broken_in,
         failed_calls=counts[FAILED],
         successful_calls=counts[SUCCEEDED],
         other_firings=counts[""],
@@ -180,4 +217,7 @@ def _summed(
             for outcome in (FAILED, SUCCEEDED, "")
             for example in [each for each in newest if each.outcome == outcome][:_EXAMPLES]
         ),
+        chances=rate.chances if learning.when.check else None,
+        broken=rate.broken if learning.when.check else 0,
+        cannot_tell=len(hits.cannot_tell),
     )

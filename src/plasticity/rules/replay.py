@@ -1,19 +1,26 @@
-"""Runs a transcript past some rules, with the `evaluate` that the hook uses."""
+"""Plays a past session past some rules, through the `Course` that the hook uses."""
 
+import heapq
+import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from hashlib import blake2b
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from plasticity.domain.backtest import FAILED, SUCCEEDED, Example, Hits
-from plasticity.domain.events import Call, Event, Injection, Turn
-from plasticity.hosts import transcripts
+from plasticity.domain.events import Call, Event, Injection, Invocation, Reply, Turn
+from plasticity.hosts import HOSTS, transcripts
 from plasticity.hosts.host import Transcript
 from plasticity.runtime import checks, prompts
-from plasticity.runtime.action import AFTER, BEFORE, REPLY, STOP, Action
-from plasticity.runtime.evaluate import BROKEN, VERDICTS, evaluate
+from plasticity.runtime.action import CHANGE, CREATE, PROMPT, REPLY, TASK, Action
+from plasticity.runtime.checkouts import root_of
+from plasticity.runtime.course import Course
+from plasticity.runtime.evaluate import BROKEN, CANNOT_TELL, KEPT, Verdicts
+from plasticity.runtime.facts import Facts
 from plasticity.runtime.failure import hidden_error
-from plasticity.runtime.rules import GLOBAL, MAIN
+from plasticity.runtime.rules import MAIN
 from plasticity.runtime.snapshot import Snapshot, pack
 from plasticity.safety.redact import excerpt
 from plasticity.safety.untrusted import depersonalize
@@ -22,69 +29,219 @@ if TYPE_CHECKING:
     from plasticity.runtime.rules import Compiled
 
 _EXAMPLE_LIMIT = 120
-_Noted = dict[int, list[tuple[str, Call]]]
-"""By a check's number, its notes since the last stop, each with the call that made it."""
+_QUOTED = 3  # A session's latest breaches keep their text. Earlier ones keep only their place.
+_WAIT_FOR_WORK = {"order", "finish", "paired"}  # The kinds that a subagent's work can satisfy.
+_root_of = lru_cache(4096)(root_of)
 
 
 class Replay:
     def __init__(self, rules: "Sequence[Compiled]") -> None:
         """Each rule's id is its position."""
-        self._rules = rules
-        self._calls = checks.index(rules)
-        self._on_prompts = any({"keywords", "phrase"} & rule["when"].keys() for rule in rules)
-        numbered = {f"rule:{number}": rule for number, rule in enumerate(rules)}
-        self._prompts = Snapshot(pack({**numbered, **prompts.index(rules)}))
+        self.rules, self.index = rules, checks.index(rules)
+        kinds = [{check["kind"] for check in rule["when"].get("check", ())} for rule in rules]
+        self.checked = {number for number, used in enumerate(kinds) if used}
+        self.waiting = {number for number, used in enumerate(kinds) if used & _WAIT_FOR_WORK}
+        self._prompts = None
+        if any({"keywords", "phrase"} & rule["when"].keys() for rule in rules):
+            numbered = {f"rule:{number}": rule for number, rule in enumerate(rules)}
+            self._prompts = Snapshot(pack({**numbered, **prompts.index(rules)}))
 
-    def over(self, path: Path, project: str) -> dict[int, Hits]:
-        reader, found = transcripts.read(path), defaultdict[int, Hits](Hits)
-        for number, event, text, outcome in self._firings(reader):
-            rule, agent = self._rules[number], (event.agent_type or MAIN).lower()
-            if rule["scope"] in (GLOBAL, project) and agent in rule["only"].get("agent", [agent]):
-                hits = found[number]
-                hits.outcomes[event.id if isinstance(event, Call) else event.uuid] = outcome
-                if all(example.outcome != outcome for example in hits.examples):
-                    shown = depersonalize(excerpt(text, _EXAMPLE_LIMIT))
-                    example = Example(reader.session, int(event.at), shown, outcome)
-                    hits.examples.append(example)
-        return found
+    def over(self, files: Sequence[Path], session: str) -> dict[int, Hits]:
+        """By rule. `files` are one session's transcripts, its own first."""
+        main, *others = readers = [transcripts.read(path) for path in files]
+        for reader in readers:
+            reader.detailed = bool(self.checked)
+        playing = _Playing(self, main, session)
+        # Subagents' files are read whole, as a session may have more than can be open at once.
+        playing.play(heapq.merge(main, *map(list, others), key=_end) if others else main)
+        return playing.hits()
 
-    def _firings(self, reader: Transcript) -> Iterator[tuple[int, Event, str, str]]:
-        noted: _Noted = {}
-        for event in reader:
+    def matched_by(self, text: str) -> Iterator[int]:
+        if self._prompts:
+            for _, rule in prompts.match(self._prompts, text, bool, len(self.rules)):
+                yield int(rule["id"])
+
+
+def _end(event: Event) -> float:
+    return event.at + event.millis / 1000 if isinstance(event, Call) else event.at
+
+
+class Recorded(Facts):
+    """What a transcript tells, as of the action in hand. Today's files say nothing of that day."""
+
+    is_past = True
+
+    def __init__(self, transcript: Transcript) -> None:
+        self._transcript = transcript
+        self.said: list[str] = []
+        self.on: str | None = None
+        self.action = Action(REPLY)
+
+    def root(self, path: str) -> str | None:
+        return _root_of(path.replace("\0", "")) or None
+
+    def exists(self, path: str) -> bool | None:
+        action = self.action
+        return action.effect != CREATE if action.effect and path == action.path else None
+
+    def text(self, path: str) -> str | None:
+        return self.action.before if self.exists(path) else None
+
+    def branch(self, folder: str) -> str | None:
+        own = self._transcript.folder.replace("\\", "/")
+        here = f"{folder}/".startswith(f"{own}/") and self.root(folder) == self.root(own)
+        return self.on if here and self.on != "HEAD" else None
+
+    def prompts(self) -> Sequence[str] | None:
+        return self.said or None
+
+
+class _Breach(NamedTuple):
+    uuid: str
+    at: int
+    text: str
+    outcome: str
+
+
+class _Playing:
+    """One session, as far as it has been played."""
+
+    def __init__(self, replay: Replay, main: Transcript, session: str) -> None:
+        self._replay, self._main, self._session = replay, main, session
+        self._facts = facts = Recorded(main)
+        self._course = Course(replay.index, lambda: facts)
+        self._refusal = re.compile(HOSTS[main.host].own_errors)
+        self._hits = defaultdict[int, Hits](Hits)
+        self._breaches = defaultdict[int, list[_Breach]](list)
+        self._seen: set[str] = set()
+        self._last: Event | None = None  # The main thread's, in this turn.
+        self._changed: Call | None = None
+        self._subagent_at = 0.0
+        self._unseen_work = False  # A subagent has run since the last change, and left no record.
+
+    def play(self, events: Iterable[Event]) -> None:
+        for event in events:
+            if event.agent:
+                self._subagent_at = event.at
             if isinstance(event, Call):
-                for number in self._broken_by(event, reader.folder, noted):
-                    text = event.command or f"{event.tool} {event.path}"
-                    yield number, event, text, _outcome(event, self._rules[number])
-            elif isinstance(event, Turn) or (
-                isinstance(event, Injection) and event.event == "task"
-            ):
-                if isinstance(event, Turn) and event.channel == "prompt":
-                    yield from self._stopped(noted)
-                if self._on_prompts:
-                    every = len(self._rules)
-                    for _, rule in prompts.match(self._prompts, event.text, bool, every):
-                        yield int(rule["id"]), event, event.text, ""
-        yield from self._stopped(noted)
+                if event.id not in self._seen:  # A subagent's call may be in two files.
+                    self._seen.add(event.id)
+                    self._call(event)
+            elif isinstance(event, Turn):
+                self._prompt(event, event.text, starts_turn=event.channel == "prompt")
+                self._match(event, event.text)
+            elif isinstance(event, Invocation):
+                self._prompt(event, f"/{event.name}", starts_turn=True)
+            elif isinstance(event, Injection) and event.event == "task":
+                self._match(event, event.text)
+            if not event.agent and isinstance(event, (Call, Reply)):
+                self._last = event
+        self._stop()
 
-    def _broken_by(self, call: Call, folder: str, noted: _Noted) -> set[int]:
-        broken: set[int] = set()
-        for action in call.actions(folder):
-            action.output, action.failed = call.output, call.is_error
-            for moment in (BEFORE, AFTER):
-                for verdict, numbers in evaluate(self._calls, moment, action).items():
-                    if verdict == BROKEN:
-                        broken.update(numbers)
-                    elif verdict not in VERDICTS:
-                        for number in numbers:
-                            noted.setdefault(number, []).append((verdict, call))
-        return broken
+    def hits(self) -> dict[int, Hits]:
+        for number, breaches in self._breaches.items():
+            quoted = {*breaches[-_QUOTED:], *{each.outcome: each for each in breaches}.values()}
+            for breach in breaches if number in self._replay.checked else quoted:
+                text = _shown(breach.text) if breach in quoted else ""
+                example = Example(self._session, breach.at, text, breach.outcome, breach.uuid)
+                self._hits[number].examples.append(example)
+        return self._hits
 
-    def _stopped(self, noted: _Noted) -> Iterator[tuple[int, Event, str, str]]:
-        notes = {number: [(note, True) for note, _ in found] for number, found in noted.items()}
-        for number in evaluate(self._calls, STOP, Action(REPLY), notes).get(BROKEN, ()):
-            _, edit = noted[number][-1]
-            yield number, edit, f"stopped after editing {edit.path}", ""
-        noted.clear()
+    def _prompt(self, event: Event, text: str, starts_turn: bool) -> None:
+        if starts_turn:
+            self._stop()
+        self._facts.said.append(text)
+        self._course.prompt(Action.of(PROMPT, text, self._main.folder))
+
+    def _match(self, event: Event, text: str) -> None:
+        for number in self._replay.matched_by(text):
+            self._count(number, BROKEN, event, event.uuid, text)
+
+    def _call(self, call: Call) -> None:
+        refused = call.is_error and self._refusal.search(call.output, 0, 300)
+        never_ran = call.rejected or call.stopped or bool(refused) or not call.answered
+        agent, found = call.agent or MAIN, []
+        self._facts.on = call.branch
+        for action in call.actions(self._main.folder):
+            action.cwd, self._facts.action = call.cwd, action
+            if call.result and action.kind == CHANGE and not never_ran:
+                call.result(action)
+            found.append(self._course.before(action, agent))
+            if call.result and action.kind != CHANGE:
+                call.result(action)
+            action.output, action.failed = call.output, call.is_error or never_ran
+            if not (never_ran and action.command):
+                found.append(self._course.after(action, None, agent))
+        for number, (verdict, place) in self._settled(found).items():
+            is_check = number in self._replay.checked
+            # A call that the client refused is made again, and that one counts.
+            if not (is_check and refused and not call.stopped):
+                named = call.command or f"{call.tool} {call.path}"
+                text = _around(place, named) if call.command or not place else place
+                outcome = _outcome(call, self._replay.rules[number]) if verdict == BROKEN else ""
+                self._count(number, verdict, call, call.id, text, outcome)
+        if call.kind == CHANGE and not call.is_error:
+            self._changed, self._unseen_work = call, False
+        elif call.kind == TASK and not never_ran and self._subagent_at < call.at:
+            self._unseen_work = True
+
+    def _stop(self) -> None:
+        last, changed, self._last, self._changed = self._last, self._changed, None, None
+        if last is None:
+            return
+        reply = last.text if isinstance(last, Reply) and not last.cut_short else ""
+        self._facts.action = action = Action.of(REPLY, reply, self._main.folder)
+        for number, (verdict, place) in self._settled([self._course.stop(action)]).items():
+            if reply or number not in self._replay.checked:  # Else the agent did not choose to.
+                path = changed.path.removeprefix(f"{self._main.folder}/") if changed else ""
+                text = f"stopped after editing {path}" if path else "stopped"
+                self._count(number, verdict, last, last.uuid, place or text)
+
+    def _settled(self, found: Sequence[Verdicts]) -> dict[int, tuple[str, str]]:
+        """One verdict for each rule, the worst, with its place."""
+        settled = {}
+        for verdict in (KEPT, CANNOT_TELL, BROKEN) if any(found) else ():
+            for verdicts in found:
+                for number in verdicts.get(verdict, ()):
+                    place = verdicts.details.get(number, ("",))[0]
+                    doubt = self._unseen_work and number in self._replay.waiting
+                    settled[number] = CANNOT_TELL if doubt and verdict == BROKEN else verdict, place
+        return settled
+
+    def _count(
+        self, number: int, verdict: str, event: Event, name: str, text: str, outcome: str = ""
+    ) -> None:
+        if only := self._replay.rules[number]["only"]:
+            traits = {"agent": (event.agent_type or MAIN).lower(), "host": self._main.host}
+            if any(value not in only.get(trait, [value]) for trait, value in traits.items()):
+                return
+        is_check = number in self._replay.checked
+        if verdict != BROKEN and not is_check:
+            return
+        hits, key, at = self._hits[number], _key(name), int(event.at)
+        if verdict != BROKEN:
+            (hits.kept if verdict == KEPT else hits.cannot_tell)[key] = at
+        elif is_check and isinstance(event, Call) and event.stopped:
+            hits.stopped[key] = at
+        else:
+            hits.broken[key], hits.outcomes[key] = at, outcome
+            self._breaches[number].append(_Breach(event.uuid, at, text, outcome))
+
+
+@lru_cache(1)
+def _key(name: str) -> int:
+    return int.from_bytes(blake2b(name.encode(errors="replace"), digest_size=7).digest())
+
+
+def _around(place: str, command: str) -> str:
+    """A long command line, from the part that broke the rule."""
+    start = command.find(" ".join(place.split()[:2])) if len(command) > _EXAMPLE_LIMIT else 0
+    return f"… {command[start:]}" if start > _EXAMPLE_LIMIT // 3 else command
+
+
+@lru_cache(64)
+def _shown(text: str) -> str:
+    return depersonalize(excerpt(text, _EXAMPLE_LIMIT))
 
 
 def _outcome(call: Call, rule: "Compiled") -> str:

@@ -18,6 +18,9 @@ FILE_LIMIT = 1_000_000
 class Facts:
     """Knows nothing, as is mostly so in a replay. Each source overrides what it does know."""
 
+    is_past = False
+    """Whether the action is being replayed. The agent cannot then be asked for proof."""
+
     def root(self, path: str) -> "str | None":
         """The top of the checkout that holds the path, or nothing if it is in none."""
         return None
