@@ -46,7 +46,7 @@ def _by_effect(learning: Learning) -> dict[str, list[str]]:
 
 def _effect(use: Use, action: str) -> str:
     """Only a tool call can be stopped. Any other trigger reminds, whatever the action."""
-    if use.module.startswith("checks.") and STOP in use.watches:
+    if use.module.startswith("checks.") and STOP in use.watches and BEFORE not in use.watches:
         return "send back"
     return action if BEFORE in use.watches and use.module != "triggers.about" else "remind"
 

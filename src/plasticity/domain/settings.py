@@ -89,7 +89,7 @@ class SessionSettings(Section, frozen=True):
     in_hook: ClassVar[bool] = True
 
     repeat_minutes: Annotated[int, Meta(ge=1)] = 30
-    """Minutes before a tool reminder is repeated to an agent, or a `pause` stops it again."""
+    """Minutes before a tool reminder is repeated, and within which a paused call may be retried."""
     offer_keep: bool = True
     """Offer `/learn keep` when a prompt states a rule, at most twice a session."""
     continuity: bool = True

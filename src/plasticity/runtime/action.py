@@ -44,12 +44,12 @@ class Action:
     by: "Action | None" = None
     """The command that made a change, if that was found only after it ran."""
     undoes = False
-    """Whether such a change puts the file back as it was before the turn's commands."""
+    """Whether such a change only puts earlier text back, or is one that git brought."""
     fragments: "Sequence[tuple[str, str]]" = ()
     """The old and the new text of each replacement, which is all that most edits record."""
     agent_type = ""
     title = ""
-    """The type of a task's subagent, and the task in a few words."""
+    """The type of a task's subagent, and the task in a few words. A prompt's is what it answers."""
     output = ""
     failed: "bool | None" = None
     """None until the call has a result, and if the host does not say how it ended."""

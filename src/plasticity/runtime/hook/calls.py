@@ -3,7 +3,7 @@
 import time
 
 from plasticity.runtime import context, ledger
-from plasticity.runtime.action import AFTER, BEFORE, CHANGE, PROMPT, STOP, TASK, TOUCHING
+from plasticity.runtime.action import AFTER, BEFORE, CHANGE, PROMPT, PROMPTED, STOP, TASK, TOUCHING
 from plasticity.runtime.course import EVERY_RULE, TURN_OVER, Course, Notebook, may_write
 from plasticity.runtime.evaluate import BROKEN, KEPT
 from plasticity.runtime.hook import LiveSession
@@ -149,7 +149,7 @@ def read_results(session: LiveSession) -> None:
     for action in session.moment.actions:
         changes = None
         if action.kind == PROMPT:  # The owner answered a question that a tool put to them.
-            course.prompt(action)
+            course.judge(PROMPTED, action)
             continue
         if watched and may_write(action):
             changes = _compare(session, AFTER, action)

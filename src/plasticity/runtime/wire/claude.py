@@ -31,6 +31,7 @@ EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
 AGENT_TOOLS = ("Agent", "Task")
 TOOLS = {COMMAND: SHELL_TOOLS, READ: READ_TOOLS, CHANGE: EDIT_TOOLS, TASK: AGENT_TOOLS}
 _KINDS = {tool: kind for kind, tools in TOOLS.items() for tool in tools}
+TOOLS[kinds.PROMPT] = ("AskUserQuestion",)  # The call is like any other. Its result is the owner's.
 
 
 def actions(tool: str, arguments: object, folder: str = "") -> "list[Action]":
@@ -153,6 +154,10 @@ def _results(payload: "dict[str, Any]", folder: str) -> "list[Action]":
             if isinstance(response, dict):
                 add_result(action, response)
             found.append(action)
+    if payload.get("tool_name") in TOOLS[kinds.PROMPT] and isinstance(response, dict):
+        for question, answer in (response.get("answers") or {}).items():
+            found.append(Action.of(kinds.PROMPT, str(answer), folder))
+            found[-1].title = question
     return found
 
 

@@ -1,0 +1,303 @@
+"""The `asked` check: something may be done only if the owner asked for it.
+
+A prompt is read when it is given, and only the outcome is noted. A go-ahead lasts to the end of
+the turn in which it is used, or for two more prompts if it is not; "from now on" makes it last
+until it is taken back.
+"""
+
+from plasticity.runtime import requests
+from plasticity.runtime.action import (
+    AFTER,
+    ANY,
+    BEFORE,
+    CHANGE,
+    COMMAND,
+    PROMPT,
+    PROMPTED,
+    REPLY,
+    STOP,
+)
+from plasticity.runtime.checks import COMMAND_LINE, GLOB, Field, edits, either
+from plasticity.runtime.course import NEW_PROMPT
+from plasticity.runtime.evaluate import KEPT, NO_CHANCE
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+    from typing import Any
+
+    from plasticity.runtime.checks import Check, Parts, Watches
+    from plasticity.runtime.evaluate import Case
+    from plasticity.runtime.requests import Sentence
+
+    # One thing that has to be asked for: its `place` in the check, its `verb`, the `words` that
+    # ask for it, and the commands or files that it is.
+    Subject = dict[str, Any]
+
+FIELDS = {
+    "run": Field("Commands that the owner has to ask for.", COMMAND_LINE),
+    "edit": Field("Files that the owner has to ask to have changed.", GLOB),
+    "create": Field("Files that the owner has to ask to have made.", GLOB),
+    "delete": Field("Files that the owner has to ask to have deleted.", GLOB),
+    "except": edits.EXCEPT,
+    "words": Field("More words with which the owner would ask, beside the thing's own name."),
+}
+
+_VERBS = {"edit": "changes", "create": "creates", "delete": "deletes"}
+# Its notes. After GIVEN or LASTING come the digests of the only files meant, if any were named.
+_GIVEN, _LASTING, _REFUSED, _OFFERED, _USED = "given", "lasting", "refused", "offered", "used"
+_UNUSED_PROMPTS = 2
+_SAME = {
+    "pr": ("pull request",),
+    "mr": ("merge request",),
+    "pull request": ("pr",),
+    "push": ("ship",),
+    "f": ("force",),
+    "hard": ("reset",),
+    "deploy": ("ship", "release", "roll out"),
+    "publish": ("release",),
+    "add dependency": ("install", "dependency", "package", "library"),
+    ".md": ("markdown", "readme", "doc", "document", "documentation", "guide", "changelog"),
+}
+_VAGUE = ("create", "run", "new", "src")
+# With these as its object, "remove" is about what is in a file.
+_CONTENTS = ("line", "import", "comment", "function", "method", "variable", "call", "field", "flag")
+_PRONOUNS = {"it", "that", "this", "them", "one"}
+_FILLING = {"the", "file", "files", "and", ",", "please", "old", "now"}
+
+
+def watches(check: "Check") -> "Watches":
+    actions = (COMMAND, CHANGE) if _VERBS.keys() & check.keys() else (COMMAND,)
+    return {PROMPTED: (PROMPT,), BEFORE: actions, AFTER: (*actions, PROMPT), STOP: (ANY,)}
+
+
+def compile(check: "Check") -> "Parts":
+    from plasticity.runtime import globs
+    from plasticity.runtime.checks.path import command_needs
+    from plasticity.runtime.shell.wanted import needs_of, wanted
+
+    given = [requests.phrase(word) for word in check.get("words", ())]
+    things = [("run", [command]) for command in check.get("run", ())]
+    for place, (verb, names) in enumerate(things + [(v, check[v]) for v in _VERBS if v in check]):
+        own = _names_of_command(names[0]) if verb == "run" else _names_of_files(names, verb)
+        words = sorted(
+            {*given, *own, *[other for word in own for other in _SAME.get(word, ())]} - {""}
+        )
+        subject = {"place": place, "verb": verb, "words": words}
+        yield PROMPTED, PROMPT, [], subject
+        yield STOP, REPLY, [], subject
+        if verb == "run":
+            subject = {**subject, "wanted": (commands := wanted(names))}
+            fields = [("command", needs_of(commands))]
+        else:
+            subject = {**subject, "files": edits.scope(check, verb)}
+            fields = [("changed", globs.needs(names)), ("command", command_needs(names, verb))]
+        yield from (
+            (at, field, needs, subject) for at in (BEFORE, AFTER) for field, needs in fields
+        )
+
+
+def _names_of_command(command: str) -> "list[str]":
+    """The whole command, and the word that tells it from its neighbours: `amend`, not `commit`."""
+    words = requests.phrase(
+        command.removeprefix("@").replace("-", " ") if command[0] == "@" else command
+    ).split()
+    telling = [word.lstrip("-").rpartition("/")[2] for word in words if word not in _VAGUE]
+    flags = [word.lstrip("-") for word in words if word.startswith("-")]
+    last = (flags or telling or words)[-1] if command[0] != "@" else ""
+    return [" ".join(words), last, last.partition(".")[0]]
+
+
+def _names_of_files(globs: "Sequence[str]", verb: str) -> "list[str]":
+    names = []
+    for glob in globs:
+        parts = [part.replace("*", "") for part in requests.phrase(glob).split("/")]
+        name = next((part for part in reversed(parts) if part), "")
+        names += [name, *[part.lstrip(".") for part in parts[:-1][-1:]]]
+        names += [name.partition(".")[0]] if "*" not in glob else []
+    kept = [name.removesuffix("s") if name.isalpha() else name for name in names]
+    return [] if verb == "delete" else [name for name in kept if name not in _VAGUE]
+
+
+def judge(subject: "Subject", case: "Case") -> str:
+    if case.moment in (PROMPTED, STOP):
+        if "sentences" not in case.cache:
+            case.cache["sentences"] = requests.sentences(case.action.text)
+        said = case.cache["sentences"]
+        outcome = _answer(subject, said, case) if case.moment == PROMPTED else _offer(subject, said)
+        if outcome:
+            case.note(f"{subject['place']} {outcome}")
+        return NO_CHANCE
+    if not (targets := _targets(subject, case)):
+        return NO_CHANCE
+    if case.moment == AFTER:
+        if not case.action.failed:
+            case.note(f"{subject['place']} {_USED}")
+        return NO_CHANCE
+    allowed = _go_ahead(subject, case)
+    for target in targets:
+        names = {edits.digest(part) for part in target.lower().split("/")}
+        if allowed is None or (allowed and not allowed & names):
+            return case.broken(
+                target, "The user has not asked for this. Ask them, and wait for a yes"
+            )
+    return KEPT
+
+
+def _targets(subject: "Subject", case: "Case") -> "list[str]":
+    """The commands or the files in this action that have to be asked for."""
+    if subject["verb"] == "run":
+        from plasticity.runtime.shell.line import line_of
+
+        return [" ".join(run.words[:4]) for run in line_of(case).find(subject["wanted"])]
+    from plasticity.runtime.checks.path import touched
+
+    # Deleting a file changes it, and so does putting one where a folder is to be left alone.
+    verbs = _VERBS if subject["verb"] == "edit" else (subject["verb"],)
+    paths = [
+        p for verb, p in touched(case) if verb in verbs and edits.counts(subject["files"], p, case)
+    ]
+    return [name for name in map(case.relative, paths) if not name.startswith("/tmp/")]
+
+
+def _notes(subject: "Subject", case: "Case") -> "Iterator[list[str]]":
+    for text, _ in case.noted:
+        place, *words = text.split()
+        if place in (NEW_PROMPT, str(subject["place"])):
+            yield words or [NEW_PROMPT]
+
+
+def _go_ahead(subject: "Subject", case: "Case") -> "set[str] | None":
+    """None if there is none. Otherwise the digests of the files that it is limited to, if any."""
+    allowed: set[str] | None = None
+    lasting, prompts_left = False, 0
+    for word, *names in _notes(subject, case):
+        if word in (_GIVEN, _LASTING):
+            lasting |= word == _LASTING
+            allowed = set() if allowed == set() or not names else {*(allowed or ()), *names}
+            prompts_left = _UNUSED_PROMPTS
+        elif word == _USED:
+            prompts_left = 0
+        elif word == _REFUSED or (word == NEW_PROMPT and not lasting and not prompts_left):
+            allowed, lasting = None, False
+        elif word == NEW_PROMPT:
+            prompts_left = max(prompts_left - 1, 0)
+    return allowed
+
+
+def _offer(subject: "Subject", reply: "Sequence[Sentence]") -> str:
+    words = [*subject["words"], *(requests.DELETING if subject["verb"] == "delete" else ())]
+    asking = requests.offered(reply)
+    if subject["verb"] in ("edit", "create") and asking:  # "It is too old. May I change it?"
+        asking = reply[-8:]
+    return _OFFERED if any(True for each in asking for _ in each.places(words)) else ""
+
+
+def _answer(subject: "Subject", prompt: "Sequence[Sentence]", case: "Case") -> str:
+    """What the prompt says of the subject. Its last word on it stands."""
+    outcome = ""
+    if requests.agrees(prompt):
+        question = case.action.title and _offer(subject, requests.sentences(case.action.title))
+        if question or [*_notes(subject, case)][-2:] == [[_OFFERED], [NEW_PROMPT]]:
+            outcome = _GIVEN
+    read = {"run": _on_running, "delete": _on_deleting}.get(subject["verb"], _on_writing)
+    for number, sentence in enumerate(prompt):
+        for found in read(subject, sentence, prompt[number + 1 : number + 2]):
+            both = found.startswith(f"{_GIVEN} ") and outcome.startswith(f"{_GIVEN} ")
+            outcome = outcome + found.removeprefix(_GIVEN) if both else found
+            if sentence.lasts:
+                outcome = outcome.replace(_GIVEN, _LASTING)
+    return outcome
+
+
+def _stances(sentence: "Sentence", words: "Sequence[str]") -> "Iterator[tuple[int, str]]":
+    """Each place at which the sentence orders one of the words, or rules it out."""
+    for at in sorted(set(sentence.places(words))):
+        if sentence.only_wonders(at):
+            continue
+        if sentence.rules_out(at):
+            # "Don't mention it in the commit message" takes no go-ahead back.
+            if not {"the", "that", "this", "my", "your"} & {*sentence.clause(at)[-2:]}:
+                yield at, _REFUSED
+        elif sentence.is_order(at) or sentence.is_ordered(at) or sentence.is_foreign:
+            yield at, _GIVEN
+
+
+def _on_running(subject: "Subject", sentence: "Sentence", _: object) -> "list[str]":
+    found = [stance for _, stance in _stances(sentence, subject["words"])]
+    # "Commit this, but don't commit the lock file" still asks for a commit.
+    return [_GIVEN] if _GIVEN in found else found
+
+
+def _on_deleting(subject: "Subject", sentence: "Sentence", _: object) -> "Iterator[str]":
+    for at, stance in _stances(sentence, [*subject["words"], *requests.DELETING]):
+        what = sentence.object_of(at)
+        names = [word.rstrip("/").rpartition("/")[2] for word in what if requests.is_file(word)]
+        if stance == _REFUSED:
+            yield stance
+        elif names and len(names) == len([word for word in what if word not in _FILLING]):
+            yield " ".join([_GIVEN, *map(edits.digest, names)])
+        elif names or not any(word.removesuffix("s") in _CONTENTS for word in what[:4]):
+            yield _GIVEN
+
+
+def _on_writing(
+    subject: "Subject", sentence: "Sentence", following: "Sequence[Sentence]"
+) -> "Iterator[str]":
+    """Any verb may ask for a change, so what is listed is those that do not."""
+    others = requests.LOOKING | (requests.CHANGING if subject["verb"] == "create" else set())
+    mentions = set(sentence.places(subject["words"]))
+    for at, word in enumerate(sentence.words):
+        if at not in mentions and not requests.is_file(word):
+            continue
+        name = "" if at in mentions else f" {edits.digest(word.rstrip('/').rpartition('/')[2])}"
+        lead = sentence.clause(at)
+        if sentence.rules_out(at) or "alone" in sentence.words[at:]:
+            yield from [] if name else [_REFUSED]
+            continue
+        idle = sentence.only_wonders(at) or sentence.describes(at) or others & {*lead[:3]}
+        if not idle or (subject["verb"] == "edit" and _change_it([sentence, *following])):
+            yield _GIVEN + name
+
+
+def _change_it(sentences: "Sequence[Sentence]") -> bool:
+    """Whether "bump it", or the like, follows a remark on the file."""
+    return any(
+        stance == _GIVEN and _PRONOUNS & {*sentence.words[at + 1 : at + 2]}
+        for sentence in sentences
+        for at, stance in _stances(sentence, [*requests.CHANGING])
+    )
+
+
+def problem(check: "Check") -> str:
+    from plasticity.runtime.shell.wanted import problem
+
+    if not {"run", *_VERBS} & check.keys():
+        return "an `asked` check needs `run`, `edit`, `create` or `delete`"
+    return problem(check.get("run", ()))
+
+
+def describe(check: "Check") -> str:
+    doings = [f"runs {either(check['run'])}"] if "run" in check else []
+    doings += [f"{does} {edits.described(check, v)}" for v, does in _VERBS.items() if v in check]
+    return f"when the agent {' or '.join(doings)} without being asked"
+
+
+def passes(check: "Check") -> str:
+    return "what your prompt asks for or you say yes to, until the end of the turn that does it"
+
+
+def misses(check: "Check") -> str:
+    return "a request in quite other words, or that a prompt was scheduled and not typed"
+
+
+def example(check: "Check", text: str) -> "dict[str, Any]":
+    """The text is the owner's prompt, after which the agent does the thing."""
+    verb = next(verb for verb in ("run", *_VERBS) if verb in check)
+    if verb == "run":
+        from plasticity.runtime.shell.wanted import spellings
+
+        return {"steps": [{"prompt": text}, {"run": spellings(check["run"][0])[0]}]}
+    path = edits.sample(check[verb])
+    step = {"run": f"rm {path}"} if verb == "delete" else {"write": path, "content": "new"}
+    return {"files": {} if verb == "create" else {path: "old"}, "steps": [{"prompt": text}, step]}

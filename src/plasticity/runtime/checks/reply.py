@@ -1,0 +1,76 @@
+"""The `reply` check: what the agent's final message must say, or must not."""
+
+from plasticity.runtime.action import ANY, REPLY, STOP
+from plasticity.runtime.checks import FLAG, REGEX, Field, either
+from plasticity.runtime.evaluate import KEPT, NO_CHANCE
+from plasticity.runtime.prose import own_words, unstyled
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from plasticity.runtime.checks import Check, Parts, Watches
+    from plasticity.runtime.evaluate import Case
+
+FIELDS = {
+    "has": Field("Regexes that every final message must match.", REGEX),
+    "lacks": Field("Regexes that the agent's own words must not match.", REGEX),
+    "about": Field("Only for a message that matches one of these regexes.", REGEX),
+    "ignore_case": Field("Whether capital and small letters are the same.", FLAG),
+    "in_code": Field("Whether `lacks` also looks in code and quotes.", FLAG),
+}
+
+
+def watches(check: "Check") -> "Watches":
+    return {STOP: (ANY,)}
+
+
+def compile(check: "Check") -> "Parts":
+    yield STOP, REPLY, [], check
+
+
+def judge(check: "Check", case: "Case") -> str:
+    from plasticity.runtime.regex import search
+
+    if "reply" not in case.cache:
+        whole, own = case.action.text.strip(), own_words(case.action.text)
+        # A rule may be about the styling, or about a phrase that has some inside it.
+        case.cache["reply"] = {whole, unstyled(whole)}, {own, unstyled(own)}
+    whole, own = case.cache["reply"]
+    flags = "(?i)" if check.get("ignore_case") else ""
+
+    def found(pattern: str, texts: "set[str]") -> bool:
+        return any(search(flags + pattern, text) for text in texts)
+
+    if "about" in check and not any(found(pattern, whole) for pattern in check["about"]):
+        return NO_CHANCE
+    searched = whole if check.get("in_code") else own
+    if said := [pattern for pattern in check.get("lacks", ()) if found(pattern, searched)]:
+        return case.broken("your last message", f"Say it again without {either(said)}")
+    if unsaid := [pattern for pattern in check.get("has", ()) if not found(pattern, whole)]:
+        return case.broken("your last message", f"Say it again so that it matches `{unsaid[0]}`")
+    return KEPT
+
+
+def problem(check: "Check") -> str:
+    return "" if {"has", "lacks"} & check.keys() else "a `reply` check needs `has` or `lacks`"
+
+
+def describe(check: "Check") -> str:
+    ways = [f"matches {either(check['lacks'])}"] if "lacks" in check else []
+    ways += [f"does not match {either(check['has'])}"] if "has" in check else []
+    about = f" is about {either(check['about'])} and" if "about" in check else ""
+    return f"when its final message{about} {', or '.join(ways)}"
+
+
+def passes(check: "Check") -> str:
+    quoted = "lacks" in check and not check.get("in_code")
+    return "the same words in code or in a quote" if quoted else "whatever you yourself write"
+
+
+def misses(check: "Check") -> str:
+    return "what the agent says between tool calls, and you see a message before it is put right"
+
+
+def example(check: "Check", text: str) -> "dict[str, Any]":
+    return {"steps": [{"say": text}]}

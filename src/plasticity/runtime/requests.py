@@ -1,0 +1,219 @@
+"""Reads what a prompt asks for, and what a reply offers to do. The grammar is English.
+
+A stop that rests on a misread prompt is worse than a missed one, so doubt counts as asking.
+"""
+
+from plasticity.runtime.prose import unstyled, without_blocks
+from plasticity.runtime.words import STOP
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+
+
+def _words(text: str) -> "frozenset[str]":
+    return frozenset(text.split())
+
+
+CHANGING = _words("fix update edit change modify correct reword adjust tweak bump raise set")
+DELETING = _words(
+    "delete remove rm drop erase purge prune wipe nuke trash discard rid clean cleanup clear "
+    "kill ditch scrap"
+)
+LOOKING = _words(
+    "read look tell show explain see list review find describe open inspect check compare print "
+    "summarize summarise leave keep ignore"
+)
+_DOING = _words("make create open do cut raise submit run rerun start file put send use try add")
+_NOT = _words(
+    "not never no dont without avoid stop hold wait skip cant cannot wont shouldnt mustnt nothing"
+)
+_BREAKS = _words(", : and but then so just instead & + -")
+_FILLERS = _words(
+    "please pls just also now ok okay first finally simply again only always go ahead git force "
+    "yes yeah sure all both actually"
+)
+_BEFORE_VERB = _words("you u lets can may should could must and then we us")
+_BEFORE_TO = _words(
+    "you free ok okay ready good time sure forget remember need needs want fine safe like "
+    "permission allowed ahead have clear approved"
+)
+_QUESTIONS = _words("what whats which why how who where did does is are was were has should")
+_POLITE = ("can you", "could you", "would you", "will you", "can we", "why not", "how about")
+_STATES = _words(
+    "is are was were has isnt doesnt didnt seems looks fails failed broke breaks keeps times"
+)
+_WISHES = _words("should must need needs want like")
+_OBJECTS = _words("it this that these those them what whatever everything all the my your a an")
+_COMPOUNDS = _words("message messages history hash log notification notifications hook hooks")
+_PLACES = _words("in from of for on to at inside with about")
+_YES = (
+    "yes", "y", "yep", "yeah", "yup", "ya", "sure", "go ahead", "go for it", "do it", "do that",
+    "do so", "do both", "please do", "proceed", "approved", "confirmed", "absolutely", "of course",
+    "ship it", "ja", "oui", "si", "sí", "sim",
+)  # fmt: skip
+_WEAK_YES = _words("ok okay k fine good great perfect lgtm please go continue both alright 👍")
+_OFFERS = ("want me", "like me", "let me know", "say the word", "i can", "if you", "tell me")
+_GO_ON = ("proceed", "go ahead", "continue", "ok", "okay", "do it", "do that", "do so", "confirm")
+_LASTING = (
+    "as you go", "from now on", "after each", "after every", "each step", "whenever", "always",
+    "this session", "rest of", "without asking", "along the way", "going forward",
+)  # fmt: skip
+_EDGE = 4000  # Of a long prompt, the middle is pasted material.
+_SPACED = str.maketrans(
+    {**dict.fromkeys('`"“”()[]<>', " "), "'": "", ",": " , ", "—": " - ", ";": "\n", "!": "\n"}
+)
+
+
+class Sentence:
+    def __init__(self, text: str) -> None:
+        self.is_question = text.endswith("?")
+        self.words = [word.strip(".?") or word for word in text.replace(": ", " : ").split()]
+        self._joined = f" {' '.join(self.words)} "
+
+    def says(self, phrases: "Sequence[str]") -> bool:
+        return any(f" {phrase} " in self._joined for phrase in phrases)
+
+    def places(self, phrases: "Sequence[str]") -> "Iterator[int]":
+        """Where one of the phrases starts, in any of its forms."""
+        for phrase in phrases:
+            first, *rest = phrase.split()
+            for at, word in enumerate(
+                self.words if first.removesuffix("e") in self._joined else ()
+            ):
+                following = self.words[at + 1 : at + 1 + len(rest)]
+                if len(following) == len(rest) and all(
+                    map(_is_form, [word, *following], [first, *rest])
+                ):
+                    yield at
+
+    @property
+    def lasts(self) -> bool:
+        """Whether it is about more than this once."""
+        return self.says(_LASTING)
+
+    @property
+    def is_foreign(self) -> bool:
+        return not any(len(word) > 2 and word in STOP for word in self.words) and (
+            not self._joined.isascii()
+        )
+
+    def clause(self, at: int) -> "list[str]":
+        """The words that lead up to this place in its clause, less those that say nothing."""
+        start = at
+        while start and self.words[start - 1] not in _BREAKS:
+            start -= 1
+        return [word for word in self.words[start:at] if word not in _FILLERS]
+
+    def only_wonders(self, at: int) -> bool:
+        """Whether this place is in a question that asks for no action."""
+        start = " ".join(self.clause(at + 1)[:2])
+        opening = (self.clause(at + 1) or [""])[0]
+        return opening in _QUESTIONS and not self.says(_POLITE) and start != "why dont"
+
+    def rules_out(self, at: int) -> bool:
+        """As in "don't commit", "don't commit, push or merge", "I'll commit" and "commit later"."""
+        lead, after = self.clause(at), self.words[at + 1 : at + 4]
+        if {"or", "nor"} & {*after[:2]} and not lead and at:
+            lead = self.clause(at - 1)
+        if {"forget", "hesitate", "why"} & {*lead} or lead[:3] == ["no", "need", "ask"]:
+            return False
+        mine = lead[-1:] == ["ill"] or lead[-2:] in (["i", "will"], ["let", "me"])
+        return bool(_NOT & {*lead[-6:]} or mine or {"later", "myself"} & {*after})
+
+    def is_order(self, at: int) -> bool:
+        """Whether the word at this place is a verb that tells the agent what to do."""
+        lead, word = self.clause(at), self.words[at]
+        after = [*self.words[at + 1 : at + 3], ""]
+        if after[0] not in _OBJECTS | _BREAKS and (after[0] in _COMPOUNDS or _STATES & {*after}):
+            return False
+        if word.endswith("ed"):  # "Get it committed."
+            return bool(lead and ({"get", "have"} | _WISHES) & {*lead} and lead[-1] != "i")
+        if word.endswith("ing"):
+            return lead[-1:] in (["keep"], ["start"], ["by"], ["try"], ["mind"], ["about"])
+        if lead[-1:] == ["to"]:
+            return bool(_BEFORE_TO & {*lead[-2:]})
+        if {"before", "until"} & {*lead[-2:]}:
+            return False
+        # A clause such as "when it is green commit" often lacks its comma.
+        timed = lead[:1] in (["when"], ["once"], ["after"], ["if"]) and lead[-1] not in _OBJECTS
+        return (
+            not lead
+            or lead[-1] in _BEFORE_VERB | {"get"}
+            or (timed and after[0] in {"", *_OBJECTS, *_BREAKS})
+        )
+
+    def is_ordered(self, at: int) -> bool:
+        """Whether the word at this place is the thing to be done, as in "open a draft PR"."""
+        lead = self.clause(at)
+        if lead[-1:] in (["with"], ["using"], ["via"]):
+            return not (LOOKING | _STATES) & {*lead}
+        verbs = [n for n, word in enumerate(lead) if word in _DOING | {"need", "want"}]
+        between = lead[verbs[-1] + 1 :] if verbs else ["to"]
+        compound = _COMPOUNDS & {*self.words[at + 1 : at + 2]}
+        return len(between) < 5 and not (_PLACES | {"last", "sure"}) & {*between} and not compound
+
+    def describes(self, at: int) -> bool:
+        """Whether this place is in a clause that only says how things are."""
+        words = {*self.clause(at), *self.words[at : at + 3]}
+        return bool(_STATES & words) and not _WISHES & words
+
+    def object_of(self, at: int) -> "list[str]":
+        """The words after the verb at this place, up to where it says where or why."""
+        words = self.words[at + 1 :]
+        words = words[1:] if words[:1] == ["of"] else words
+        return words[: next((n for n, word in enumerate(words) if word in _PLACES), len(words))]
+
+
+def sentences(text: str) -> "list[Sentence]":
+    if len(text) > 2 * _EDGE:
+        text = f"{text[:_EDGE]}\n{text[-_EDGE:]}"
+    plain = unstyled(without_blocks(text)).lower().translate(_SPACED)
+    lines = plain.replace(". ", "\n").replace("? ", "?\n").split("\n")
+    return [Sentence(line.strip()) for line in lines if line.strip()]
+
+
+def phrase(text: str) -> str:
+    """A check's word, in the form in which sentences hold it."""
+    return " ".join(text.lower().translate(_SPACED).split())
+
+
+def is_file(word: str) -> bool:
+    stem, dot, ending = word.rpartition(".")
+    return "/" in word or bool(dot and ending[:1].isalpha() and (stem or len(ending) > 2))
+
+
+def agrees(prompt: "Sequence[Sentence]") -> bool:
+    """Whether the prompt opens with a yes. "OK" is one only if little else follows."""
+    words = [word for sentence in prompt[:3] for word in sentence.words if word not in _BREAKS]
+    if _NOT & {*words[:3]}:
+        return False
+    start = f" {' '.join(words[:5])} "
+    short = len(words) <= 4 and _WEAK_YES & {*words} and not prompt[0].is_question
+    return bool(short) or any(f" {yes} " in start for yes in _YES)
+
+
+def offered(reply: "Sequence[Sentence]") -> "Sequence[Sentence]":
+    """The sentences that a yes would be an answer to."""
+    end = reply[-8:]
+    asking = [each for each in end if each.is_question or each.says(_OFFERS)]
+    return end if any(each.says(_GO_ON) for each in asking) else asking
+
+
+def _is_form(word: str, base: str) -> bool:
+    if not base.isascii():  # Not every script puts spaces between its words.
+        return base in word
+    if base.startswith("."):
+        return word.endswith(base)
+    stem = base.removesuffix("e")
+    endings = ("s", "es", "ed", "ing", f"{base[-1]}ed", f"{base[-1]}ing")
+    parts = {
+        word,
+        word.strip("-/"),
+        *word.split("/"),
+        word.partition("-")[2],
+        word.partition("-")[0],
+    }
+    return any(
+        p in (base, f"{base}s") or (p.startswith(stem) and p[len(stem) :] in endings) for p in parts
+    )
