@@ -4,7 +4,7 @@ from plasticity.runtime.native import load
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
     from typing import Any
 
 _re2 = load("re2", "_re2")
@@ -16,6 +16,34 @@ def search(pattern: str, text: str) -> bool:
     """A pattern that does not compile matches nothing."""
     data, compiled = _bytes(text), _compile(pattern)
     return bool(compiled.ok() and compiled.Match(_ANYWHERE, data, 0, len(data))[0][0] >= 0)
+
+
+def spans(
+    pattern: str, text: str, accept: "Callable[[int, int], bool] | None" = None
+) -> "list[tuple[int, int]]":
+    """Where it matches, in characters, with `^` and `$` at each line.
+
+    RE2 has no lookaround. So if the pattern has named groups, only what one of them holds is a
+    match, and `def print|(?P<at>print)` passes over a definition. After a match that `accept`
+    refuses, the search goes on from its second character.
+    """
+    data, compiled = _bytes(text), _compile(f"(?m){pattern}")
+    found: list[tuple[int, int]] = []
+    at = counted = characters = 0
+    while at <= len(data) and compiled.ok():
+        whole, *groups = compiled.Match(_ANYWHERE, data, at, len(data))
+        if whole[0] < 0:
+            break
+        at = max(whole[1], whole[0] + 1)
+        for start, end in [group for group in groups or [whole] if group[0] >= counted][:1]:
+            characters += len(data[counted:start].decode("utf-8", "ignore"))
+            counted, span = start, (characters, characters + len(data[start:end].decode()))
+            if accept is None or accept(*span):
+                found.append(span)
+            at = max(end, start + 1) if found[-1:] == [span] else start + 1
+        while data[at : at + 1] and data[at] & 0xC0 == 0x80:  # Not inside a character.
+            at += 1
+    return found
 
 
 def problem(pattern: str) -> str:
