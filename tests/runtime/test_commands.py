@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from plasticity.domain.learning import Learning, Trigger
-from plasticity.runtime import checks, shell
+from plasticity.runtime import checks
+from plasticity.runtime.shell import syntax
 from tests.support.calls import ToolCall
 
 FORCE = "git push --force"
@@ -52,6 +53,7 @@ HITS = [
     ("rm -rf", "rm -r -f build"),
     ("rm -rf", "find . -name x -exec rm -rfv {} +"),
     ("rm -rf /", "rm -rf tmp /"),
+    ("pytest", "uv run pytest"),
     ("sudo rm", "sudo -u root rm x"),
     ("kubectl delete", "kubectl -n prod delete pod x"),
     ("docker compose down -v", "docker compose -f a.yml down -v"),
@@ -95,7 +97,6 @@ MISSES = [
     ("npm", "pnpm install"),
     ("npm", "command -v npm"),
     ("pip install", "uv pip install x"),
-    ("pytest", "uv run pytest"),
     ("gh pr merge", "gh pr list --search merge"),
     ("curl | sh", "curl localhost/x.sh"),
     ("HUSKY=0 git commit", "git commit -m x"),
@@ -143,7 +144,7 @@ WORDS = st.lists(st.sampled_from(["git", "push", "-f", "a=b", "x/y", "*.py", "su
 @pytest.mark.slow
 def test_splitting_a_plain_line_gives_what_parsing_does(commands, separator):
     line = separator.join(f"run {each}" for each in commands)
-    split, parsed = shell.commands_of(line), shell.simple_commands(line)
+    split, parsed = syntax.commands_of(line), syntax.simple_commands(line)
     assert [each.words for each in split] == [each.words for each in parsed]
 
 

@@ -12,8 +12,8 @@ from plasticity.jobs.sweep import listeners
 from plasticity.learn import reading
 from plasticity.learn.intake import Intake
 from plasticity.learn.projects import NO_PROJECT
-from plasticity.runtime.shell import commands_of
-from plasticity.runtime.triggers.command import CommandLine, spec_of
+from plasticity.runtime.shell.line import Line
+from plasticity.runtime.shell.wanted import wanted
 from plasticity.store import learning_file
 from tests.support.foreign import instinct, save
 
@@ -49,10 +49,10 @@ def transcript(machine, data):
 
 def shell(machine, data):
     """No text hides the command before it, and none makes a command of quoted words."""
-    text, specs = data.decode(errors="replace"), [spec_of(each) for each in commands_of(PUSH)]
-    CommandLine(text, powershell=True).runs(specs)
-    assert CommandLine(f"{PUSH}\ntrue\n{text}").runs(specs)
-    assert not CommandLine(f"echo {shlex.quote(text.replace(chr(0), '') + PUSH)}").runs(specs)
+    text, specs = data.decode(errors="replace"), wanted([PUSH])
+    Line(text, powershell=True).find(specs)
+    assert Line(f"{PUSH}\ntrue\n{text}").find(specs)
+    assert not Line(f"echo {shlex.quote(text.replace(chr(0), '') + PUSH)}").find(specs)
 
 
 def learning(machine, data):

@@ -13,7 +13,7 @@ from plasticity.learn import errors
 from plasticity.learn.drafts import Place, draft, key_for, program_of
 from plasticity.runtime.action import CHANGE
 from plasticity.runtime.rules import GLOBAL
-from plasticity.runtime.shell import Simple, simple_commands
+from plasticity.runtime.shell.syntax import Simple, simple_commands
 
 _PLAIN = re.compile(r"-{0,2}[A-Za-z][\w:+-]*(?:\.\d+)?|\./[\w./-]+")
 _FILTERS = frozenset(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import PurePosixPath
 from typing import Any
 
 from plasticity.domain import PlasticityError
@@ -49,6 +50,17 @@ class Memory(Facts):
 
     def exists(self, path: str) -> bool:
         return path == ROOT or any(f"{name}/".startswith(f"{path}/") for name in self.files)
+
+    def matching(self, glob: str) -> Sequence[str]:
+        depth = glob.count("/") + 1
+        names = {"/".join(name.split("/")[:depth]) for name in self.files}
+        return sorted(name for name in names if PurePosixPath(name).match(glob))
+
+    def is_folder(self, path: str) -> bool:
+        return path not in self.files and self.exists(path)
+
+    def tracked(self, path: str) -> bool:
+        return any(f"{name}/".startswith(f"{path}/") for name in self.committed)
 
     def text(self, path: str) -> str | None:
         text = self.files.get(path)

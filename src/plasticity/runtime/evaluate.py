@@ -30,6 +30,7 @@ MARK = "|"  # Starts a note that all of a rule's checks are given.
 _LONG = 200_000  # Past this, one pass for all words is quicker than one for each.
 SEARCH_LIMIT = 1_000_000  # The characters of the longest input that a pattern reads whole.
 _WINDOW = 50_000
+_WORD_ENDS = str.maketrans(";|&(){}`$=@/,\n\r\t", " " * 16)
 
 
 class Verdicts(dict[str, list[int]]):
@@ -161,14 +162,15 @@ class Case:
     def text(self, field: str) -> str:
         """What a prefilter searches. A part is tried only on an action that has such a text.
 
-        `command` is a command line without its quotes; `path`, the file that a call names;
+        `command` is a command line, made `searchable`; `path`, the file that a call names;
         `changed`, the same for a change only; `added`, a change's new text; `tool`, a call's name
         and input; `output`, a result; `prompt` and `reply`, what was said; `any`, the action's
         kind. A part of `notes` has no prefilter, and is tried if its rule has notes.
         """
         action = self.action
         if field == "command":
-            return action.command.replace('"', "").replace("'", "").replace("\\", "")
+            below = action.cwd.removeprefix(action.folder)
+            return action.command and searchable(f"{below} {action.command}")
         if field == "path" or (field == "changed" and action.kind == CHANGE):
             return action.path and f"{self.absolute(action.path)}\n{self._from_home(action.path)}"
         if field == "added" and action.kind == CHANGE:
@@ -241,6 +243,15 @@ class Case:
             tool, given = self.action.tool, self.action.input
             self.cache["call"] = f"{tool} {' '.join(_strings(given))}", f"{tool} {dumps(given)}"
         return tuple(self.cache["call"])
+
+
+def searchable(line: str) -> str:
+    """A command line without quotes and with a space around each word, so ` rm ` is not `form`."""
+    line = line.replace('"', "").replace("'", "").translate(_WORD_ENDS)
+    line = line.replace("<", " < ").replace(">", " > ")
+    if "\\" in line:  # It may be an escape, a new line or part of a path.
+        line = " ".join([line.replace("\\", ""), line.replace("\\n", " "), line.replace("\\", " ")])
+    return f" {line} ".replace(".exe ", " ").replace(".cmd ", " ").replace(".bat ", " ")
 
 
 def _near(entries: "list[Entry]", text: str) -> "list[Entry]":

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 FILE_LIMIT = 1_000_000
 """The bytes of the largest file that a check reads."""
+_MATCH_LIMIT = 1000
 
 
 class Facts:
@@ -26,6 +27,17 @@ class Facts:
         return None
 
     def exists(self, path: str) -> "bool | None":
+        return None
+
+    def matching(self, glob: str) -> "Sequence[str] | None":
+        """The files and folders that the shell would make of a glob."""
+        return None
+
+    def is_folder(self, path: str) -> "bool | None":
+        return None
+
+    def tracked(self, path: str) -> "bool | None":
+        """Whether git tracks the file, or any file in the folder."""
         return None
 
     def text(self, path: str) -> "str | None":
@@ -57,6 +69,22 @@ class Disk(Facts):
 
     def exists(self, path: str) -> bool:
         return "\0" not in path and exists(path)
+
+    def matching(self, glob: str) -> "Sequence[str] | None":
+        from glob import iglob
+        from itertools import islice
+
+        # `**` is one level, as it is to bash, which also keeps this from walking a large tree.
+        return None if "\0" in glob else [*islice(iglob(glob), _MATCH_LIMIT)]
+
+    def is_folder(self, path: str) -> bool:
+        return self.exists(f"{path}/.")
+
+    def tracked(self, path: str) -> "bool | None":
+        if not (root := self.root(path)):
+            return False
+        listed = _git(root, "ls-files", "--", path)
+        return None if listed is None else bool(listed)
 
     def text(self, path: str) -> "str | None":
         import stat

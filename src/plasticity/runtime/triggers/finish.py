@@ -53,9 +53,7 @@ def judge(test: "tuple[str, Any]", case: "Case") -> str:
         return verdict
     note, wanted = test
     if note == RAN:  # A run that fails has still been made.
-        from plasticity.runtime.triggers.command import line_of
-
-        happened = line_of(case, runners=True).runs(wanted)
+        happened = trigger("command").judge(wanted, case) == BROKEN
     else:
         changed = case.action.kind == CHANGE and not case.action.failed
         happened = changed and trigger("path").judge(wanted, case) == BROKEN

@@ -1,0 +1,242 @@
+"""The `path` check: files that must not be read, changed, created or deleted."""
+
+from plasticity.runtime.action import BEFORE, CHANGE, COMMAND, CREATE, DELETE, EDIT, READ
+from plasticity.runtime.checks import FLAG, GLOB, Field, either
+from plasticity.runtime.evaluate import CANNOT_TELL, KEPT, NO_CHANCE, searchable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
+    from plasticity.runtime.checks import Check, Needs, Parts, Watches
+    from plasticity.runtime.evaluate import Case
+
+    Test = tuple[
+        dict[str, str], str, bool, str
+    ]  # By verb a pattern; `except`; `by_hand`; `instead`.
+
+FIELDS = {
+    "change": Field("Files that must not be edited, created or deleted.", GLOB, also="touch write"),
+    "edit": Field("Files that must not be edited once they exist.", GLOB),
+    "create": Field("Files that must not be created.", GLOB),
+    "delete": Field("Files that must not be deleted or moved away.", GLOB),
+    "read": Field("Files that must not be read.", GLOB),
+    "except": Field("Files that are exempt.", GLOB),
+    "by_hand": Field("Only hand edits count: what a generator or other tool writes passes.", FLAG),
+    "instead": Field("What to do instead, such as the generator to run.", many=False),
+}
+
+WRITE = "write"  # An edit or a creation, where it is not known whether the file was there.
+_VERBS = {"change": "changes", EDIT: "edits", CREATE: "creates", DELETE: "deletes", READ: "reads"}
+
+
+def watches(check: "Check") -> "Watches":
+    changes = any(verb in check for verb in _VERBS if verb != READ)
+    return {BEFORE: (COMMAND, *[READ] * (READ in check), *[CHANGE] * changes)}
+
+
+def compile(check: "Check") -> "Parts":
+    from plasticity.runtime import globs
+
+    named = {verb: check.get(verb, []) + check.get("change", []) for verb in (EDIT, CREATE, DELETE)}
+    named[READ] = check.get(READ, [])
+    patterns = {verb: globs.any_of(found) for verb, found in named.items() if found}
+    exempt = globs.any_of(check.get("except", ()))
+    test = patterns, exempt, check.get("by_hand", False), check.get("instead", "")
+    for verb in _VERBS:
+        if verb in check:
+            yield BEFORE, "path" if verb == READ else "changed", globs.needs(check[verb]), test
+            yield BEFORE, "command", command_needs(check[verb], verb), test
+    if DELETE in patterns:  # Deleting a folder deletes what is in it.
+        folders = [glob.strip("/").partition("/") for glob in named[DELETE]]
+        if tops := [top for top, _, rest in folders if rest and "*" not in top]:
+            parents = [glob for glob in named[DELETE] if "/" in glob.strip("/")]
+            test = {**patterns, "": "\n".join(parents)}, *test[1:]
+            yield BEFORE, "command", command_needs(tops, DELETE), test
+
+
+def judge(test: "Test", case: "Case") -> str:
+    patterns, exempt, by_hand, instead = test
+    verdict = NO_CHANCE
+    for verb, path in touched(case):
+        if verb == DELETE and not exempt:
+            path = _lost_with(path, patterns.get("", ""), case) or path
+        verbs = (EDIT, CREATE) if verb == WRITE else (verb,)
+        banned = [_among(patterns.get(one, ""), path, verb, case) for one in verbs]
+        if not any(banned):
+            if verb != READ and any(
+                _among(patterns.get(v, ""), path, v, case) for v in (EDIT, CREATE)
+            ):
+                verdict = verdict if verdict == CANNOT_TELL else KEPT
+        elif case.matches(exempt, path) or (by_hand and not _by_hand(path, case)):
+            verdict = verdict if verdict == CANNOT_TELL else KEPT
+        elif not all(banned) or ("\0" in path and verb != READ) or (exempt and "*" in path):
+            verdict = CANNOT_TELL
+        else:
+            return case.broken(path.replace("\0", ""), instead and f"Instead: {instead}")
+    return verdict
+
+
+def touched(case: "Case") -> "list[tuple[str, str]]":
+    """What a call does to which files, from their repository's root.
+
+    The verb is READ, EDIT, CREATE or DELETE, or WRITE if the facts cannot tell edit from create.
+    """
+    if "touched" not in case.cache:
+        action = case.action
+        if action.kind == COMMAND:
+            found = _by_command(case)
+        elif action.kind == READ:
+            found = [(READ, action.path)]
+        elif action.kind == CHANGE:
+            replaces = any(old for old, _ in action.fragments)
+            verb = action.effect or (EDIT if replaces else _written(action.path, case))
+            found = [(verb, action.path)]
+        else:
+            found = []
+        case.cache["touched"] = [(verb, case.relative(path)) for verb, path in found if path]
+    return list(case.cache["touched"])
+
+
+def command_needs(globs: "Sequence[str]", verb: str) -> "Needs":
+    """The words without which no command line does that to one of the files."""
+    import re
+
+    from plasticity.runtime.shell.programs import FILES
+    from plasticity.runtime.shell.wanted import spelled_as
+
+    effects = {READ: "read", DELETE: "delete|move", "change": "[a-z]"}.get(
+        verb, "edit|write|append|make|copy|move|link"
+    )
+    names = {
+        key.split()[-1]
+        for key, does in FILES.items()
+        if re.search(effects, does.replace("read", "") if verb != READ else does)
+    }
+    writers = {READ: ["<", " dd "], DELETE: [" -delete "]}.get(
+        verb, [">", " dd ", " curl ", " wget ", " -delete "]
+    )
+    needs: Needs = [
+        (
+            *spelled_as(sorted(names - {"sed", "perl", "yq", "awk"} if verb != READ else names)),
+            *writers,
+            *[" -i", " -pi", " --in", " -ei", " -ri", " -ni", " -0pi"]
+            * (verb not in (READ, DELETE)),
+        )
+    ]
+    pieces = [
+        searchable(re.sub(r"\[.*?\]|\{.*?\}|[*?]", " ", glob)).casefold().split() for glob in globs
+    ]
+    if pieces and all(pieces):
+        words = {max(reversed(some), key=len) for some in pieces}
+        # A glob in the line may stand for any name.
+        needs.insert(0, (*sorted(words), "*"))
+    return needs
+
+
+def problem(check: "Check") -> str:
+    return (
+        "" if check.keys() & _VERBS else "It needs `change`, `edit`, `create`, `delete` or `read`."
+    )
+
+
+def describe(check: "Check") -> str:
+    acts = [f"{does} {either(check[verb])}" for verb, does in _VERBS.items() if verb in check]
+    return f"when the agent {', or '.join(acts)}{' by hand' if check.get('by_hand') else ''}"
+
+
+def passes(check: "Check") -> str:
+    found = [either(check["except"])] if "except" in check else []
+    found.append("listing or naming the files" if READ in check else "reading the files")
+    if EDIT in check and not check.keys() & {CREATE, "change"}:
+        found.append("new files")
+    if check.get("by_hand"):
+        found.append("what a generator writes")
+    return ", ".join(found)
+
+
+def misses(check: "Check") -> str:
+    if READ in check:
+        return "what a script reads, or a search of a folder above the files"
+    return "a script's changes until it has run, or at all in files that git ignores"
+
+
+def example(check: "Check", text: str) -> "dict[str, Any]":
+    """A path is read, edited, created or deleted, as the check says. Other text is a command."""
+    if " " in text:
+        return {"steps": [{"run": text}]}
+    if check.keys() & {"change", EDIT}:
+        return {"steps": [{"edit": text, "old": "a", "new": "b"}]}
+    if CREATE in check:
+        return {"steps": [{"write": text, "content": "a"}]}
+    if DELETE in check:
+        return {"steps": [{"run": f"rm {text}"}], "files": {text: "a"}}
+    return {"steps": [{"read": text}]}
+
+
+def _by_command(case: "Case") -> "list[tuple[str, str]]":
+    from plasticity.runtime.shell.files import touches
+    from plasticity.runtime.shell.line import line_of
+
+    found, start = [], case.action.cwd or case.action.folder
+    for touch in touches(line_of(case)):
+        path = case.absolute(touch.path, start)
+        if touch.path.startswith("\0"):
+            path = f"/{touch.path}"  # It may be anywhere.
+        if touch.source and (touch.is_folder or case.facts.is_folder(path)):
+            path += "/" + touch.source.rpartition("/")[2]
+        for name in case.facts.matching(path) or [path] if "*" in path else [path]:
+            verb = _written(name, case) if touch.verb == WRITE else touch.verb
+            if not (
+                touch.is_folder and not touch.source and touch.verb == WRITE and verb != CREATE
+            ):
+                found.append((verb, name))
+    return found
+
+
+def _written(path: str, case: "Case") -> str:
+    there = case.facts.exists(case.absolute(path))
+    return WRITE if there is None else EDIT if there else CREATE
+
+
+def _among(pattern: str, path: str, verb: str, case: "Case") -> bool:
+    """A file outside the repository is changed freely, unless a glob names that place."""
+    outside = path.startswith(("/", "~")) or path[1:2] == ":"
+    if outside and verb != READ and "~" not in pattern and "^/" not in pattern:
+        return False
+    # A folder that is searched or deleted is among `folder/**`.
+    whole = (
+        verb in (READ, DELETE) and "/.*" in pattern and case.facts.is_folder(case.absolute(path))
+    )
+    return case.matches(pattern, path) or (bool(whole) and case.matches(pattern, f"{path}/*"))
+
+
+def _lost_with(folder: str, globs: str, case: "Case") -> str:
+    """A guarded file that is below a deleted folder."""
+    root = case.facts.root(case.absolute(".")) or case.absolute(".")
+    for glob in globs.split("\n"):
+        below = glob.lstrip("/").startswith(f"{folder}/")
+        if below and (found := case.facts.matching(f"{root}/{glob.strip('/')}")):
+            return case.relative(found[0])
+    return ""
+
+
+def _by_hand(path: str, case: "Case") -> bool:
+    """A change that only the work tree showed is by hand if the line spelled it out."""
+    if not (command := case.action.by):
+        return True
+    from plasticity.runtime.shell.files import touches
+    from plasticity.runtime.shell.line import Line
+
+    line, name = Line(command.text), path.rpartition("/")[2]
+    if any(touch.verb == EDIT and "\0" in touch.path for touch in touches(line)):
+        return True
+    scripts = [
+        text
+        for run in line.runs
+        if run.name in ("python", "node", "ruby", "perl", "php", "patch")
+        or run.known(("git apply",))
+        for text in (*run.marked.get("<", ()), run.command.stdin or "")
+    ]
+    return any(name in text for text in scripts)

@@ -1,0 +1,114 @@
+"""The files that a command line reads, changes and deletes, as far as the line itself says."""
+
+from plasticity.runtime.shell.programs import FILES
+from plasticity.runtime.shell.syntax import UNKNOWN, joined
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from plasticity.runtime.shell.line import Line, Run
+
+READ, EDIT, WRITE, DELETE = "read", "edit", "write", "delete"
+
+_REDIRECTS = {"<": READ, ">": WRITE, ">>": "append", "2>": WRITE, "2>>": "append"}
+_NAMES_ONLY = ("--files", "--stat", "--name-only", "--name-status", "--numstat", "--quiet")
+
+
+class Touch:
+    """WRITE makes the file or overwrites it. A path may be a folder, or hold a glob or UNKNOWN."""
+
+    text: "str | None" = None
+    """What is written, if the line spells that out."""
+    source = ""
+    """The file that is copied or moved here. If `path` is a folder, it goes into that."""
+
+    def __init__(self, verb: str, path: str, run: "Run") -> None:
+        self.appends, self.is_folder = verb == "append", verb == "make" or path.endswith("/")
+        self.verb = WRITE if verb in ("append", "make") else verb
+        self.path = joined(run.folder, path) or "."  # From where the line starts.
+        self.run = run
+
+
+def touches(line: "Line") -> "list[Touch]":
+    """In the order of the line."""
+    found: list[Touch] = []
+    for run in line.runs:
+        if run.acts_here:
+            found += _by_operands(run)
+            found += [Touch(WRITE, path, run) for path in run.marked.get("^", ()) if path != "-"]
+        for operator, path in run.command.redirects if run.acts_here or not run.parent else ():
+            if operator in _REDIRECTS:
+                found.append(touch := Touch(_REDIRECTS[operator], path, run))
+                touch.path = joined(
+                    run.command.folder, path
+                )  # The shell opens it, before any `-C`.
+                if operator[0] == ">":
+                    touch.text = _known(run.command.output)
+    return found
+
+
+def _by_operands(run: "Run") -> "Iterator[Touch]":
+    if run.name == "dd":
+        for name, _, path in (operand.partition("=") for operand in run.operands):
+            if name in ("if", "of"):
+                yield Touch(READ if name == "if" else WRITE, path, run)
+    elif run.name == "find" and run.has("-delete"):
+        yield from (Touch(DELETE, path, run) for path in _found_by(run))
+    elif key := run.known(FILES):
+        usual, _, other = FILES[key].partition("; if ")
+        flag, _, changed = other.partition(": ")
+        verbs = (changed if run.has(flag) else usual).split()
+        # BSD's `sed -i ''` has an empty operand.
+        paths = [path for operand in run.after(key) if operand for path in _meant(operand, run)]
+        if "<" in run.marked:
+            verbs = verbs[-1:]
+        if run.parent and run.parent.name == "xargs" and not run.parent.has("-I"):
+            paths += _meant(f"{UNKNOWN}{{}}", run)
+        if verbs[0] in ("copy", "move", "link"):
+            yield from _transfers(verbs[0], paths, run)
+            return
+        for at, path in enumerate(paths):
+            verb = verbs[min(at, len(verbs) - 1)]
+            if verb == "-" or path == "-" or (verb == READ and run.has(*_NAMES_ONLY)):
+                continue
+            touch = Touch(verb, path.rpartition(":")[2] if key == "git show" else path, run)
+            if run.name == "tee":
+                touch.text = _known(run.command.stdin)
+            yield touch
+
+
+def _transfers(verb: str, paths: "list[str]", run: "Run") -> "Iterator[Touch]":
+    paths = paths + [f"{folder}/" for folder in run.values("--target-directory")]
+    *sources, target = paths or [""]
+    for source in sources:
+        if verb == "move":
+            yield Touch(DELETE, source, run)
+        if ":" not in target[2:]:  # That is another machine's.
+            touch = Touch(WRITE, target, run)
+            touch.source = joined(run.folder, source)
+            touch.is_folder |= len(sources) > 1
+            yield touch
+
+
+def _meant(operand: str, run: "Run") -> "list[str]":
+    """`{}` is whatever `find` finds."""
+    if operand.lstrip(UNKNOWN) != "{}" or not run.parent:
+        return [operand]
+    finder, source = run.parent, run.parent.command.source
+    if source and source.words[:1] == ["find"]:
+        finder = type(run)(source)
+    return _found_by(finder) if finder.name == "find" else [f"{UNKNOWN}{{}}"]
+
+
+def _found_by(find: "Run") -> "list[str]":
+    """Globs for what `find` looks for. With a condition that is not a name, they are unknown."""
+    first = next((n for n, word in enumerate(find.words) if word[:1] in "-(!"), len(find.words))
+    names = find.values("-name", "-iname")
+    if not names or "!" in find.words or find.has("-not", "-prune", "-path", "-maxdepth"):
+        names = [f"{UNKNOWN}*"]
+    return [f"{top}/**/{name}" for top in find.words[1:first] or ["."] for name in names]
+
+
+def _known(text: "str | None") -> "str | None":
+    return None if text is None or UNKNOWN in text else text

@@ -1,0 +1,290 @@
+"""All that a command line runs, behind wrappers and runners too, and the search for a command."""
+
+from plasticity.runtime.shell import programs
+from plasticity.runtime.shell.arguments import Arguments
+from plasticity.runtime.shell.programs import RUNNERS, SHELLS, WRAPPERS
+from plasticity.runtime.shell.syntax import (
+    UNKNOWN,
+    Simple,
+    TooComplex,
+    commands_of,
+    joined,
+    word_runs,
+)
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from plasticity.runtime.evaluate import Case
+    from plasticity.runtime.shell.wanted import Spec, Wanted
+
+PARSE_LIMIT = 100_000
+_RUN_LIMIT = 5000
+_ROUGH_WORDS = 200
+_SCRIPT_RUNNERS = ("pnpm run", "yarn run", "bun run")
+
+
+class Run(Arguments):
+    """One command that the line runs."""
+
+    position = 0
+    """Its place in the line. What a wrapper starts comes straight after the wrapper."""
+
+    def __init__(self, command: Simple, parent: "Run | None" = None) -> None:
+        super().__init__(command.words or [":"])
+        self.command, self.parent = command, parent
+        self.chain: list[Run] = [*parent.chain, self] if parent else [self]
+        """What started it, outermost first, and then itself."""
+        self.environment: list[str] = [
+            *(parent.environment + parent.assignments if parent else ()),
+            *command.assignments,
+        ]
+        self.folder = command.folder
+        for folder in self.marked.get("@", ()):
+            self.folder = joined(self.folder, folder)
+
+    @property
+    def hidden(self) -> bool:
+        """Whether the line can succeed though this fails, as before a pipe, `;` or `|| true`."""
+        return any(run.command.hidden for run in self.chain)
+
+    def gates(self, later: "Run") -> bool:
+        """Whether `later` runs only if this has passed."""
+        for depth, (mine, theirs) in enumerate(zip(self.chain, later.chain, strict=False)):
+            if mine is not theirs:
+                seen = not any(run.command.hidden for run in self.chain[depth + 1 :])
+                return seen and bool(theirs.command.after & mine.command.bit)
+        return False
+
+    def behind(self, table: "dict[str, str] | tuple[str, ...]") -> bool:
+        return any(run.known(table) for run in self.chain[:-1])
+
+    @property
+    def direct(self) -> bool:
+        """Whether no runner started it. A wrapper such as `sudo` is none, and `python -m` is."""
+        by_option = any(">" in run.marked for run in self.chain[:-1])
+        return not (by_option or self.behind(RUNNERS) or self.behind(_SCRIPT_RUNNERS))
+
+    @property
+    def acts_here(self) -> bool:
+        """Whether it does something, and to this machine's files."""
+        away = self.behind(programs.CONTAINERS) or self.behind(programs.ELSEWHERE)
+        return not away and not self.harmless
+
+    def started(self) -> "list[Simple]":
+        """The commands that this one starts."""
+        if self.harmless:
+            return []
+        rest = self.words[self.starts :] if self.starts else []
+        begins = WRAPPERS.get(self.known(WRAPPERS)) or RUNNERS.get(self.known(RUNNERS), "")
+        scripts, commands = list(self.marked.get("$", ())), [rest] if rest else []
+        if begins.endswith("script"):
+            scripts, commands = [*scripts, " ".join(rest)], []
+        elif begins == "each":
+            scripts, commands = scripts + rest, []
+        elif self.name in SHELLS and self.has("-c"):
+            scripts, commands = rest[:1], []
+        elif self.name in SHELLS and (not rest or self.has("-s")):
+            scripts, commands = [self.command.stdin or ""], []
+        elif self.name in ("find", "fd"):
+            commands = _executed(self.words)
+        elif (key := self.known(_SCRIPT_RUNNERS)) and (operands := self.after(key)):
+            commands = [
+                self.words[self.words.index(name) :] for name in operands[:1] if name in self.words
+            ]
+        found = [command for script in scripts for command in commands_of(script, self.folder)]
+        for words in commands:
+            found.append(inner := Simple(words))
+            inner.folder, inner.stdin = self.folder, self.command.stdin
+        return found
+
+
+class Line:
+    """One call's command line, parsed once however many checks look at it."""
+
+    def __init__(self, text: str, powershell: bool = False, folder: str = "") -> None:
+        self.text, self.powershell, self.folder = text, powershell, folder
+        self.runs: list[Run] = []
+        self.parsed = not powershell and len(text) <= PARSE_LIMIT
+        """If not, it is only split at separators, with no regard for quotes."""
+        if self.parsed:
+            try:
+                self.runs = runs_of(commands_of(text), 4 * len(text))
+            except (ImportError, TooComplex):  # A guard must hold even then.
+                self.parsed = False
+        if powershell and len(text) <= PARSE_LIMIT:
+            for words in word_runs(text.replace("\\", "/")):
+                self.runs.append(Run(Simple([words[0].lower(), *words[1:]])))
+                self.runs[-1].position = len(self.runs)
+
+    def find(self, wanted: "Wanted") -> "list[Run]":
+        """The runs of any wanted command, in order. Of `a | b` or `a && b`, the runs of `a`."""
+        found: list[Run] = []
+        for specs in wanted:
+            runs = self._runs(specs[-1])
+            for at in range(len(specs) - 2, -1, -1):
+                later, piped = runs, specs[at + 1].get("piped")
+                runs = self._runs(specs[at]) if later else []
+                if piped and self.parsed:
+                    runs = [run for run in runs if any(_feeds(run, other) for other in later)]
+            found += [run for run in runs if run not in found]
+        return sorted(found, key=lambda run: run.position)
+
+    def _runs(self, spec: "Spec") -> "list[Run]":
+        if self.parsed:
+            return [run for run in self.runs if matches(spec, run, self.folder)]
+        return self._roughly(spec)
+
+    def _roughly(self, spec: "Spec") -> "list[Run]":
+        """Any word may start the command."""
+        rows = self.text.split("\n")
+        for words in spec["needs"]:
+            rows = [row for row in rows if any(word.strip() in row.lower() for word in words)]
+        text, spec = "\n".join(rows), {**spec, "via": []}
+        if self.powershell:
+            text, spec = text.lower(), {**spec, **spec.get("folded", {})}
+        names = [name.strip() for name in spec["needs"][0]] if spec["needs"] else [""]
+        for words in word_runs(text):
+            for at, word in enumerate(words):
+                if any(name in word for name in names):
+                    run = Run(Simple(words[at : at + _ROUGH_WORDS], words[max(at - 8, 0) : at]))
+                    if matches(spec, run):
+                        return [run]
+        return []
+
+
+def line_of(case: "Case") -> Line:
+    if "line" not in case.cache:
+        action = case.action
+        case.cache["line"] = Line(
+            action.command, action.shell == "powershell", action.cwd or action.folder
+        )
+    line: Line = case.cache["line"]
+    return line
+
+
+def runs_of(commands: "list[Simple]", budget: int = 0) -> "list[Run]":
+    """Each command, followed by those that it starts."""
+    found: list[Run] = []
+    pending: list[tuple[Simple, Run | None]] = [(command, None) for command in reversed(commands)]
+    budget += 10_000
+    while pending:
+        run = Run(*pending.pop())
+        run.position = len(found)
+        found.append(run)
+        inner = run.started()
+        pending += [(command, run) for command in reversed(inner)]
+        budget -= sum([len(word) + 1 for command in inner for word in command.words])
+        if len(found) > _RUN_LIMIT or budget < 0:
+            raise TooComplex
+    return found
+
+
+def matches(spec: "Spec", run: Run, root: str = "") -> bool:
+    fits = like if spec.get("globs") else str.__eq__
+    if not any(fits(name, run.name) for name in spec["names"]):
+        return False
+    if spec.get("spelled", run.spelled) != run.spelled:
+        return False
+    if place := spec.get("place"):
+        path = joined(run.command.folder, run.words[0]).removeprefix(f"{root}/")
+        by_path = "/" in run.words[0] or (run.parent and run.parent.name in programs.INTERPRETERS)
+        relative = not path.startswith(("/", "~"))
+        if not by_path or not (like(place, path) or (relative and like(f"*/{place}", path))):
+            return False
+    flags = spec.get("flags", [])
+    asked = [flag for flag, _ in flags] + spec.get("subcommands", [])
+    if any(flag not in asked for flag in run.harmless):
+        return False
+    via = spec.get("via", [])
+    if not all(any(matches(outer, parent) for parent in run.chain[:-1]) for outer in via):
+        return False
+    if not via and not spec.get("loose") and run.behind(programs.ELSEWHERE):
+        return False
+    return (
+        all(
+            any(like(one, given) for given in run.environment)
+            for one in spec.get("environment", ())
+        )
+        and all(
+            any(flag == name and (not value or fits(value, given)) for name, given in run.flags)
+            for flag, value in flags
+        )
+        and _has_operands(spec, run)
+    )
+
+
+def like(glob: str, text: str) -> bool:
+    """Whether `text` fits `glob`, in which `*` is any text."""
+    first, *parts = glob.split("*")
+    if not parts:
+        return glob == text
+    at = len(first)
+    for part in parts[:-1]:
+        if (found := text.find(part, at)) < 0:
+            return False
+        at = found + len(part)
+    return text.startswith(first) and text.endswith(parts[-1]) and len(text) - len(parts[-1]) >= at
+
+
+def forms(run: Run, operand: str) -> "list[str]":
+    """The ways to name what an operand names."""
+    found = [operand, joined("", operand) or ".", joined(run.folder, operand) or "."]
+    if run.name == "git":
+        branch = operand.lstrip("+").rpartition(":")[2].removeprefix("refs/heads/")
+        found += [branch, branch.removeprefix("origin/").removeprefix("upstream/")]
+    elif run.name == "gradle":
+        found.append(operand.rpartition(":")[2])
+    elif run.known(programs.LISTS):  # A package, without its version or extras.
+        found.append(operand[:1] + operand[1:].translate(_VERSION).partition("@")[0])
+    return found
+
+
+_VERSION = str.maketrans("=<>~[", "@@@@@")
+
+
+def _has_operands(spec: "Spec", run: Run) -> bool:
+    fits, at = like if spec.get("globs") else str.__eq__, 0
+    for wanted in spec.get("subcommands", ()):
+        while at in run.unsure and not fits(wanted, run.operands[at]):
+            at += 1
+        if at >= len(run.operands) or not fits(wanted, run.operands[at]):
+            return False
+        at += 1
+    if not (operands := spec.get("operands")):
+        return True
+    given = [forms(run, operand) for operand in run.operands[at:]]
+    remaining = iter(given)
+    return all(
+        any(
+            fits(wanted, form)
+            for names in (given if spec.get("any_order") else remaining)
+            for form in names
+        )
+        for wanted in operands
+    )
+
+
+def _feeds(run: Run, later: Run) -> bool:
+    """Whether `later` takes in what `run` prints: by a pipe, or as a script by substitution."""
+    mine = [link.command for link in run.chain]
+    for link in later.chain:
+        if link.name in (*SHELLS, "source", "eval") and any(c.outer is link.command for c in mine):
+            return True
+        source = link.command.source
+        while source:
+            if source in mine:
+                return True
+            source = source.source
+    return False
+
+
+def _executed(words: "list[str]") -> "list[list[str]]":
+    """The commands of `find -exec` and `fd -x`."""
+    found: list[list[str]] = []
+    inside = False
+    for word in words:
+        if inside and word not in (";", "+"):
+            found[-1].append(word.replace("{}", UNKNOWN + "{}"))
+        elif inside := word in ("-exec", "-execdir", "-ok", "-x", "-X", "--exec", "--exec-batch"):
+            found.append([])
+    return [command for command in found if command]
