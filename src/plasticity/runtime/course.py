@@ -76,7 +76,7 @@ class Course:
         if changes != [] and self._index.get("changes") and may_write(action):
             from plasticity.runtime.effects import changes_by
 
-            made = changes_by(action, changes, self._facts)
+            made = changes_by(action, changes)
         for change in made:
             self.judge(AFTER, change, agent)
         found = self.judge(AFTER, action, agent)

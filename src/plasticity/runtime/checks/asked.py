@@ -14,6 +14,7 @@ from plasticity.runtime.action import (
     COMMAND,
     PROMPT,
     PROMPTED,
+    READ,
     REPLY,
     STOP,
 )
@@ -91,7 +92,10 @@ def compile(check: "Check") -> "Parts":
             fields = [("command", needs_of(commands))]
         else:
             subject = {**subject, "files": edits.scope(check, verb)}
-            fields = [("changed", globs.needs(names)), ("command", command_needs(names, verb))]
+            fields = [
+                ("changed", globs.needs(names)),
+                ("command", command_needs(names, "change" if verb == "edit" else verb)),
+            ]
         yield from (
             (at, field, needs, subject) for at in (BEFORE, AFTER) for field, needs in fields
         )
@@ -152,12 +156,24 @@ def _targets(subject: "Subject", case: "Case") -> "list[str]":
         return [" ".join(run.words[:4]) for run in line_of(case).find(subject["wanted"])]
     from plasticity.runtime.checks.path import touched
 
-    # Deleting a file changes it, and so does putting one where a folder is to be left alone.
-    verbs = _VERBS if subject["verb"] == "edit" else (subject["verb"],)
-    paths = [
-        p for verb, p in touched(case) if verb in verbs and edits.counts(subject["files"], p, case)
+    found = [
+        path
+        for verb, path in touched(case)
+        # Deleting a file changes it, and so does putting one in a folder that is to be left alone.
+        if (verb != READ if subject["verb"] == "edit" else verb == subject["verb"])
+        and edits.counts(subject["files"], path, case)
+        and not path.startswith("/")
     ]
-    return [name for name in map(case.relative, paths) if not name.startswith("/tmp/")]
+    return [path for path in found if subject["verb"] != "delete" or not _is_moved(path, case)]
+
+
+def _is_moved(path: str, case: "Case") -> bool:
+    from plasticity.runtime.shell.files import touches
+    from plasticity.runtime.shell.line import Line
+
+    line = Line((case.action.by or case.action).command)
+    names = {touch.source.rpartition("/")[2] for touch in touches(line) if "mv" in touch.run.words}
+    return bool(names & {*path.split("/")})
 
 
 def _notes(subject: "Subject", case: "Case") -> "Iterator[list[str]]":

@@ -39,6 +39,8 @@ def parts(files: "Sequence[str]", test: object) -> "Parts":
 
 def counts(files: "Scope", path: str, case: "Case") -> bool:
     """Unless a glob names it, a file outside the project, such as a scratch file, never does."""
+    if "\0" in path:  # Part of it is in a variable.
+        return False
     if files[0]:
         return case.matches(files[0], path) and not case.matches(files[1], path)
     name = case.relative(path)

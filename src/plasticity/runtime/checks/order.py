@@ -50,7 +50,7 @@ def compile(check: "Check") -> "Parts":
     if files := check.get("before_edit"):
         test = CHANGE, {**duty, "waiting": edits.scope(check, "before_edit")}
         yield BEFORE, "changed", globs.needs(files), test
-        yield BEFORE, "command", command_needs(files, "edit"), test
+        yield BEFORE, "command", command_needs(files, "change"), test
 
 
 def judge(test: "tuple[str, Duty]", case: "Case") -> str:

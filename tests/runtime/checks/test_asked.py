@@ -1,0 +1,110 @@
+import pytest
+
+from plasticity.rules.examples import failures
+from tests.support.steps import stopped
+
+ASKED = {"kind": "asked", "run": ["git commit", "git push", "gh pr create"]}
+COMMIT, PUSH = "$ git commit -am Tidy", "$ git push"
+
+ASKS = """commit
+/commit
+Commit this.
+looks good, commit
+Fix the header and commit it
+Can you commit that?
+could you please git commit these
+OK go ahead and commit
+I'd like you to commit now
+Don't forget to commit!
+Make a separate commit for the docs
+Commit, but don't push
+Don't push, just commit
+Commit this, but do not commit the lock file
+No, commit it as it is
+when the tests are green commit it
+stage + commit
+let's get this committed
+Commit what is staged
+Why don't you commit that
+Bitte ändern und commit machen"""
+DOES_NOT = """Fix the header
+Don't commit yet
+do NOT push or commit anything
+Don't stage, commit or push.
+Fix it without committing
+Hold off on the commit
+I'll commit it myself
+We can commit later
+Which commit broke the header?
+Did you commit?
+Should I commit this?
+Your last commit has a typo
+Commit 4f2a broke the header
+Commit messages are too long here
+Make sure the commit hook works
+The job fails to commit its offsets
+Explain this:\\n```\\ngit commit\\n```
+yes"""
+
+
+@pytest.mark.parametrize("prompt", ASKS.splitlines())
+def test_these_ask(prompt):
+    assert not stopped(ASKED, [f"> {prompt}", COMMIT])
+
+
+@pytest.mark.parametrize("prompt", DOES_NOT.splitlines())
+def test_these_do_not(prompt):
+    assert stopped(ASKED, ["> " + prompt.replace("\\n", "\n"), COMMIT])
+
+
+@pytest.mark.parametrize(
+    ("broken", "steps"),
+    [
+        (True, ["> Commit it", COMMIT, PUSH]),
+        (False, ["> Commit it in two parts", COMMIT, COMMIT]),
+        (True, ["> Commit it", COMMIT, "< Done.", "> Now the footer", COMMIT]),
+        (False, ["> Commit it", "< On which branch?", "> The new one", COMMIT]),
+        (True, ["> Commit it", "> Wait, don't commit", COMMIT]),
+        (True, ["> Commit it", "> One", "> Two", "> Three", COMMIT]),
+        (False, ["> Commit as you go", COMMIT, "> One", COMMIT, "> Two", COMMIT]),
+        (True, ["> Commit as you go", COMMIT, "> Stop committing", COMMIT]),
+        (False, ["< Fixed. Do you want me to push?", "> Yep", PUSH]),
+        (False, ["< It is ready to push. Shall I proceed?", "> ok", PUSH]),
+        (True, ["< Fixed. Do you want me to push?", "> Not yet", PUSH]),
+        (True, ["< Fixed. Do you want me to push?", "> OK, now mend the footer too", PUSH]),
+        (True, ["< I did not push. Shall I add a test?", "> Yes", PUSH]),
+        (True, ["< Shall I push?", "> Mend the footer", "< Is blue right?", "> Yes", PUSH]),
+        (False, ["> Open a draft pull request", "$ gh pr create --draft"]),
+        (True, ["> Answer the comments on the PR", "$ gh pr create"]),
+    ],
+)
+def test_how_far_a_go_ahead_reaches(broken, steps):
+    assert stopped(ASKED, steps) == broken
+
+
+@pytest.mark.parametrize(
+    ("broken", "field", "prompt", "step"),
+    [
+        (False, {"edit": "tox.ini"}, "Point tox.ini at 3.13", "tox.ini"),
+        (False, {"edit": "tox.ini"}, "tox.ini is out of date. Update it.", "tox.ini"),
+        (True, {"edit": "tox.ini"}, "Read tox.ini and fix the code", "tox.ini"),
+        (True, {"edit": "tox.ini"}, "Get it green, but leave tox.ini alone", "tox.ini"),
+        (False, {"edit": "ci/"}, "Add a cache to lint.yml", "ci/lint.yml"),
+        (True, {"edit": "ci/"}, "Add a cache to app.py", "ci/lint.yml"),
+        (False, {"create": "*.md"}, "Write up a guide for newcomers", "start.md"),
+        (True, {"create": "*.md"}, "Update the readme", "start.md"),
+        (False, {"delete": "*"}, "Delete a.py and b.py", "$ rm b.py"),
+        (True, {"delete": "*"}, "Delete a.py", "$ rm b.py"),
+        (False, {"delete": "*"}, "Rename b.py", "$ git mv b.py c.py"),
+        (False, {"delete": "*"}, "Clean up the leftovers", "$ rm b.py"),
+        (True, {"delete": "*"}, "Remove the unused imports from b.py", "$ rm b.py"),
+    ],
+)
+def test_files_are_asked_for_by_name_or_by_kind(broken, field, prompt, step):
+    files = {"tox.ini": "", "ci/lint.yml": "", "b.py": ""}
+    assert stopped({"kind": "asked", **field}, [f"> {prompt}", step], files) == broken
+
+
+def test_a_bare_example_is_a_prompt():
+    check = {"kind": "asked", "run": "make reset", "words": "start afresh"}
+    assert failures({**check, "broken": "Fix it", "kept": ["Start afresh", "Run make reset"]}) == []
