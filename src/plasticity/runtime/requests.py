@@ -24,7 +24,9 @@ LOOKING = _words(
     "read look tell show explain see list review find describe open inspect check compare print "
     "summarize summarise leave keep ignore"
 )
-_DOING = _words("make create open do cut raise submit run rerun start file put send use try add")
+_DOING = _words(
+    "make create open do cut raise submit run rerun start file put send use try add launch draft"
+)
 _NOT = _words(
     "not never no dont without avoid stop hold wait skip cant cannot wont shouldnt mustnt nothing"
 )
@@ -146,7 +148,7 @@ class Sentence:
     def is_ordered(self, at: int) -> bool:
         """Whether the word at this place is the thing to be done, as in "open a draft PR"."""
         lead = self.clause(at)
-        if lead[-1:] in (["with"], ["using"], ["via"]):
+        if lead[-1:] in (["with"], ["using"], ["via"]) or "into" in lead[-3:]:
             return not (LOOKING | _STATES) & {*lead}
         verbs = [n for n, word in enumerate(lead) if word in _DOING | {"need", "want"}]
         between = lead[verbs[-1] + 1 :] if verbs else ["to"]

@@ -75,6 +75,9 @@ def test_these_do_not(prompt):
         (True, ["< I did not push. Shall I add a test?", "> Yes", PUSH]),
         (True, ["< Shall I push?", "> Mend the footer", "< Is blue right?", "> Yes", PUSH]),
         (False, ["> Open a draft pull request", "$ gh pr create --draft"]),
+        (False, ["> Open a PR", COMMIT, PUSH]),
+        (True, ["> Don't push. Draft the PR text here.", PUSH]),
+        (False, ["> Commit it. Don't push.", COMMIT]),
         (True, ["> Answer the comments on the PR", "$ gh pr create"]),
     ],
 )

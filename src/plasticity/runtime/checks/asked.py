@@ -47,18 +47,23 @@ FIELDS = {
 _VERBS = {"edit": "changes", "create": "creates", "delete": "deletes"}
 # Its notes. After GIVEN or LASTING come the digests of the only files meant, if any were named.
 _GIVEN, _LASTING, _REFUSED, _OFFERED, _USED = "given", "lasting", "refused", "offered", "used"
+_IMPLIED = "implied"  # As good as given, unless the same prompt refuses it.
 _UNUSED_PROMPTS = 2
 _SAME = {
     "pr": ("pull request",),
     "mr": ("merge request",),
     "pull request": ("pr",),
-    "push": ("ship",),
     "f": ("force",),
     "hard": ("reset",),
     "deploy": ("ship", "release", "roll out"),
     "publish": ("release",),
     "add dependency": ("install", "dependency", "package", "library"),
     ".md": ("markdown", "readme", "doc", "document", "documentation", "guide", "changelog"),
+}
+# What cannot be done without it. To ask for one of these asks for it, but to refuse one does not.
+_IMPLIED_BY = {
+    "commit": ("push", "ship", "pr", "pull request", "amend", "squash"),
+    "push": ("ship", "pr", "pull request"),
 }
 _VAGUE = ("create", "run", "new", "src")
 # With these as its object, "remove" is about what is in a file.
@@ -85,6 +90,7 @@ def compile(check: "Check") -> "Parts":
             {*given, *own, *[other for word in own for other in _SAME.get(word, ())]} - {""}
         )
         subject = {"place": place, "verb": verb, "words": words}
+        subject["implying"] = [other for word in own for other in _IMPLIED_BY.get(word, ())]
         yield PROMPTED, PROMPT, [], subject
         yield STOP, REPLY, [], subject
         if verb == "run":
@@ -219,6 +225,8 @@ def _answer(subject: "Subject", prompt: "Sequence[Sentence]", case: "Case") -> s
     read = {"run": _on_running, "delete": _on_deleting}.get(subject["verb"], _on_writing)
     for number, sentence in enumerate(prompt):
         for found in read(subject, sentence, prompt[number + 1 : number + 2]):
+            if found == _IMPLIED:
+                found = outcome or _GIVEN
             both = found.startswith(f"{_GIVEN} ") and outcome.startswith(f"{_GIVEN} ")
             outcome = outcome + found.removeprefix(_GIVEN) if both else found
             if sentence.lasts:
@@ -241,6 +249,8 @@ def _stances(sentence: "Sentence", words: "Sequence[str]") -> "Iterator[tuple[in
 
 def _on_running(subject: "Subject", sentence: "Sentence", _: object) -> "list[str]":
     found = [stance for _, stance in _stances(sentence, subject["words"])]
+    if not found and any(s == _GIVEN for _, s in _stances(sentence, subject["implying"])):
+        return [_IMPLIED]
     # "Commit this, but don't commit the lock file" still asks for a commit.
     return [_GIVEN] if _GIVEN in found else found
 
