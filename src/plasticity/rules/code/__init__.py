@@ -1,0 +1,1 @@
+"""Internal. The grammar and the catalogue of rules about what is written in files."""

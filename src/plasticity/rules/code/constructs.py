@@ -1,0 +1,415 @@
+"""From a banned code span to the pattern for its shape: a call, a type, an import, a tag..."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from plasticity.rules.code import catalogue
+from plasticity.rules.code.catalogue import Entry, entry
+
+_NAME = r"[A-Za-z_$][\w$]*"
+_PATH = rf"{_NAME}(?:(?:\.|::|->|\\){_NAME})*"
+_ARGUMENTS = r"(?:[^()]|\([^()]*\))*"
+_ARGUMENT = r"(?:[^(),]|\([^()]*\))+"
+_PLACEHOLDER = re.compile(
+    r"[a-zA-Z]|foo\w*|bar|baz|Foo\w*|Bar|my[A-Z_]\w*|some[A-Z_]?\w*|xs|obj|arr|val|value|expr|cond"
+    r"|name|msg|fn|cb|items?|thing|Type|Name"
+)
+_RECEIVER = re.compile(
+    rf"(?:[a-su-z]|foo|obj|arr|array|str|list|el|element|task|promise|value|\w+\.prototype)\.(?={_NAME})"
+    r"|[A-Z]\w*#|(?:Array|Option|Result)(?:\.|::)(?=forEach|reduce|unwrap|expect)"
+)
+_LITERAL = re.compile(r"=|\b(?:[Tt]rue|[Ff]alse|null|nil|None|undefined|any|Any|object|Object)\b")
+_DIRECTIVE = re.compile(
+    r"(?://+|/\*+|#(?= |noqa|type:|nosec)|<!--|--(?= ))\s*(.+?)\s*(?:\*/|-->)?"
+    r"|((?:@ts-|eslint-|biome-ignore|prettier-ignore|oxlint-|deno-lint-|noqa|type: ?ignore|nolint|NOLINT"
+    r"|pylint:|pyright:|mypy:|rubocop:|swiftlint:|shellcheck |NOSONAR|pragma: |istanbul |c8 |@phpstan-"
+    r"|@psalm-|@(?:author|param|returns?|since|deprecated)\b|(?:TODO|FIXME|XXX|HACK)\b).*)"
+)
+_EVERYDAY = re.compile(
+    r"(?i).*(?:format|printf|json|string|random|rand|regex|clone|md5|sha1|date\b|localStorage"
+    r"|useState|useEffect|\bget\b|\bmap\b|\blist\b|float|double).*"
+)
+# Names that only one language has, or that are met as a bare word.
+_NATIVE = {
+    "js": r"(?:console|document|window|process|JSON|Object|Promise|React|jest|vi|cy|page|_)\..*"
+    r"|use[A-Z]\w+.*|(?:alert|confirm|prompt|fetch|require|setTimeout|setInterval|parseInt|isNaN)\b.*",
+    "python": r"(?:os\.[a-z]|sys\.|subprocess\.|datetime\.|typing\.|asyncio\.|pytest\.|unittest).*"
+    r"|(?:hasattr|getattr|setattr|isinstance|breakpoint|pprint|time\.sleep)\b.*",
+    "go": r"(?:fmt|ioutil|errors|context|time|log|os|http|t|reflect)\.[A-Z].*",
+    "java kotlin": r"System\.(?:out|err|exit).*|javax?\..*",
+    "csharp": r"(?:Console|DateTime|Task)\.[A-Z].*",
+}
+_BUILT_INS = re.compile(
+    r"print|println|printf|sprintf|puts|pp?|eval|exec|alert|confirm|prompt|fetch|open|input|exit|die"
+    r"|panic|recover|sleep|hasattr|getattr|setattr|isinstance|breakpoint|pprint|malloc|calloc|free"
+    r"|realloc|gets|strcpy|strcat|strncpy|strtok|scanf|atoi|system|rand|dd|dump|env|compact|extract"
+    r"|empty|isset|abort|require|fit|xit|fdescribe|xdescribe|byebug|cast"
+)
+_METHODS = re.compile(r"unwrap|expect|clone|forEach|then|reduce|apply|bind|collect|first|send")
+_MACROS = re.compile(r"e?print(?:ln)?|panic|todo|unimplemented|unreachable|dbg|assert(?:_eq)?")
+_PACKAGES = {
+    "js": "lodash underscore moment dayjs luxon axios jquery enzyme sinon chai jest mocha redux "
+    "ramda classnames express chalk dotenv uuid zod yup joi styled-components node-fetch",
+    "python": "requests httpx aiohttp urllib urllib3 pandas numpy pickle unittest mock pytz logging "
+    "argparse optparse subprocess threading dataclasses attrs boto3 unittest.mock os.path",
+    "go": "ioutil logrus testify zap gomock reflect",
+    "rust": "anyhow chrono lazy_static once_cell eyre async_trait",
+    "java kotlin": "lombok guava mockito",
+    "csharp": "newtonsoft.json moq automapper fluentassertions",
+    "swift": "uikit combine xctest",
+}
+_IMPORTS = {
+    "js": (r"""\b(?:from|import|require)\s*\(?\s*['"]%s(?:/[^'"]*)?['"]""", 'import x from "%s";'),
+    "python": (
+        r"^[ \t]*(?:from\s+%s(?:\.[\w.]+)?\s+import\b|import\s+(?:[\w.]+\s*,\s*)*%s\b)",
+        "import %s",
+    ),
+    "go": (r'^[ \t]*(?:import\s+)?(?:[\w.]+\s+)?"(?:[^"\s]*/)?%s(?:/[^"\s]*)?"', 'import "%s"'),
+    "rust": (r"\b(?:use|extern\s+crate)\s+%s\b|\b%s::", "use %s::Item;"),
+    "java kotlin scala": (r"^[ \t]*import\s+(?:static\s+)?(?:[\w.]+\.)?%s\b", "import %s.Item;"),
+    "csharp": (r"^[ \t]*(?:global\s+)?using\s+(?:static\s+)?(?:[\w.]+\.)?%s\b", "using %s;"),
+    "swift": (r"\bimport\s+%s\b", "import %s"),
+    "ruby": (r"""\brequire(?:_relative)?[ (]*['"]%s['"/]""", 'require "%s"'),
+    "dart": (r"""\bimport\s+['"](?:package:)?%s['"/]""", "import '%s';"),
+    "cpp c": (r'#\s*include\s*[<"]%s[>"/]', "#include <%s>"),
+}
+_GO_IMPORT = {"kind": "import_declaration"}
+# By verb, for each language that has it: the pattern around a name, and a sample.
+_VERBS = {
+    "catch": {
+        "java kotlin csharp cpp php scala": (
+            r"\bcatch\s*\((?:[^()]*[\s|.:\\])?%s\b",
+            "class A { void f() { try { g(); } catch (%s e) { h(); } } }",
+        ),
+        "python": (r"\bexcept\b[^:\n]*\b%s\b", "try:\n    f()\nexcept %s:\n    g()"),
+        "ruby": (r"\brescue\s+(?:[\w:]+,\s*)*(?:::)?%s\b", "begin\n  f\nrescue %s\n  g\nend"),
+    },
+    "throw": {"": (r"\b(?:throw|raise)\s+(?:new\s+)?(?:[\w.]*[.\\])?%s\b", 'raise %s("x")')},
+    "return": {"": (r"\breturn\s+%s[ \t]*(?:[;}]|$)", "return %s")},
+    "extend": {
+        "": (r"\bclass\s+\w+[^\n{]*(?:\bextends\s|[(<:,])\s*(?:\w+\.)*%s\b", "class A(%s): pass")
+    },
+}
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What the sentence says around a span."""
+
+    verb: str = ""
+    """`import`, or a key of the verbs above."""
+    noun: str = ""
+    """The word after it, such as "calls" or "attribute"."""
+    languages: Sequence[str] = ()
+    alternatives: Sequence[str] = ()
+    """The spans that it asks for instead."""
+
+
+def entries_for(span: str, setting: Setting) -> list[Entry]:
+    """What bans the span, in each language that it may be in. Nothing if its shape is unknown."""
+    if setting.verb in _VERBS and (name := re.fullmatch(rf"(?:new )?({_PATH})(?:\(.*\))?", span)):
+        return _filled(_VERBS[setting.verb], re.escape(name[1]), name[1])
+    if setting.verb != "import":
+        known = [
+            found
+            for found in catalogue.for_span(span)
+            if _overlap(found.check.get("language"), setting.languages)
+        ]
+        if known:
+            return known
+    for shape in (_module, _directive, _annotation, _tag, _word, _name, _tokens):
+        if found := shape(span, setting):
+            return found
+    return []
+
+
+def sample_of(span: str) -> str:
+    """The span as it might stand in code."""
+    span = re.sub(r"\.\.\.|…|(?<=[\w.:-])\*(?![\w/])|(?<=\s)<\w+>", "x", span)
+    return f"x{span}" if re.match(r"\??\.\w", span) else f"x {span}" if span[0] in "=!" else span
+
+
+def is_package(word: str) -> bool:
+    return any(word.lower() in names.split() for names in _PACKAGES.values())
+
+
+def _overlap(own: Sequence[str] | None, named: Sequence[str]) -> bool:
+    return not own or not named or not set(own).isdisjoint(named)
+
+
+def _filled(table: dict[str, tuple[str, str]], pattern: str, name: str) -> list[Entry]:
+    return [
+        entry(language=language, text=text.replace("%s", pattern), broken=sample % name)
+        for language, (text, sample) in table.items()
+    ]
+
+
+def _module(span: str, setting: Setting) -> list[Entry]:
+    homes = [key for key, names in _PACKAGES.items() if span.lower() in names.split()]
+    is_path = re.fullmatch(
+        r"@[\w-]+/.+|(?:node|dart|package):.+|(?:[\w-]+\.[a-z]+|io|encoding|math|net|next|react\S*|testify|pkg|lodash)/.+",
+        span,
+    )
+    is_named = re.match("librar|package|module|crate|import|dependenc|header|sdk", setting.noun)
+    if not re.fullmatch(r"[\w@~./:*-]+", span) or span.startswith("-"):
+        return []
+    if not (setting.verb == "import" or is_named or homes or is_path):
+        return []
+    name = span.rstrip("*").rstrip("/.:") or span.rstrip("/")
+    pattern = re.escape(name).replace(r"\*", "[^'\"]*")
+    name = name.replace("*", "x")
+    table = dict(_IMPORTS)
+    if span.endswith(("/", "/*", "/**")) and span[0] not in "@.~":  # A folder of the project.
+        name = name.rpartition("/")[2]
+        table = {key: table[key] for key in ("js", "python", "go")}
+        around = {"js": r"""(?:[^'"]*/)?%s""", "python": r"[\w.]*\b%s", "go": "%s"}
+        table = {key: (a.replace("%s", around[key]), b) for key, (a, b) in table.items()}
+        pattern = re.escape(name)
+    elif "/" in name:
+        table = {key: table[key] for key in ("js", "go", "ruby", "dart", "cpp c")}
+    elif homes and not setting.languages and setting.verb != "import":
+        table = {key: row for key, row in table.items() if key.split()[0] in " ".join(homes)}
+    found = _filled(table, f"(?i:{pattern})" if homes else pattern, name)
+    for made in found:
+        language, (package, _, member) = made.check["language"][0], name.rpartition(".")
+        if language == "go":
+            made.check["inside"] = [_GO_IMPORT]
+        elif language == "python" and package:
+            made.check["text"] += [_from_import(package, member), rf"\b{pattern}\.\w"]
+        elif language == "rust" and "-" in name:
+            made.check["text"] = [made.check["text"][0].replace(r"\-", "_")]
+            made.check["broken"] = [made.check["broken"][0].replace("-", "_")]
+    if setting.verb == "import" and re.fullmatch(r"[A-Z]\w*[a-z]\w*|[a-z]+[A-Z]\w*", span):
+        member = rf"\bimport\b[^;()\n]*\b{span}\b|\bimport\s*[({{][^)}}]*\b{span}\b"
+        found.append(entry(language="js python", text=member, broken=f"import {span}"))
+    return found
+
+
+def _from_import(package: str, member: str) -> str:
+    return rf"\bfrom\s+{re.escape(package)}\s+import\s+(?:\([^)]*|[^\n(]*)\b{re.escape(member)}\b"
+
+
+def _directive(span: str, setting: Setting) -> list[Entry]:
+    if not (match := _DIRECTIVE.fullmatch(span)):
+        return []
+    words = re.sub(r"\s*(?:\.\.\.|…|\*)$", "", match[1] or match[2])
+    if not re.search(r"\w\w|[-=*#]{3}", words):
+        return []
+    pattern = r"\s*".join(map(re.escape, re.findall(r"[^\s:]+:?|:", words)))
+    # A directive starts its comment. Further on, the comment only talks about it.
+    start = r"\b" if re.match("TODO|FIXME|XXX|HACK", words) else r"(?://+|/\*+|#|--|^\s*\*)\s*"
+    end = r"\b" if words[-1].isalnum() else ""
+    if any(words in other for other in setting.alternatives):  # It is banned only when bare.
+        end = r"[ \t]*(?:$|\*/|[ \t]#)" if start != r"\b" else r"(?:$|[^(\w])"
+    return [entry(text=start + pattern + end, broken=words, **{"in": "comment"})]
+
+
+def _annotation(span: str, setting: Setting) -> list[Entry]:
+    forms = (
+        ("rust", r"#!?\[(%s)(?:\((.*)\))?\]", r"#!?\[\s*%s", "#[%s]\nfn f() {}"),
+        ("csharp", r"\[(?=[A-Z])(%s)(?:\((.*)\))?\]", r"(?:\[|\],?|^\s*\[.*,)\s*%s", "[%s]"),
+        ("", r"@(%s)(?:\((.*)\))?", r"@(?:[\w.]+[.:])?%s", "@%s"),
+    )
+    for language, form, pattern, sample in forms:
+        if match := re.fullmatch(form % _PATH, span):
+            text, inner = pattern % re.escape(match[1]) + r"\b", (match[2] or "").strip(".… ")
+            if inner:
+                text += rf"\s*\({_ARGUMENTS}{pattern_of(inner)}"
+            if language == "csharp" and not inner:
+                text += r"\s*[\](,]"
+            shown = f"{match[1]}({sample_of(inner)})" if inner else match[1]
+            return [entry(language=language, text=text, broken=sample % shown)]
+    return []
+
+
+def _tag(span: str, setting: Setting) -> list[Entry]:
+    if not (match := re.fullmatch(r"<([A-Za-z][\w./-]*?)(?:\s+([^<>]*?))?\s*/?>", span)):
+        return []
+    name, inner = match[1], (match[2] or "").strip(".… ")
+    if {"c", "cpp"} & set(setting.languages) or re.search(r"\.h$|stream$", name):
+        return _filled({"cpp c": _IMPORTS["cpp c"]}, re.escape(name), name)
+    attribute = (
+        rf"\s(?:[^<>]*\s)?{re.escape(inner.partition('=')[0])}\b" if inner else r"(?:[\s/>]|$)"
+    )
+    if inner.partition("=")[2].strip("\"'{}.… "):
+        attribute = rf"\s[^<>]*{pattern_of(inner)}"
+    text = f"<{re.escape(name)}{attribute}"
+    if name[0].isupper():  # Not the `<Name>` of a generic type.
+        text = rf"\w<{re.escape(name)}>|(?P<at>{text})"
+    return [entry(language="js pages", text=text, broken=f"<{name} {sample_of(inner or 'a')} />")]
+
+
+def _word(span: str, setting: Setting) -> list[Entry]:
+    """An attribute, a key, or a name with hyphens, such as a CSS class."""
+    if not (
+        match := re.fullmatch(r"([:@]?[A-Za-z][\w*-]*)(=|:|=[\"'{]+(?:\.\.\.|…)?[\"'}]+)?", span)
+    ):
+        return []
+    name, mark = match[1], (match[2] or "")[:1]
+    pattern, sample = re.escape(name).replace(r"\*", r"[\w-]+"), name.replace("*", "x")
+    if mark == "=" or re.match("attr|prop$|props|directive", setting.noun) or name[:2] == "v-":
+        text = rf"(?:\s|\s:|v-bind:)(?P<at>{pattern})(?:=|\s*/?>)"
+        return [entry(language="js pages", text=text, broken=f'<p {sample}="x" />')]
+    if mark == ":" or (re.match("key$|keys|propert", setting.noun) and _is_data(setting)):
+        text = rf"""(?:^|[\s{{,;(])(?P<at>["']?{pattern}["']?)\s*:"""
+        return [entry(text=text, broken=f"{sample}: x", everyday=True)]
+    if "-" in name and (re.match("class|utilit", setting.noun) or "*" in name):
+        text = rf"""(?:^|[\s"'`:.])(?P<at>{pattern})(?:$|[^\w-])"""
+        zones = {"in": "code string"}
+        return [
+            entry(language="js pages css", text=text, broken=f'<p class="{sample}" />', **zones)
+        ]
+    if re.fullmatch(r"[a-z][a-z\d]*(?:-[a-z\d]+)+", span) and "css" not in setting.languages:
+        return _module(span, Setting("import", languages=setting.languages))
+    return []
+
+
+def _is_data(setting: Setting) -> bool:
+    return bool({"css", "yaml", "json"} & set(setting.languages))
+
+
+def _name(span: str, setting: Setting) -> list[Entry]:
+    """A function, method, macro, type or member, with or without its arguments."""
+    if receiver := _RECEIVER.match(span):
+        span = "." + span[receiver.end() :]
+    shape = rf"(new )?(\.?{_PATH}(?:\.?\*|::\*)?)([!?])?(\([^()]*\)|<.*>|\[.*\])?;?"
+    if not (match := re.fullmatch(shape, span)):
+        return []
+    new, name, mark, brackets = (part or "" for part in match.groups())
+    inner = brackets[1:-1].strip()
+    rivals = [other for other in setting.alternatives if re.search(_head(name, brackets), other)]
+    if brackets and (rivals or _LITERAL.search(inner) or inner.startswith("dyn ")):
+        if keyword := re.fullmatch(r"(?:[^=]*, *)?(\w+ ?[=:] ?\w+)(?:, *(?:\.\.\.|…))?", inner):
+            text = rf"{_path(name)}\s*\({_ARGUMENTS}{pattern_of(keyword[1])}"
+            return [entry(text=text, broken=sample_of(span))]
+        if inner not in ("...", "…"):
+            return []  # Its arguments are what is banned, so every token counts.
+    in_rust = list(setting.languages) == ["rust"]
+    if in_rust and not mark and _MACROS.fullmatch(name):
+        mark = "!"
+    is_call = brackets.startswith("(") or re.match("call|function|method", setting.noun)
+    is_plain = re.fullmatch(r"[a-z]+|[A-Z]+", name) and not (mark or new or brackets)
+    if is_plain and not (is_call or _BUILT_INS.fullmatch(name) or _METHODS.fullmatch(name)):
+        return _keyword(name, setting)
+    language = next((key for key, names in _NATIVE.items() if re.fullmatch(names, name)), "")
+    language = "" if setting.languages else language
+    text, sample = _path(name), sample_of(name)
+    if mark == "!" and (in_rust or (not setting.languages and name[0] != ".")):
+        language = "rust" if in_rust or _MACROS.fullmatch(name) else "rust ruby"
+        text, sample = rf"{text}!(?:[^=]|$)", f"{sample}!(x);"
+    elif mark:
+        text, sample = text + re.escape(mark), sample + mark
+    elif new:
+        text, sample = rf"\bnew\s+(?:[\w.]+\.)?{text}", f"x = new {sample}();"
+    elif brackets[:1] in ("<", "["):
+        text, sample = rf"{text}\s*\{brackets[0]}", f"x: {sample_of(span)}"
+    elif re.fullmatch(_NAME, name):
+        text, sample = _bare(name, bool(is_call or is_plain), setting), f"{name}(x)"
+        sample = f"x.{sample}" if _METHODS.fullmatch(name) else sample
+    elif brackets and name[0] == "." and "ruby" not in setting.languages:
+        text, sample = rf"{text}\s*(?:::<[^()]*>|<[^()]*>)?\s*[({{]", f"{sample}()"
+    else:
+        sample += "()"
+    patterns = [text]
+    if re.fullmatch(r"[a-z_]+\.\w+", name) and "python" in (language, *setting.languages):
+        patterns.append(_from_import(*name.split(".")))
+    everyday = bool(_EVERYDAY.fullmatch(name)) or not re.search(r"[.:!_]|[a-z][A-Z]", name + mark)
+    everyday = everyday and not _BUILT_INS.fullmatch(name)
+    return [entry(language=language, text=patterns, broken=sample, everyday=everyday)]
+
+
+def _head(name: str, brackets: str) -> str:
+    return rf"(?<![\w.]){re.escape(name)}!?{re.escape(brackets[:1])}".replace(
+        r"(?<![\w.])\.", r"\."
+    )
+
+
+def _path(name: str) -> str:
+    """A dotted name, also where it is written shorter after an import, or broken over lines."""
+    name = re.sub(r"^(?:std|core)::(?=\w+::)|^(\w+)\.(?=\1\.)", "", name)
+    parts = [
+        r"\s*\??\.\s*" if part == "." else r"\w+" if part == "*" else re.escape(part)
+        for part in re.findall(r"[.*]|[^.*]+", name)
+    ]
+    if name[0] == ".":
+        parts[0] = r"\."
+    if re.search(r"\w\*$", name):
+        parts[-1] = r"\w*"
+    return (r"\b" if re.match(r"\w", name) else "") + "".join(parts) + r"\b"
+
+
+def _bare(name: str, is_call: bool, setting: Setting) -> str:
+    """One word: not where it is defined, nor as another thing's member if it is a built-in."""
+    word = _path(name)
+    if _METHODS.fullmatch(name):
+        return rf"\.{name}\s*(?:::<[^()]*>)?[({{]"
+    skipped = rf"\b(?:def|fn|func|fun|function)\s+{word}"
+    if _BUILT_INS.fullmatch(name) or any(f".{name}" in other for other in setting.alternatives):
+        skipped = (
+            rf"\b(?:window|globalThis|Kernel)\.(?P<global>{name})\b|{skipped}|(?:\.|->|\$){word}"
+        )
+    if is_call:
+        no_brackets = "ruby" in setting.languages or name in ("puts", "byebug", "pp")
+        word += r"""(?:\(|[ \t]+[\w"':@]|[ \t]*$)""" if no_brackets else r"\s*(?:<[^()]*>)?\("
+    return f"{skipped}|(?P<at>{word})"
+
+
+def _keyword(name: str, setting: Setting) -> list[Entry]:
+    """A plain word is code only if the sentence says so, or names the language."""
+    is_said = re.match("keyword|statement|type|block|loop|modifier|macro|declar|oper", setting.noun)
+    if not (is_said or setting.languages):
+        return []
+    word = f"(?i:{name})" if "sql" in setting.languages else name
+    return [entry(text=rf"[.$]{word}\b|(?P<at>\b{word}\b)", broken=f"{name} x", everyday=True)]
+
+
+def _tokens(span: str, setting: Setting) -> list[Entry]:
+    """Any other code, token by token."""
+    is_command = re.fullmatch(r"(?:[a-z][\w-]* +)?-{1,2}\w.*|[a-z][\w-]*(?: +[a-z][\w:.-]*)+", span)
+    is_code = re.match(r"(?:import|export|using|use|from|as|new|extends|pub|async|raise) ", span)
+    if is_command and not (is_code or setting.languages):
+        return []
+    if not re.search(r"[A-Za-z_]{2}|[^\w\s]{2}", span.replace("...", "")) or len(span) > 120:
+        return []
+    if re.fullmatch(r"[A-Za-z]+", span):
+        return []
+    text, fields = pattern_of(span.rstrip(";")), {}
+    if re.fullmatch(r"[^\w\s]+", span):  # An operator, and not part of a longer one.
+        text = rf"(?:^|[\w\s)\]])(?P<at>{text})(?:$|[^=<>&|+?.*-])"
+    if "sql" in setting.languages or re.match(r"(?:SELECT|DROP|DELETE|ALTER|INSERT|CREATE) ", span):
+        text, fields = f"(?i:{text})", {"in": "code string"}
+    if re.match(r"\w+://|\d+\.\d+\.", span):
+        text, fields = re.escape(span), {"in": "code string"}
+    if {"shell", "docker", "make"} & set(setting.languages):
+        text = text.replace(r"\s*", r"[ \t]*")
+    sample = f"x {span} x" if re.fullmatch(r"[^\w\s]+", span) else sample_of(span)
+    sample = f'"{sample}"' if "://" in span else sample
+    return [entry(text=text, broken=sample, everyday=len(span) < 4, **fields)]
+
+
+def pattern_of(span: str) -> str:
+    """Its tokens with any space between them. Placeholders and `...` stand for any code."""
+    tokens = re.findall(r"""\.\.\.|…|(?<=\s)<\w+>|"[^"]*"|'[^']*'|-{1,2}\w[\w-]*|\w+|\S""", span)
+    parts, depth = [], 0
+    for number, token in enumerate(tokens):
+        depth += (token == "(") - (token == ")")
+        before = tokens[number - 1] if number else ""
+        if token in ("...", "…"):
+            part = _ARGUMENTS if depth else r"[^;]*?" if before == "{" else ".*?"
+        elif len(token) > 1 and token[0] in "\"'":
+            inner = re.escape(token[1:-1])
+            inner = re.sub(r"(?:\\\.){3}(?!/)|…|\\\*|\b(?:foo|bar|x)\b", "[^\"']*", inner)
+            part = f"[\"']{inner}[\"']"
+        elif re.fullmatch(r"<\w+>", token) or (
+            _PLACEHOLDER.fullmatch(token) and before not in tuple(".%")
+        ):
+            part = _ARGUMENT if depth and before in "(," else r"[\w.$()\[\]]+"
+        elif re.fullmatch(r"[\w-]*\w", token):
+            part = (r"\b" if token[0] != "-" else "") + re.escape(token) + r"\b"
+        else:
+            part = re.escape(token)
+        parts.append(part)
+    while len(parts) > 1 and parts[-1] == ".*?":
+        parts.pop()
+    return r"\s*".join(parts)
