@@ -7,13 +7,14 @@ from plasticity.rules import examples
 from plasticity.rules.code import constructs, places, wording
 from plasticity.rules.code.catalogue import Check, Entry, entry
 from plasticity.rules.code.wording import ALLOW, BAN, WANT, Reading, Thing, Unclear
-from plasticity.runtime import regex
+from plasticity.runtime import regex, syntax
 from plasticity.runtime.checks import content
 from plasticity.runtime.languages import LANGUAGES, PAGES, SOURCE, languages_of
 
 _LONGEST = 1_000  # Characters. A rule is a sentence or two.
 _OTHER_MATTER = re.compile(
-    r"(?i)(?!.*\b(?:code|comments|files)\b).*\b(?:branch nam|commit (?:messag|subject)|PR titl|repl(?:y|ies)\b)"
+    r"(?i)(?!.*\b(?:code|comments|files)\b)"
+    r".*\b(?:branch nam|commit (?:messag|subject)|PR titl|repl(?:y|ies)\b)"
 )
 _TRAILING_COMMENT = r"\S.*(?://|\s#|/\*)\s*\w+ \w+"
 
@@ -71,6 +72,8 @@ def _entries(reading: Reading, named: Sequence[str]) -> list[Entry]:
 def _banning(
     thing: Thing, reading: Reading, named: Sequence[str], wanted: Sequence[str]
 ) -> list[Entry]:
+    if thing.companion:
+        return constructs.lacking(thing.text, thing.companion)
     if "ban" in thing.entries and thing.verb in ("", "import"):
         return thing.entries["ban"]
     if not thing.is_span:
@@ -119,6 +122,11 @@ def _check(found: Entry, reading: Reading, named: Sequence[str]) -> Check | None
     check["language"] = shared or [*dict.fromkeys(named)] or own or [SOURCE]
     _place(check, reading)
     _excuse(check, reading)
+    grammars = list(LANGUAGES) if SOURCE in check["language"] else check["language"]
+    for key in check.keys() & {"code", "inside", "outside"}:  # Each grammar has its own kinds.
+        check[key] = [rule for rule in check[key] if not syntax.problem(rule, grammars)]
+        if not check[key]:
+            return None
     wanted = [thing.text for thing in reading.things if thing.is_span and thing.sense == WANT]
     if len(wanted) == 1 and "header" not in check:
         check["instead"] = wanted[0]
@@ -192,7 +200,7 @@ def _with_examples(check: Check, own: Sequence[str]) -> Check | None:
 
     def written(sample: str) -> str:
         sample = mark % sample if zones == ["comment"] and not sample.startswith("/*") else sample
-        if "inside" in check and (around := places.surrounding(check["inside"], name)):
+        if "inside" in check and (around := places.surrounding(check["inside"][0], name)):
             sample = around % sample
         if name in PAGES and not sample.startswith("<") and "any" not in zones:
             tag = "style" if list(own) == ["css"] else "script"

@@ -59,6 +59,11 @@ _PACKAGES = {
     "csharp": "newtonsoft.json moq automapper fluentassertions",
     "swift": "uikit combine xctest",
 }
+_ALSO_ENGLISH = ("logging", "mock", "requests", "combine", "reflect", "express", "underscore")
+_KEYWORDS = re.compile(
+    r"await|async|switch|continue|null|undefined|unknown|never|delete|this|static|let|float|double"
+    r"|dynamic|lateinit|synchronized|volatile|auto|typedef|fileprivate|unowned|nonlocal|instanceof"
+)
 _IMPORTS = {
     "js": (r"""\b(?:from|import|require)\s*\(?\s*['"]%s(?:/[^'"]*)?['"]""", 'import x from "%s";'),
     "python": (
@@ -131,7 +136,30 @@ def sample_of(span: str) -> str:
 
 
 def is_package(word: str) -> bool:
-    return any(word.lower() in names.split() for names in _PACKAGES.values())
+    """Whether a word names a package even with no backticks around it."""
+    known = any(word.lower() in names.split() for names in _PACKAGES.values())
+    return known and word.lower() not in _ALSO_ENGLISH
+
+
+def lacking(span: str, companion: str) -> list[Entry]:
+    """What bans a call, a tag or a statement that does not have its companion with it."""
+    needed = re.match(r"\w+(?= ?[=:]|$)", companion)
+    unless = rf"\b{needed[0]}\b" if needed else pattern_of(companion)
+    if re.fullmatch(r"[A-Z]+(?: [A-Z]+)+", span):
+        text = pattern_of(span).replace(r"\bINDEX", r"(?:UNIQUE\s+)?INDEX")
+        text, unless, sample = f"(?i){text}[^;]*", f"(?i){unless}", f"{span} a;"
+        return [entry(text=text, unless=unless, broken=sample, **{"in": "code string"})]
+    if tag := re.fullmatch(r"<(\w+)>", span):
+        text = rf"<{tag[1]}\b(?:=>|[^>])*>"
+        unless += r"|\{\s*\.\.\."
+        return [entry(language="js pages", text=text, unless=unless, broken=f"<{tag[1]} />")]
+    if call := re.fullmatch(rf"(\.?{_PATH}(?:\.\*)?)(?:\(\))?", span):
+        skipped = "" if "." in call[1] else rf"(?:\.|\bdef )\b{call[1]}\b|"
+        text = rf"{skipped}(?P<at>{_path(call[1])}\s*\({_ARGUMENTS}\))"
+        if companion.startswith("encoding"):
+            unless += r"""|["'][rwax+]*b\+?["']"""  # Bytes have none.
+        return [entry(text=text, unless=rf"{unless}|\*\*\w", broken=f"{sample_of(call[1])}(x)")]
+    return []
 
 
 def _overlap(own: Sequence[str] | None, named: Sequence[str]) -> bool:
@@ -168,7 +196,7 @@ def _module(span: str, setting: Setting) -> list[Entry]:
         pattern = re.escape(name)
     elif "/" in name:
         table = {key: table[key] for key in ("js", "go", "ruby", "dart", "cpp c")}
-    elif homes and not setting.languages and setting.verb != "import":
+    elif homes and not setting.languages:
         table = {key: row for key, row in table.items() if key.split()[0] in " ".join(homes)}
     found = _filled(table, f"(?i:{pattern})" if homes else pattern, name)
     for made in found:
@@ -358,7 +386,8 @@ def _bare(name: str, is_call: bool, setting: Setting) -> str:
 def _keyword(name: str, setting: Setting) -> list[Entry]:
     """A plain word is code only if the sentence says so, or names the language."""
     is_said = re.match("keyword|statement|type|block|loop|modifier|macro|declar|oper", setting.noun)
-    if not (is_said or setting.languages):
+    beside_code = any(re.search(r"[a-z][A-Z_]|\(\)", other) for other in setting.alternatives)
+    if not (is_said or setting.languages or beside_code or _KEYWORDS.fullmatch(name)):
         return []
     word = f"(?i:{name})" if "sql" in setting.languages else name
     return [entry(text=rf"[.$]{word}\b|(?P<at>\b{word}\b)", broken=f"{name} x", everyday=True)]

@@ -74,6 +74,7 @@ _KINDS = (
     ),
     (r"(?:docker[ -])?compose files?", Place(("yaml",), ("*compose*.{yml,yaml}",))),
     (r"header files?|(?<=in )headers", Place(("cpp", "c"), ("*.{h,hpp,hh,hxx}",))),
+    (r"config(?:uration)? files?", Place(files=("{config,configs}/", "*{config,settings}.*"))),
     (r"migrations?", Place(files=("{migrations,Migrations,migration,migrate}/",))),
     (r"(?<=in )(?:code )?comments", Place(zone="comment")),
     (r"(?:(?<=in )|(?<=inside )|(?<=within ))(?:an? )?loops?", Place(nodes=("loop",))),
@@ -168,7 +169,7 @@ def hinted(text: str) -> list[str]:
     return [name for key, cue in _HINTS.items() if re.search(cue, text) for name in languages(key)]
 
 
-def surrounding(rules: object, language: str) -> str:
-    """A sample of the part of the code that the rules find, with `%s` for what it holds."""
-    key = next((key for key, nodes in NODES.items() if nodes == rules), "")
+def surrounding(rule: object, language: str) -> str:
+    """A sample of the part of the code that the rule finds, with `%s` for what it holds."""
+    key = next((key for key, nodes in NODES.items() if rule in nodes), "")
     return _SAMPLES.get(key, {}).get(language) or _SAMPLES.get(key, {}).get("", "")

@@ -18,7 +18,7 @@ T, P = "[\ue000-\ue7ff]", "[\ue800-\uefff]"
 _BARE_CODE = re.compile(
     r"(?<![\w`./@#<-])(?:[A-Za-z_][\w]*(?:(?:\.|::)[A-Za-z_*]\w*)*!?\([^()\s]*\)|\.\w+\(\)"
     r"|[\w.*-]+/(?:[\w.*-]+/)*(?:[\w*-]+\.\w+|\*+|(?![\w`]))|\*\.\w+|(?!(?:Node|Next|Vue)\.js)[A-Za-z_]\w+(?:(?:\.|::)[A-Za-z_*]\w*)+"
-    r"|@[A-Za-z][\w/-]+|!important|<[a-zA-Z]+>|(?:e?print(?:ln)?|dbg|todo|panic|unimplemented)!"
+    r"|(?:testify|encoding|io|math|lodash|next)/\w+|@[A-Za-z][\w/-]+|!important|<[a-zA-Z]+>|(?:e?print(?:ln)?|dbg|todo|panic|unimplemented)!"
     r"|[a-z]{2,}(?:[A-Z][a-z]+|HTML)+|[a-z]+(?:_[a-z]+)+|eslint-disable[\w-]*)"
 )
 _BARE_WORDS = r"any(?= types?\b|[.,;]|$| in\b)|var|eval|print(?!\s+(?:the|a|out|to)\b)|unwrap|goto|panic|println|printf|puts|debugger"
@@ -58,7 +58,7 @@ _EXPLAINED = r"(?:comment|justif\w+|explan\w+|explain\w*|reason|description|rati
 _FILLER = (
     r"a|an|the|any|all|our|your|my|this|these|its|their|of|or|and|nor|either|both|also|even|ever|at|please|we|you|i|it|is|are|be"
     r"|do|does|must|should|shall|will|can|may|just|new|more|raw|bare|plain|direct|directly|native|stray|leftover|legacy|old|naked"
-    r"|deprecated|built-?in|global|standard|stdlib|manual|manually|explicit|blanket|generic|broad|classic|ad-hoc|debug|debugging|inline|base|dynamic|describe|suite"
+    r"|deprecated|built-?in|global|standard|stdlib|manual|manually|explicit|blanket|generic|broad|classic|ad-hoc|debug|debugging|inline|base|dynamic|describe|suite|only|every|each|[a-z]+'s"
     r"|strictly|absolutely|important|critical|note|rule|here|there|anywhere|everywhere|whatsoever|again|anymore|yourself|etc|like|such|as|eg|ie"
     r"|including|friends|similar|style|code|codebase|repo|repository|project|sources?|files?|folders?|director(?:y|ies)|committed|final|behind|own"
     r"|calls?|statements?|functions?|methods?|macros?|keywords?|types?|annotations?|attributes?|decorators?|operators?|blocks?|loops?|tags?|elements?"
@@ -105,6 +105,8 @@ class Thing:
     purpose: str = ""
     """Words such as "for money", which narrow the ban if the thing has other uses."""
     is_example: bool = False
+    companion: str = ""
+    """Code that it must have with it, as a call may need an argument."""
 
 
 @dataclass
@@ -182,16 +184,7 @@ class _Reader:
                 text, match.start()
             )
             if (is_code or constructs.is_package(match[0])) and is_free(*match.span()):
-                if match[0].lower() not in (
-                    "logging",
-                    "mock",
-                    "requests",
-                    "combine",
-                    "reflect",
-                    "express",
-                    "underscore",
-                ):
-                    found[match.span()] = Thing(match[1] or match[0], True)
+                found[match.span()] = Thing(match[1] or match[0], True)
         skeleton, at = "", 0
         for (start, end), item in sorted(found.items()):
             if isinstance(item, Thing):
@@ -211,7 +204,9 @@ class _Reader:
         return [self.places[ord(mark) - _FIRST_PLACE] for mark in re.findall(P, words)]
 
     def read(self) -> None:
-        skeleton = self._comment_duty(self._confined(self.skeleton))
+        # "When logging" says what a thing is used for, and sets no condition.
+        self.skeleton = re.sub(r"(?<=[^.;:] )when(?= [a-z]+ing\b)", "for", self.skeleton)
+        skeleton = self._companions(self._comment_duty(self._confined(self.skeleton)))
         last, at, pending = "", 0, ""
         for edge in [*_BREAK.finditer(skeleton), None]:
             clause = skeleton[at : edge.start() if edge else None].strip(" ,")
@@ -280,6 +275,42 @@ class _Reader:
                 return skeleton[: match.start()] + said + skeleton[match.end() :]
         return skeleton
 
+    def _companions(self, skeleton: str) -> str:
+        """Rewrites "each X must have Y" as a ban on X alone, and "X with Y" as one thing."""
+        words, things = r"[a-z' -]*?", rf"{T}(?:(?:,| or| and| ?/)+ ?{T})*"
+        duty = r"(?:needs?|requires?|gets?|takes?|(?:must|should|has to|always) (?:always )?(?:have|use|pass|set|include|specify|carry))"
+        for form in (
+            rf"\b(?:no|never|don't|do not){words} (?P<t>{things})(?P<p>{words}) without(?P<q>{words}) (?P<c>{T})",
+            rf"(?P<t>{things})(?P<p>(?:{words}{P})?{words}) {duty}(?P<q>{words}) (?P<c>{T})",
+            rf"\b(?:always )?(?:pass|set|specify|give|add|use)(?P<q>{words}) (?P<c>{T})(?P<p>{words}) (?:to|on (?:every|each|all)|when calling)(?: every| each| all)? (?P<t>{things})",
+        ):
+            match = re.search(form, skeleton)
+            if not match or _left(
+                re.sub(r"pass\w*|sett\w*|argument|always", "", match["p"] + match["q"])
+            ):
+                continue
+            if re.search(r"(?:\bnot|never|n't) $", skeleton[: match.start()]):
+                continue
+            if all(thing.is_span for thing in self._things(match[0])):
+                for thing in self._things(match["t"]):
+                    thing.companion = self.named[match["c"]]
+                rest = re.sub(
+                    r"^ (?:argument|parameter|option|attribute)", "", skeleton[match.end() :]
+                )
+                where = "".join(f" in {mark}" for mark in re.findall(P, match["p"]))
+                return f"{skeleton[: match.start()]}. no {match['t']}{where}{rest}"
+        for form in (
+            rf"(?P<t>{T})(?: calls?)? with (?P<c>{T})",
+            rf"(?<=pass )(?P<c>{T}) to (?P<t>{T})",
+        ):
+            if (match := re.search(form, skeleton)) and re.fullmatch(
+                r"\w+ ?[=:] ?\w+", argument := self.named[match["c"]]
+            ):
+                call = self._things(match["t"])[0]
+                call.text = f"{call.text.removesuffix('()')}({argument})"
+                return f"{skeleton[: match.start()].removesuffix('pass ')}{match['t']}{skeleton[match.end() :]}"
+        return skeleton
+
     def _clause(self, clause: str, last: str, opener: str) -> tuple[str, str]:
         """Gives the sense that it ends in, and any words that may be a condition on a later ban."""
         things, has_cue = self._things(clause), _CUE.search(clause)
@@ -321,9 +352,9 @@ class _Reader:
         return self._cued(clause)
 
     def _stated(self, clause: str) -> str:
-        if narrowed := re.search(rf"\b(?:{_CONDITION})\b.*", clause):
-            if _left(narrowed[0].removeprefix("only")):
-                raise Unclear(narrowed[0])
+        narrowed = re.search(rf"\b(?:{_CONDITION})\b.*", clause)
+        if narrowed and _left(narrowed[0]):
+            raise Unclear(narrowed[0])
         for phrase in re.findall(r"\b(?:in|inside|within|under) [a-z' -]+", clause):
             if _left(" ".join(phrase.split()[:3])) and not re.search(
                 r"\d|length|size|total", phrase
@@ -507,7 +538,7 @@ class _Reader:
 
     def _is_about_writing(self, lead: str) -> bool:
         """Whether the words qualify the thing, and are not another deed, as "delete" is."""
-        return not self.reading.things[0].sense == BAN and bool(
+        return self.reading.things[0].sense != BAN and bool(
             re.search(r"\b(?:use|add|write|call|leave)\b", lead) or len(lead.split()) == 1
         )
 

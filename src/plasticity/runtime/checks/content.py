@@ -1,8 +1,8 @@
 """The `content` check: whether a change adds a construct or a text to a file."""
 
-from plasticity.runtime.action import BEFORE, CHANGE, CREATE, DELETE
+from plasticity.runtime.action import BEFORE, CHANGE, COMMAND, CREATE, DELETE
 from plasticity.runtime.checks import CODE, GLOB, NUMBER, REGEX, Field, either
-from plasticity.runtime.evaluate import CANNOT_TELL, KEPT, NO_CHANCE
+from plasticity.runtime.evaluate import BROKEN, CANNOT_TELL, KEPT, NO_CHANCE
 from plasticity.runtime.languages import DATA, EMBEDDED, LANGUAGES, PAGES, SOURCE, languages_of
 
 TYPE_CHECKING = False
@@ -51,10 +51,12 @@ TEST_FILES = (
     "{test_*,tests.*,conftest.py}",
 )
 _HEADER_LINES = 40
+_WRITING = (">", "tee ")
+_QUOTES = str.maketrans("", "", "\"'\\")
 
 
 def watches(check: "Check") -> "Watches":
-    return {BEFORE: (CHANGE,)}
+    return {BEFORE: (CHANGE, COMMAND)}
 
 
 def compile(check: "Check") -> "Parts":
@@ -71,13 +73,20 @@ def compile(check: "Check") -> "Parts":
     needs = [*map(needs_of, check.get("text", ())), *map(_code_needs, check.get("code", ()))]
     if needs and all(needs) and "header" not in check and "max_lines" not in check:
         test["needs"] = needs
-        yield BEFORE, "added", [tuple({word: None for n in needs for word in _telling(n)})], test
+        words = tuple({word: None for each in needs for word in _telling(each)})
+        yield BEFORE, "added", [words], test
+        # The prefilter sees a command line without its quotes and backslashes.
+        unquoted = tuple(word.translate(_QUOTES) for word in words)
+        yield BEFORE, "command", [unquoted, _WRITING], test
     else:
         yield BEFORE, "changed", globs.needs(check.get("files", ())), test
+        yield BEFORE, "command", [("<<", "echo ", "printf "), _WRITING], test
 
 
 def judge(test: "Check", case: "Case") -> str:
     action = case.action
+    if action.kind == COMMAND:
+        return _verdict_on_line(test, case)
     if action.effect == DELETE or action.undoes:
         return NO_CHANCE
     path = case.absolute(action.path)
@@ -87,13 +96,37 @@ def judge(test: "Check", case: "Case") -> str:
     return _verdict(test, case, path, before, after)
 
 
+def _verdict_on_line(test: "Check", case: "Case") -> str:
+    """On what a command line spells out that it writes. The rest is seen after it has run."""
+    from plasticity.runtime.shell.files import READ, touches
+    from plasticity.runtime.shell.line import line_of
+
+    texts: dict[str, str | None] = {}
+    for touch in touches(line_of(case)):
+        if touch.verb != READ:
+            path = case.absolute(touch.path, case.action.cwd)
+            start: str | None = ""
+            if touch.appends:
+                start = texts[path] if path in texts else _stored(case, path) or ""
+            texts[path] = None if start is None or touch.text is None else start + touch.text
+    verdicts = [
+        _verdict(test, case, path, _stored(case, path), text)
+        for path, text in texts.items()
+        if text is not None and _in_place(test, case, path)
+    ]
+    return next((found for found in (BROKEN, CANNOT_TELL, KEPT) if found in verdicts), NO_CHANCE)
+
+
+def _stored(case: "Case", path: str) -> "str | None":
+    return "" if case.facts.exists(path) is False else case.facts.text(path)
+
+
 def _texts(case: "Case", path: str) -> "tuple[str | None, str | None]":
     """The whole file before and after the action, where that is known."""
     action = case.action
     before, after = action.before, action.after
     if before is None and not action.by:
-        is_new = action.effect == CREATE or case.facts.exists(path) is False
-        before = "" if is_new else case.facts.text(path)
+        before = "" if action.effect == CREATE else _stored(case, path)
     if after is None and before is not None:
         after = _clean(before)
         for old, new in [(_clean(old), _clean(new)) for old, new in action.fragments]:
