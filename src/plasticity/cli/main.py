@@ -15,7 +15,7 @@ from plasticity.domain import PlasticityError
 
 _COMMANDS = Path(__file__).with_name("commands")
 _GROUPS = {
-    "Every day": "review add list status doctor",
+    "Every day": "review rules add list status doctor",
     "Set up": "tour init uninstall config model semantic backfill statusline completion",
     "Decide": "digest proposals candidates approve apply undo propose analyze",
     "Learnings": "show edit retire why projects lessons check",

@@ -22,6 +22,7 @@ from plasticity.jobs.model_sweep import model_sweep
 from plasticity.jobs.rotate import rotate
 from plasticity.jobs.sweep import sweep
 from plasticity.learn.budgeted import budgeted_model
+from plasticity.learn.instructions import newly_broken
 from plasticity.learn.proposals import SOURCE as LEARN
 from plasticity.learn.proposals import learn
 from plasticity.llm.model import Model
@@ -58,7 +59,11 @@ class Week:
 def weekly_stages() -> list[WeeklyStage]:
     """What runs between the sweep and the doctor, in order."""
     stages = [stage for feature in installed() for stage in feature.weekly]
-    return sorted([WeeklyStage("Learn", 0, learn), *stages], key=lambda stage: stage.order)
+    return sorted([WeeklyStage("Learn", 0, _learn), *stages], key=lambda stage: stage.order)
+
+
+def _learn(store: Store, model: Model | None) -> list[Proposal]:
+    return [*learn(store, model), *newly_broken(store)]
 
 
 def run_weekly(store: Store, doctor: Doctor) -> Week:

@@ -8,6 +8,7 @@ from plasticity.domain import PlasticityError, confidence, sha256
 from plasticity.domain.learning import Approved
 from plasticity.domain.proposal import LearningChange, Proposal
 from plasticity.learn.escalate import escalate
+from plasticity.learn.instructions import follow_lines
 from plasticity.learn.proposals import learn
 from plasticity.learn.upgrade import offer_checks
 from plasticity.review.apply import writing
@@ -103,6 +104,7 @@ def refresh(store: Store) -> Queue:
             feature.before_files(store)
         problems = reconcile(store) + feed_queue(store)
         learn(store)
+        follow_lines(store)
         escalate(store, {name for f in store.features() for name in f.escalating(store)})
         offer_checks(store)
         return Queue(store.proposals.open(), problems)

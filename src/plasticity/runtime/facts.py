@@ -83,7 +83,7 @@ class Disk(Facts):
     def tracked(self, path: str) -> "bool | None":
         if not (root := self.root(path)):
             return False
-        listed = _git(root, "ls-files", "--", path)
+        listed = git_output(root, "ls-files", "--", path)
         return None if listed is None else bool(listed)
 
     def text(self, path: str) -> "str | None":
@@ -106,17 +106,17 @@ class Disk(Facts):
             git = git if git.startswith("/") or git[1:2] == ":" else f"{root}/{git}"
         _, named, branch = read(f"{git}/HEAD").strip().partition("ref: refs/heads/")
         if branch == ".invalid":  # The refs are in a reftable, which only git reads.
-            return (_git(root, "branch", "--show-current") or "").strip() or None
+            return (git_output(root, "branch", "--show-current") or "").strip() or None
         return branch if named else ""
 
     def staged(self, folder: str) -> "Sequence[str] | None":
-        listed = _git(
+        listed = git_output(
             folder, "diff", "--cached", "--name-only", "--no-relative", "--diff-filter=d", "-z"
         )
         return None if listed is None else listed.split("\0")[:-1]
 
     def unstaged(self, folder: str) -> "Mapping[str, bool] | None":
-        listed = _git(
+        listed = git_output(
             folder, "status", "--porcelain", "--no-renames", "--untracked-files=all", "-z"
         )
         if listed is None:
@@ -124,14 +124,14 @@ class Disk(Facts):
         return {row[3:]: row[1] == "?" for row in listed.split("\0")[:-1] if row[1] not in " D"}
 
 
-def _git(folder: str, *arguments: str) -> "str | None":
+def git_output(folder: str, *arguments: str, seconds: int = 2) -> "str | None":
     import subprocess
 
     # A repository's own config could name a monitor to run, and a lock would trip the agent's git.
     argv = ["git", "-c", "core.fsmonitor=", "--no-optional-locks", "-C", folder, *arguments]
     try:
         done = subprocess.run(
-            argv, stdin=subprocess.DEVNULL, capture_output=True, timeout=2, check=True
+            argv, stdin=subprocess.DEVNULL, capture_output=True, timeout=seconds, check=True
         )
     except (OSError, ValueError, subprocess.SubprocessError):
         return None

@@ -50,6 +50,12 @@ class Firings(Table):
         )
         return {row[0]: Fired(*row[1:]) for row in rows}
 
+    def stops(self) -> dict[str, int]:
+        """By learning, the times that it denied a call or put one to the owner."""
+        self.collect()
+        query = "SELECT learning, sum(times) FROM firings WHERE outcome IN (?, ?, ?) GROUP BY 1"
+        return dict(self.db.execute(query, (ledger.BLOCKED, ledger.PAUSED, ledger.ASKED)))
+
     def first_deliveries(self) -> dict[tuple[str, str], float]:
         """When each (learning, session id) first met, by the transcript or the hook's ledger."""
         self.collect()

@@ -118,7 +118,7 @@ def _ending(run: "Run", case: "Case") -> str:
 
     action = case.action
     if action.background:
-        return LEFT_RUNNING
+        return UNTOLD if case.facts.is_past else LEFT_RUNNING
     if not run.hidden and not action.failed:
         return UNTOLD if action.failed is None else PASSED
     if not run.hidden and run in line_of(case).runs[-1].chain:
@@ -128,7 +128,7 @@ def _ending(run: "Run", case: "Case") -> str:
 
         if search(_SAYS_PASSED, end) and not search(_SAYS_FAILED, end):
             return PASSED
-    return HIDDEN if run.hidden else UNPROVED
+    return UNTOLD if case.facts.is_past else HIDDEN if run.hidden else UNPROVED
 
 
 class Standing:

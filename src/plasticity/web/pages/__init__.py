@@ -1,3 +1,3 @@
 """Internal. One blueprint for each page."""
 
-MENU = ("digest", "learnings", "insights", "health", "audit")
+MENU = ("digest", "rules", "learnings", "insights", "health", "audit")
