@@ -7,10 +7,10 @@ from plasticity.domain import slug
 from plasticity.domain.candidate import Candidate
 from plasticity.domain.events import Call, Event, Reply, Turn
 from plasticity.domain.learning import Learning, Prevents, Trigger
-from plasticity.learn import sentences
+from plasticity.learn import disputes, sentences, standing
 from plasticity.learn.drafts import Place, draft, key_for, program_of, what_agent_did
 from plasticity.learn.sentences import Cue, concedes, cue_of
-from plasticity.rules import forbidden, implied
+from plasticity.rules import forbidden
 from plasticity.runtime.action import CHANGE
 from plasticity.runtime.rules import GLOBAL
 from plasticity.runtime.words import terms
@@ -19,39 +19,7 @@ from plasticity.safety.redact import redact
 from plasticity.text import topics
 from plasticity.text.negation import PROHIBITION
 
-_ORDER = re.compile(
-    r"(?:always|never(?! mind)|don'?t|do not|avoid|stop \w+ing|use|keep(?! in mind| going| the )|prefer|"
-    r"ask|follow|reuse|only|stick|i (?:prefer|don'?t want))\b",
-    re.I,
-)
-# These as often open a step of the task, so they also need a cue.
-_STEP = re.compile(
-    r"(?:put|run|write|make|check|name|add|update|import|call|return|raise|throw|log|wrap|handle|"
-    r"store|place|stage|commit|test|format|sort|quote|pass|read|reply|answer|include|leave|"
-    r"in|for|when(?:ever)?|before|after|every|all|we|no(?! need))\b",
-    re.I,
-)
 _REFUSAL = re.compile(rf"(?:we )?(?:{PROHIBITION}|no)\b", re.I)
-_NORM = re.compile(
-    r"(?!(?:i|you|it|the|this|that|they|there|what|why|how|so|maybe)\b)(?:[\w`./-]+ ){0,3}[\w`./-]+s`? "
-    r"(?:should|must|need to|have to|belong|go (?:in|under)|live (?:in|under))"
-    r"|(?:this|our) (?:repo|project|codebase|team) (?:uses|does|is on|requires)\b",
-    re.I,
-)
-# Such a sentence means nothing outside its conversation.
-_POINTS_AT_SOMETHING = re.compile(
-    r"\b(?:those|these|it|them|there|yet|for now|right now|this time|anything(?! (?:in|under|to) )|"
-    r"above|below|line \d+|(?:option|step|approach) \w|this(?! (?:repo|project|codebase|machine))|"
-    r"(?:do|use|like|for|in|of|with|to|on|about|add|keep|put|make|run|change|need|want) that|"
-    r"that(?= one|'s|\W*$)|one(?=\W*$)|the (?:same|other|first|second|last|previous|old|new))\b|@\S|https?:|#\d",
-    re.I,
-)
-_REASON = re.compile(
-    r"[,;]? (?:because|since|as it|so that|-|—) |[,;] (?:it|they|that)\b|\. ", re.I
-)
-_STATEMENT = re.compile(
-    r"(?:you|i|it|the|there|they|this|that|my)\b(?!.*\b(?:always|never|must|should)\b)", re.I
-)
 _INSTEAD = re.compile(r"^(?:use|prefer|ask|always|never)\b|\binstead\b", re.I)
 _CARRY_ON = re.compile(
     r"\W*(?:(?:sorry|ok|okay|yes|please)\W+)*(?:continue|go |proceed|resume)", re.I
@@ -74,7 +42,9 @@ def detect_all(
     for after, event in enumerate(events if wanted else (), 1):
         if isinstance(event, Turn) and event.uuid in wanted:
             answer = _answer(events[after : after + _ANSWER_WITHIN])
-            if found := detect(event, previous, place, edited, answer):
+            if found := disputes.detect(event, place) or detect(
+                event, previous, place, edited, answer
+            ):
                 yield event.uuid, found
         elif not event.agent and isinstance(event, (Call, Reply)):
             previous = event
@@ -104,14 +74,18 @@ def detect(
         parts, cues = _sentences_with_cues(safe)
     if not parts:
         return None
-    rejects = turn.channel == "rejection"
-    forms = [_form(part, cue, rejects) for part, cue in zip(parts, cues, strict=True)]
+    forms = [
+        standing.form_of(part, sentences.as_directive(part))
+        if cue or turn.channel == "rejection"
+        else "remark"
+        for part, cue in zip(parts, cues, strict=True)
+    ]
     position = max(range(len(parts)), key=lambda n: (STRENGTHS[forms[n]], cues[n]))
     sentence, form = parts[position], forms[position]
     if not about and form != "rule":
         if form != "directive":
             return None
-        form = form if cues[position] == Cue.RULE else "feedback"  # It may only describe the task.
+        form = "feedback"  # Before the agent has done anything, it may only describe the task.
     text = sentences.as_directive(sentence)
     following = parts[position + 1] if position + 1 < len(parts) else ""
     if form != "remark" and _gives_alternative(following):
@@ -144,27 +118,14 @@ def _is_objection(turn: Turn, about: Event, answer: str) -> bool:
     return stopped and not _CARRY_ON.match(turn.text)
 
 
-def _form(sentence: str, cue: Cue, rejects: bool) -> str:
-    """Whether the words can stand as a directive, and whether the owner said that they last."""
-    if not cue and not rejects:
-        return "remark"
-    text = sentences.as_directive(sentence)
-    if text.endswith("?") or not terms(text):
-        return "remark"
-    order, step = _ORDER.match(text) or _NORM.match(text), _STEP.match(text)
-    if cue == Cue.RULE and not _POINTS_AT_SOMETHING.search(" ".join(text.split()[:3])):
-        return "rule" if order or step or not _STATEMENT.match(text) else "directive"
-    if _POINTS_AT_SOMETHING.search(_REASON.split(text)[0]):
-        return "remark"
-    if (order and rejects) or ((order or step) and cue >= Cue.PREFERENCE):
-        return "directive"
-    instructs = order or (rejects and cue != Cue.PUSHBACK and not _STATEMENT.match(text))
-    return "feedback" if instructs and len(terms(text)) > 1 else "remark"
-
-
 def _gives_alternative(sentence: str) -> bool:
     """Whether a sentence says what to do instead, as in `Never print. Use the logger.`"""
-    return len(sentence) < 100 and "?" not in sentence and bool(_INSTEAD.search(sentence))
+    text = sentences.as_directive(sentence.replace(" instead", ""))
+    return (
+        bool(_INSTEAD.search(sentence))
+        and len(text) < 100
+        and standing.form_of(text, text) != "remark"
+    )
 
 
 def _draft(text: str, form: str, about: Event | None, edited: str, place: Place) -> Learning | None:
@@ -183,8 +144,7 @@ def _draft(text: str, form: str, about: Event | None, edited: str, place: Place)
         command = named[0] if named else program
         text, when = f"With `{command}`, {text[0].lower()}{text[1:]}", Trigger(command=(command,))
     scope = GLOBAL if topics.holds_everywhere(text) else place.project
-    learning = draft(text, when, id=slug(text), scope=scope, prevents=prevents)
-    return implied.enforced(learning) if learning and form != "remark" else learning
+    return draft(text, when, id=slug(text), scope=scope, prevents=prevents)
 
 
 def _trigger(text: str, form: str, call: Call | None, edited: str) -> Trigger:

@@ -9,8 +9,8 @@ from plasticity.domain import slug
 from plasticity.domain.candidate import Candidate
 from plasticity.domain.events import Call
 from plasticity.domain.learning import Learning, Prevents, Trigger
-from plasticity.learn import errors
-from plasticity.learn.drafts import Place, draft, key_for, program_of
+from plasticity.learn import errors, known_traps
+from plasticity.learn.drafts import Place, draft, key_for, program_of, what_agent_did
 from plasticity.runtime.action import CHANGE
 from plasticity.runtime.rules import GLOBAL
 from plasticity.runtime.shell.syntax import Simple, simple_commands
@@ -24,19 +24,21 @@ _PREPARES = re.compile(
     r"install|sync|ci|generate|build|migrate|up|start|login|init|fetch|pull|tidy"
 )
 _MISSING = re.compile(r"command not found|: not found|not recognized", re.I)
-_UNMATCHED_GLOB = re.compile(r"no matches found: (\S+)")
 _BAD_OPTION = re.compile(
     r"([\w.-]+): (?:invalid|illegal|unknown|unrecogni[sz]ed) option"
     r"[ :]*(?:-- )?['`‘]?(-{0,2}\w[\w-]*)"
 )
 _NOUN_THEN_VERB = ("gh", "glab", "aws", "az", "gcloud")
 _REFUSES_FLAG = re.compile(r"(?:unrecogni[sz]ed|unknown|unexpected) (?:arg|option|flag).{0,80}")
+_NO_SUCH_WORD = re.compile(
+    r"missing|unknown|unrecogni|invalid|not (?:found|a )|no such|no rule", re.I
+)
+# Whatever then succeeds, a check was only stepped around.
+_OVERRIDES = re.compile(
+    r"--(?:force|no-verify|skip|ignore|allow|insecure)|-[fnk]$|sudo$|\w*SKIP\w*=", re.I
+)
 _ENQUIRY = frozenset({"--help", "-h", "help", "--version", "--list"})
 _PACKAGE_MANAGERS = re.compile(r"(?:npm|npx|pnpm|yarn|bunx?|deno|pip[3x]?|uvx?|poetry|conda)")
-_QUOTE_GLOBS = (
-    "In zsh, quote URLs and any pattern that is meant for the program, as in `-name '*.py'`; "
-    "unquoted, it fails with {error}."
-)
 _LINE_LIMIT = 2000
 
 
@@ -52,8 +54,6 @@ class Fix(NamedTuple):
 def find(failed: Call, line: str, between: Sequence[Call], worked: Call) -> Fix | None:
     if not failed.command:
         return _changed_arguments(failed, worked)
-    if glob := _UNMATCHED_GLOB.search(line):
-        return _quoted_glob(glob[1], failed, worked)
     # A usage line can come before the one that names the fault.
     line = " ".join([line, *_REFUSES_FLAG.findall(failed.output[:1000])[:1]])
     before, after = _commands(failed.command), _commands(worked.command)
@@ -61,7 +61,8 @@ def find(failed: Call, line: str, between: Sequence[Call], worked: Call) -> Fix 
     gone = [command for command in before if command.typed + command.assignments not in same]
     for old in gone:
         for new in (command for command in after if _ENQUIRY.isdisjoint(command.words)):
-            if fix := _rewritten(old, new, line):
+            added = {*new.words, *new.assignments} - {*old.words, *old.assignments}
+            if not any(map(_OVERRIDES.match, added)) and (fix := _rewritten(old, new, line)):
                 return fix
     if before and not gone:
         return next(_prepared(before[0], failed, between, worked), None)
@@ -127,17 +128,6 @@ def _rewritten(old: Simple, new: Simple, line: str) -> Fix | None:
     return _changed_head(a, b, line)
 
 
-def _quoted_glob(glob: str, failed: Call, worked: Call) -> Fix | None:
-    """Zsh refuses a glob that matches no file, even one that was meant for the program."""
-    if glob not in worked.command.replace("'", "").replace('"', "").replace("\\", ""):
-        return None
-    for command in _parsed(worked.command):
-        for word, typed in zip(command.words, command.typed, strict=True):
-            if word == glob != typed and typed not in failed.command:
-                return Fix(_QUOTE_GLOBS, "", 0.45)
-    return None
-
-
 def _changed_head(a: list[str], b: list[str], line: str) -> Fix | None:
     """The same arguments went to another program, wrapper or subcommand."""
     for extra in (1, 2, 3):
@@ -160,7 +150,7 @@ def _changed_head(a: list[str], b: list[str], line: str) -> Fix | None:
     plain = max(len(old), len(new)) <= 3 and all(map(_PLAIN.fullmatch, old[1:] + new[1:]))
     # With one program, only an error that names the word shows that the word was wrong.
     if a[0] == b[0]:
-        related = old[-1] in line or old[1:2] == ["run"]
+        related = old[-1] in line and bool(_NO_SUCH_WORD.search(line))
     else:
         related = _stands_in(old, new, line) or (bool(shared) and a[1] == b[1] and a[1].isalpha())
     if not (plain and related and (shared or a[0] == b[0] or a[0][:3] == b[0][:3])):
@@ -171,7 +161,9 @@ def _changed_head(a: list[str], b: list[str], line: str) -> Fix | None:
     if old == new[: len(old)] or new[0] in ("which", "type", "command"):
         return None
     wrong, right = " ".join(old), " ".join(new)
-    return Fix(f"Use `{right}`, not `{wrong}`, which fails with {{error}}.", wrong, 0.45)
+    # A guard knows a program by its name, so it would stop the full path too.
+    mistake = "" if new[0].rpartition("/")[2] == old[0] != new[0] else wrong
+    return Fix(f"Use `{right}`, not `{wrong}`, which fails with {{error}}.", mistake, 0.45)
 
 
 def _stands_in(old: list[str], new: list[str], line: str) -> bool:
@@ -261,13 +253,16 @@ _QUOTABLE = re.compile(
 def detect(calls: Sequence[tuple[Call, str]], place: Place) -> Iterator[Candidate]:
     """`calls` are in order, each with its error line."""
     for position, (call, line) in enumerate(calls):
-        if not line or not errors.is_trap(call, line):
+        later = calls[position + 1 : position + 1 + _LOOKAHEAD]
+        known = [_known(trap, call, place) for trap in known_traps.met_by(call, line, later)]
+        yield from known
+        if known or not line or not errors.is_trap(call, line):
             continue
         signed = errors.signature(line)
         if len(error := errors.literal(signed)) < errors.SHORTEST:
             continue
         scope = GLOBAL if _ABOUT_TOOLS.search(line) or not call.command else place.project
-        fix, worked = _fix(call, line, calls[position + 1 : position + 1 + _LOOKAHEAD])
+        fix, worked = _fix(call, line, later)
         # The shell's own errors are the same whichever program was meant.
         subject = "" if _ABOUT_TOOLS.search(line) else program_of(call.command) or call.tool
         context = f"{call.command or call.tool} → {worked.command or 'retried'}" if worked else ""
@@ -280,6 +275,21 @@ def detect(calls: Sequence[tuple[Call, str]], place: Place) -> Iterator[Candidat
             strength=fix.clarity if fix else 0.3,
             needs=2,
         )
+
+
+def _known(trap: known_traps.Trap, call: Call, place: Place) -> Candidate:
+    scope, prevents = GLOBAL if trap.everywhere else place.project, Prevents(error=trap.error)
+    name = slug(f"avoid {trap.name}")
+    return Candidate(
+        key=key_for("gotcha", scope, trap.name),
+        kind="gotcha",
+        draft=draft(
+            trap.advice, trap.when, id=name, scope=scope, domain="tooling", prevents=prevents
+        ),
+        evidence=(place.evidence(call, trap.error, what_agent_did(call)),),
+        strength=0.45,
+        needs=trap.sessions,
+    )
 
 
 def _fix(

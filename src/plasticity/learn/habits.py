@@ -1,29 +1,25 @@
-"""Finds what recurs in session after session: the owner's requests, and sequences of commands."""
+"""Finds what the owner types in session after session: requests, and a tool's arguments."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice, takewhile
 
 from plasticity.domain import slug
-from plasticity.domain.candidate import Candidate
-from plasticity.domain.confidence import TENTATIVE
-from plasticity.domain.events import Call, Turn
-from plasticity.domain.learning import Learning, Prevents, Trigger
-from plasticity.learn import sentences
-from plasticity.learn.drafts import Place, draft, key_for
+from plasticity.domain.candidate import Candidate, Kind
+from plasticity.domain.events import Call, Event, Turn
+from plasticity.domain.learning import Prevents, Trigger
+from plasticity.learn import practices, sentences, standing
+from plasticity.learn.drafts import TEXT_LIMIT, Place, draft, key_for
+from plasticity.runtime.action import CALL
 from plasticity.runtime.rules import GLOBAL
-from plasticity.runtime.shell import pipelines
-from plasticity.runtime.words import terms
-from plasticity.safety.untrusted import depersonalize
+from plasticity.runtime.words import split, terms
+from plasticity.safety import untrusted
 from plasticity.text import topics
 
 SESSIONS_NEEDED = 3
-_TURN_LIMIT = 400
-_NO_REQUEST = re.compile(
-    r"(?:i|it|its|we|you|the|an?|this|that|there|these|my|"
-    r"what|why|how|where|is|are|do|does|did)\b|\W|\d",
-    re.I,
-)
+_LOOKAHEAD = 60  # Events after a turn in which the agent acts on it.
+_FEWEST_TERMS = 4  # A shorter request is as quick to type as a command.
+_OCCASION = re.compile(r"\b(?:before|after|when|whenever|once) (?:you|\w+ing)\b", re.I)
 # Requests made only of these words steer the conversation, and are no habit.
 _STEERING = frozenset(
     terms(
@@ -31,103 +27,79 @@ _STEERING = frozenset(
         "implement plan fix work start step left right correct sure lgtm think change commit push"
     )
 )
+_NAME = re.compile(r"[A-Za-z][\w -]{2,30}")
 
 
-def with_corrections(
-    turns: Sequence[Turn],
-    corrected: Mapping[str, Candidate],
-    place: Place,
-    seen_before: Callable[[str], bool],
+def detect(
+    events: Sequence[Event], turns: Sequence[Turn], place: Place, knows: Callable[[str], bool]
 ) -> Iterator[Candidate]:
-    """Each turn's correction and, unless that is a clear one, its habits."""
-    for turn in turns:
-        if found := corrected.get(turn.uuid):
-            yield found
-        if not found or found.strength <= TENTATIVE:
-            yield from detect(turn, place, seen_before)
+    """The habits in `turns`. `knows` says whether a candidate's key has been seen before."""
+    wanted = {turn.uuid for turn in turns}
+    for after, turn in enumerate(events if wanted else (), 1):
+        if isinstance(turn, Turn) and turn.uuid in wanted:
+            following = events[after : after + _LOOKAHEAD]
+            found = [
+                *practices.detect(following, turn, place),
+                *_arguments(following, turn, place),
+                *_requests(turn, place, knows),
+            ]
+            if found and not untrusted.refusal(turn.text[:4000]):
+                yield from found
 
 
-def detect(turn: Turn, place: Place, seen_before: Callable[[str], bool]) -> Iterator[Candidate]:
-    if len(turn.text) > _TURN_LIMIT:
+def _requests(turn: Turn, place: Place, knows: Callable[[str], bool]) -> Iterator[Candidate]:
+    """A step that names its occasion is a habit. Any other whole request is a workflow."""
+    if len(turn.text) >= TEXT_LIMIT:
         return
-    for sentence in sentences.split(turn.text):
+    said = sentences.split(turn.text)
+    steps = [part for part in said if _OCCASION.search(part)]
+    for sentence in steps:
         text = sentences.as_directive(sentence)
-        if text.endswith("?") or _NO_REQUEST.match(text):
-            continue
-        meaning = set(terms(text))
-        if not 2 <= len(meaning) <= 10 or meaning <= _STEERING:
-            continue
-        scope = GLOBAL if topics.holds_everywhere(text) else place.project
-        key = key_for("habit", scope, *sorted(meaning))
-        # Most requests never come again, so the first sighting keeps a hash and no words.
-        learning, quote = None, ""
-        if seen_before(key):
-            prevents, quote = Prevents(correction=depersonalize(text)), sentence
-            advice = f"Without waiting to be asked, when it applies: {text}"
-            named = {"id": slug(depersonalize(text)), "domain": topics.domain_of(text)}
-            learning = draft(advice, Trigger(always=True), scope=scope, prevents=prevents, **named)
-        evidence = (place.evidence(turn, quote),)
-        yield Candidate(
-            key=key, kind="habit", draft=learning, evidence=evidence, needs=SESSIONS_NEEDED
-        )
+        if standing.form_of(sentence, text) != "remark" and not standing.needs_go_ahead(text):
+            yield _repeated("habit", text, turn, place, knows)
+    text = " ".join(map(sentences.as_directive, said))
+    meaning = set(terms(text))
+    worth_a_command = len(meaning) >= _FEWEST_TERMS and not meaning <= _STEERING
+    if not steps and worth_a_command and standing.is_order(text) and "?" not in text:
+        yield _repeated("workflow", text, turn, place, knows)
 
 
-_LENGTH = 3
-
-_STEP = re.compile(
-    r"\s*(?:\w+=\S*\s+)*((?:\./)?[a-z][\w./-]{0,30}(?: -m)?(?: [a-z][a-z:_-]{0,20}(?!\S)){0,3}"
-    r"(?: [\w./-]{1,40}\.(?:py|sh|js|ts)(?!\S))?)(?![^\s|])"
-)
-# Looking around and shell plumbing are what every session does.
-_MEANINGLESS = re.compile(
-    r"(?:\S+ )??(?:git (?:status|diff|log|show|branch|rev-parse|blame|grep|remote|add|ls-files)|"
-    r"gh (?:api|\w+ (?:view|list|diff|checks)))\b|"
-    r"(?:awk|cat|cd|chmod|cp|curl|date|diff|do|done|du|echo|else|env|exit|export|fi|file|find|for|grep|head|"
-    r"if|jq|kill|ls|lsof|mkdir|mv|open|printf|ps|pwd|rg|rm|sed|set|sleep|sort|source|stat|tail|test|"
-    r"then|touch|tree|true|wc|which|while)(?!\S)|(?:git|python3?|node|bash|sh)$"
-)
+def _repeated(
+    kind: Kind, text: str, turn: Turn, place: Place, knows: Callable[[str], bool]
+) -> Candidate:
+    scope = GLOBAL if topics.holds_everywhere(text) else place.project
+    key = key_for(kind, scope, *sorted(set(terms(text))))
+    # Most requests never come again, so the first sighting keeps a hash and no words.
+    learning, quote = None, ""
+    if knows(key):
+        prevents, quote = Prevents(correction=untrusted.depersonalize(text)), turn.text
+        learning = draft(text, Trigger(always=True), scope=scope, prevents=prevents)
+    evidence = (place.evidence(turn, quote),)
+    return Candidate(key=key, kind=kind, draft=learning, evidence=evidence, needs=SESSIONS_NEEDED)
 
 
-@lru_cache(maxsize=4096)
-def _steps(command: str) -> tuple[str, ...]:
-    found = map(_STEP.match, pipelines(command))
-    return tuple(_trimmed(step[1]) for step in found if step and not _MEANINGLESS.match(step[1]))
-
-
-def _trimmed(step: str) -> str:
-    """Git's operands are branches and remotes, which differ each time."""
-    return re.sub(r"\b(git \S+) .*", r"\1", step)
-
-
-def detect_workflows(
-    calls: Sequence[tuple[Call, str]], place: Place, seen_before: Callable[[str], bool]
-) -> Iterator[Candidate]:
-    """`calls` are in order, each with its error line."""
-    run: list[str] = []
-    keys: set[str] = set()
-    for call, error in calls:
-        if error or call.agent or not call.answered or not (command := call.command):
-            continue
-        for step in _steps(command[:600]):
-            run = [*(run[run.index(step) + 1 :] if step in run else run)[1 - _LENGTH :], step]
-            # Any agent knows how to commit and push.
-            if len(run) < _LENGTH or all("git " in name for name in run):
+def _arguments(following: Sequence[Event], turn: Turn, place: Place) -> Iterator[Candidate]:
+    """The owner names an argument and its value, and the agent hands just that to a tool."""
+    answer = takewhile(lambda event: not isinstance(event, Turn), following)
+    calls = (e for e in answer if isinstance(e, Call) and e.kind == CALL and "__" in e.tool)
+    for call in islice(calls, 6):
+        said = f" {' '.join(split(turn.text[:600]))} "
+        for name, value in call.input.items():
+            if not isinstance(value, str) or not _NAME.fullmatch(value) or not name.isalpha():
                 continue
-            if (key := key_for("workflow", place.project, *run)) not in keys:
-                keys.add(key)
-                yield Candidate(
-                    key=key,
-                    kind="workflow",
-                    draft=_draft(tuple(run), place.project) if seen_before(key) else None,
-                    evidence=(place.evidence(call),),
-                    needs=SESSIONS_NEEDED,
-                )
-
-
-@lru_cache(maxsize=1024)
-def _draft(steps: tuple[str, ...], project: str) -> Learning | None:
-    # The last step is often a commit or a deployment, which no learning should start by itself.
-    *checks, last = steps
-    text = f"Before `{last}`, run " + ", then ".join(f"`{step}`" for step in checks) + "."
-    when = Trigger(command=steps[:1], keywords=topics.keywords_of(last.split()[-1]))
-    return draft(text, when, id=slug(f"workflow {last}"), scope=project, domain="workflow")
+            if f" {' '.join(split(f'{name} {value}'))} " not in said:
+                continue
+            *_, server, action = call.tool.split("__")
+            text = f"When you call `{action}` of {server}, set `{name}` to `{value}` unless I name another."
+            yield Candidate(
+                key=key_for("habit", place.project, call.tool, name, value.casefold()),
+                kind="habit",
+                draft=draft(
+                    text,
+                    Trigger(always=True),
+                    id=slug(f"{action} {name} {value}"),
+                    scope=place.project,
+                ),
+                evidence=(place.evidence(turn, turn.text),),
+                needs=SESSIONS_NEEDED,
+            )

@@ -106,10 +106,11 @@ class Intake:
         if fresh or new_turns:
             self.sessions.add(chunk.session)
             detected, knows = chunk.detected(place, headless), store.candidates.knows
-            candidates += habits.with_corrections(new_turns, detected.corrections, place, knows)
+            corrections = detected.corrections
+            candidates += [corrections[t.uuid] for t in new_turns if t.uuid in corrections]
+            candidates += habits.detect(chunk.events, new_turns, place, knows)
             if fresh:
                 candidates += detected.gotchas
-                candidates += habits.detect_workflows(chunk.learnable(headless), place, knows)
         store.candidates.add(candidates, now)
 
         corrected = sum(candidate.kind == "correction" for candidate in candidates)

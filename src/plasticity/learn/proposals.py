@@ -1,79 +1,35 @@
-"""The Learn stage: merges candidates into proposals."""
+"""The Learn stage: turns the groups of candidates that are ready into proposals."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from plasticity.domain import confidence
-from plasticity.domain.candidate import Candidate, Evidence
+from plasticity.domain.candidate import Evidence
 from plasticity.domain.describe import count
-from plasticity.domain.learning import Learning
-from plasticity.domain.proposal import Advice, Proposal, ProposalData
+from plasticity.domain.learning import Approved, Learning
+from plasticity.domain.proposal import Advice, FileChange, Proposal, ProposalData
 from plasticity.hosts.extensions import Extensions
-from plasticity.learn.corrections import STRENGTHS
-from plasticity.learn.grouping import group_new
+from plasticity.learn import disputes, practices
+from plasticity.learn.consolidation import consolidate
+from plasticity.learn.existing import ExistingRules, rejections
+from plasticity.learn.merging import SAME, Group, groups_of
 from plasticity.llm.model import Model, ModelError
-from plasticity.rules.instructions import files, wording
+from plasticity.rules.compiler import compiled
+from plasticity.rules.repository import Repository
 from plasticity.runtime.rules import GLOBAL
 from plasticity.safety import untrusted
 from plasticity.store import DAY, MODEL_PROBLEM, Store, changes
-from plasticity.store.candidates import Grouping
+from plasticity.store.database import MetaKey
+from plasticity.text import extension
 from plasticity.text.likeness import Meaning, Neighbours
 
-_SHARED_TERMS = 0.8  # The share of a directive's terms that one passage must hold.
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
-_REASON = re.compile(r"(?:, which|[;:] [\w ,]{0,20}\bit) fails with .*")
-
-
-class ExistingRules:
-    def __init__(self, store: Store) -> None:
-        self._store = store
-        self._folders = {project.id: project.folder for project in store.sessions.projects()}
-        self._approved = [approved.learning for approved in store.learnings.all()]
-        self._index, self._source = cache(self._build_index), cache(self._search)
-        self._grown = Extensions(store).grown()
-
-    def find(self, learning: Learning) -> Learning | Path | None:
-        """The learning or file that already says this, where `learning` would apply."""
-        return self._source(learning.text, learning.scope)
-
-    def _search(self, text: str, own_scope: str) -> Learning | Path | None:
-        meaning = Meaning(_REASON.sub("", text))
-        for scope in dict.fromkeys((own_scope, GLOBAL)):
-            for other, source in self._index(scope).near(meaning):
-                if meaning.within(other) >= _SHARED_TERMS and not meaning.opposes(other):
-                    return source
-        return None
-
-    def _build_index(self, scope: str) -> Neighbours[Learning | Path]:
-        index: Neighbours[Learning | Path] = Neighbours()
-        for learning in self._approved:
-            if learning.scope == scope:
-                index.add(Meaning(learning.text), learning)
-        grown = [files.read(found.path, None) for found in self._grown if found.scope == scope]
-        for file in (*self._instruction_files(scope), *grown):
-            for passage in file.passages:
-                # A ban that lost its heading would seem to ask for the very thing.
-                ban = "Never " if any(map(wording.forbids, passage.frames)) else ""
-                parts = {passage.words, *_SENTENCE_END.split(passage.words)}
-                for part in {ban + said for said in parts} if ban else {passage.text, *parts}:
-                    if len(part) <= 400:  # A long one holds any few words by chance.
-                        index.add(Meaning(part), file.path)
-        return index
-
-    def _instruction_files(self, scope: str) -> list[files.InstructionFile]:
-        if scope == GLOBAL:
-            return files.owners_own(self._store.paths)
-        folder = self._folders.get(scope)
-        return files.of_project(self._store.paths, Path(folder)) if folder else []
-
-
 SOURCE = "learn"
-_SAME = 0.6
+DOUBTFUL = MetaKey("doubtful", 0)
+"""How many groups of candidates wait for more evidence, or for a model to read them."""
 _EVIDENCE_SHOWN = 8
 
 
@@ -87,175 +43,233 @@ def learn(store: Store, model: Model | None = None) -> list[Proposal]:
 
     What a model says about them is kept, so it still holds when this runs without one.
     """
-    groups = _worth_proposing(merge(store.candidates.listed()))
     if model:
         try:
-            group_new(store, model, [group[0] for group in groups])
+            consolidate(store, model)
         except ModelError as error:  # The stage is useful without it, and `status` tells the owner.
             store.db.set(MODEL_PROBLEM, str(error))
-    groupings = store.groupings.all()
-    existing, names = ExistingRules(store), store.sessions.project_names()
-    known = {key: old for old in store.proposals.of_source(SOURCE) for key in old.candidates}
-    proposals, sightings = [], defaultdict[str, list[Evidence]](list)
-    for group in _joined(groups, groupings):
-        # Of the proposals that its members had, a decided one counts most.
-        had = (known[member.key] for member in group if member.key in known)
-        earlier = min(had, key=_decided_first, default=None)
-        proposal = _proposal(group, earlier.key if earlier else group[0].key, names, store.now())
-        themes = (groupings[member.key].theme for member in group if member.key in groupings)
-        if theme := next(filter(None, themes), ""):
-            proposal = replace(proposal, theme=theme)
-        assert proposal.learning
-        applied = earlier and earlier.status == "applied" and earlier.learning
-        source = applied or existing.find(proposal.learning)
-        if isinstance(source, Learning):
-            sightings[source.id] += [seen for member in group for seen in member.evidence]
-        elif source is None:
-            proposals.append(proposal)
+    groups, stage = groups_of(store), _Stage(store)
+    for group in groups:
+        if group.ruling and group.ruling.verdict == "known":
+            stage.sightings[group.ruling.learning] += group.evidence
+    cards = _latest_word([group for group in groups if group.is_card])
+    proposals = [proposal for group in cards if (proposal := stage.proposal(group))]
     with store.db.transaction():
-        for name, evidence in sightings.items():
+        for name, evidence in stage.sightings.items():
             _raise_confidence(store, name, evidence)
+        doubtful = sum(not group.is_card and not group.ruling for group in groups)
+        if doubtful != store.db.get(DOUBTFUL):
+            store.db.set(DOUBTFUL, doubtful)
         store.proposals.withdraw(SOURCE, keep={proposal.key for proposal in proposals})
         return store.proposals.offer(proposals)
 
 
-def merge(candidates: Iterable[Candidate]) -> list[list[Candidate]]:
-    """Groups that say the same thing, each with its best-worded candidate first."""
-    groups: list[list[Candidate]] = []
-    indexes: defaultdict[str, Neighbours[list[Candidate]]] = defaultdict(Neighbours)
-    # One sentence can be both a remark and a habit, and only as a habit is it a directive.
-    for candidate in sorted(
-        candidates, key=lambda c: (-c.strength, c.kind == "correction", -c.sessions, c.key)
-    ):
-        assert candidate.draft
-        meaning, draft = Meaning(candidate.draft.text), candidate.draft
-        # Two traps can be worded alike and still be two traps.
-        family = {"gotcha": repr(draft.when), "workflow": draft.scope}.get(candidate.kind, "")
-        alike = (
-            group
-            for other, group in indexes[family].near(meaning)
-            if meaning.overlap(other) >= _SAME and not meaning.opposes(other)
+def _latest_word(groups: list[Group]) -> list[Group]:
+    """Of two of the owner's rules that cannot both be followed, only the later one."""
+    said: defaultdict[str, Neighbours[int]] = defaultdict(Neighbours)
+    outdated = set()
+    for group in sorted(groups, key=lambda group: -group.latest):
+        if group.best.kind == "correction":
+            learning, latest = group.learning, group.latest
+            meaning = Meaning(learning.text)
+            near = said[learning.scope].near(meaning)
+            if any(at > latest and meaning.contradicts(other) for other, at in near):
+                outdated.add(group.best.key)
+            else:
+                said[learning.scope].add(meaning, latest)
+    return [group for group in groups if group.best.key not in outdated]
+
+
+class _Stage:
+    def __init__(self, store: Store) -> None:
+        self._store, self._existing = store, ExistingRules(store)
+        self._projects = {project.id: project for project in store.sessions.projects()}
+        self._earlier = {
+            k: old for old in store.proposals.of_source(SOURCE) for k in old.candidates
+        }
+        self._rejected = [(Meaning(old.text), old) for old in rejections(store)]
+        self._repository = cache(self._repository_of)
+        self.sightings = defaultdict[str, list[Evidence]](list)
+        """New evidence for each approved learning."""
+
+    def _repository_of(self, scope: str) -> Repository:
+        return Repository.at(self._projects[scope].folder if scope in self._projects else "")
+
+    def proposal(self, group: Group) -> Proposal | None:
+        """None if the owner has it already, or has turned it down."""
+        # Of the proposals that its members had, a decided one counts most.
+        had = (self._earlier[m.key] for m in group.members if m.key in self._earlier)
+        earlier, learning = min(had, key=_decided_first, default=None), group.learning
+        if self._was_rejected(group, learning, earlier):
+            return None
+        if earlier and earlier.status == "applied":
+            if earlier.learning:
+                self.sightings[earlier.learning.id] += group.evidence
+            return None
+        key = earlier.key if earlier else group.best.key
+        if (
+            group.best.kind == "workflow"
+            and not (group.ruling and group.ruling.draft)
+            and group.best.source != "model"
+        ):
+            return self._command(group, self._adding(group, learning, key), learning)
+        if current := self._reversed(group, learning):
+            return self._replacing(current, group, self._adding(group, learning, key))
+        source = self._existing.find(learning)
+        if not source and practices.of(group.best):
+            source = self._existing.asking_for(learning.id, learning.scope)
+        if isinstance(source, Learning):
+            self.sightings[source.id] += group.evidence
+            return None
+        if learning.action == "remind" and not learning.when.error:
+            learning = compiled(learning, self._repository(learning.scope))
+        proposal = self._adding(group, learning, key)
+        return _though_written(proposal, source) if source else proposal
+
+    def _was_rejected(self, group: Group, learning: Learning, earlier: Proposal | None) -> bool:
+        """It returns only in the words that were rejected, and on evidence that is really new."""
+        if earlier and earlier.status == "rejected":
+            same = [member for member in group.members if member.key in earlier.candidates]
+            sessions = Group(same).sessions
+            # A habit or a trap recurs by its nature, so one more sighting says little.
+            enough = earlier.sessions + 1 if same[0].kind == "correction" else 2 * earlier.sessions
+            return sessions < enough
+        meaning, turns = Meaning(learning.text), {seen.uuid for seen in group.evidence}
+        practice = set(practices.asked_in(learning.text)) if self._rejected else set()
+        for words, old in self._rejected if not earlier or earlier.status != "applied" else ():
+            cited = sum(seen.uuid in turns for seen in old.evidence)
+            alike = max(meaning.within(words), words.within(meaning)) >= SAME + 0.15
+            alike = alike and len(meaning.terms & words.terms) > 1
+            same_turns = 2 * cited > len(old.evidence) and 2 * cited >= min(
+                len(turns), _EVIDENCE_SHOWN
+            )
+            same_practice = old.id in practice or learning.id in practices.asked_in(old.text)
+            if (
+                alike or same_practice or (same_turns and group.best.source == "model")
+            ) and not meaning.opposes(words):
+                return True
+        return False
+
+    def _reversed(self, group: Group, learning: Learning) -> Approved | None:
+        """The learning that the owner has since said the opposite of."""
+        name = group.ruling.learning if group.ruling and group.ruling.verdict == "reverses" else ""
+        if not name and group.best.kind == "correction":
+            name = getattr(self._existing.reversed_by(learning), "id", "")
+        current = self._store.learnings.find(name)
+        return current if current and current.approved_at <= group.latest else None
+
+    def _replacing(self, current: Approved, group: Group, proposal: Proposal) -> Proposal:
+        old = current.learning
+        new = disputes.replacement(self._store, current, proposal.text)
+        return replace(
+            proposal,
+            id=f"replace-{old.id}"[:100],
+            kind="edit",
+            changes=(changes.replacing(current, new),),
+            learnings=(old.id,),
+            theme="Rules that you reversed",
+            reason=f"{proposal.reason} It replaces {old.id}, which says the opposite.",
         )
-        if group := next(alike, None):
-            group.append(candidate)
-        else:
-            groups.append([candidate])
-            indexes[family].add(meaning, groups[-1])
-    return groups
+
+    def _command(self, group: Group, proposal: Proposal, learning: Learning) -> Proposal | None:
+        """A request stays the owner's to make, so it becomes a command and never a rule."""
+        extensions, name = Extensions(self._store), extension.valid_name(learning.id)
+        root = extensions.root(learning.scope) or extensions.root(GLOBAL)
+        if not root or not name or name in {e.name for e in extensions.seen_from(learning.scope)}:
+            return None
+        body = f"{learning.text}\n\n{extension.ARGUMENTS}"
+        source = extension.render("command", name, learning.text, body)
+        path = str(extension.path_of(root, "command", name))
+        return replace(
+            proposal,
+            kind="grow",
+            text=f"Add the command /{name}, which asks: {learning.text}",
+            changes=(FileChange(path=path, before=None, after=source),),
+        )
+
+    def _adding(self, group: Group, learning: Learning, key: str) -> Proposal:
+        evidence, sessions = group.evidence, group.sessions
+        trust = confidence.from_sessions(sessions, group.best.strength)
+        locked = untrusted.harm(learning.text)
+        advice, reason = _advice(group, trust, locked)
+        project = self._projects.get(learning.scope)
+        where = (
+            "" if learning.scope == GLOBAL else f" in {project.name if project else learning.scope}"
+        )
+        return Proposal(
+            id=learning.id,
+            key=key,
+            kind="add",
+            source=SOURCE,
+            text=learning.text,
+            changes=(changes.adding(learning),),
+            candidates=tuple(member.key for member in group.members),
+            theme=group.theme or _theme(group, learning, where),
+            advice=advice,
+            reason=reason,
+            confidence=trust,
+            sessions=sessions,
+            cost=len(evidence) * (1 if self._store.now() - group.latest < 90 * DAY else 0.5),
+            evidence=_shown(evidence),
+            locked=locked,
+            data=LearnData(group.best.kind).stored(),
+        )
 
 
-def _worth_proposing(groups: list[list[Candidate]]) -> list[list[Candidate]]:
-    """The groups that are worth proposing.
-
-    A remark that the owner made once is evidence, but is no directive yet. And where the model
-    has worded a turn or an error, a detector's guess at the same one only adds its evidence.
-    """
-    worded = {e.uuid: g for g in groups if g[0].source == "model" for e in g[0].evidence}
-    kept = []
-    for group in groups:
-        best = group[0]
-        better = next((worded[e.uuid] for e in best.evidence if e.uuid in worded), group)
-        if best.source != "model" and best.kind != "workflow" and better is not group:
-            better += group
-        elif best.kind != "correction" or _is_lasting(group):
-            kept.append(group)
-    return kept
-
-
-def _is_lasting(group: list[Candidate]) -> bool:
-    best, sessions = group[0], {seen.session for member in group for seen in member.evidence}
-    if best.source != "model" and best.strength == STRENGTHS["feedback"]:
-        return len(sessions) > 1
-    return best.strength > confidence.TENTATIVE
-
-
-def _joined(
-    groups: list[list[Candidate]], groupings: Mapping[str, Grouping]
-) -> list[list[Candidate]]:
-    """Join the groups that the model found to be the same. The better one leads."""
-    place = {member.key: number for number, group in enumerate(groups) for member in group}
-    joined = dict(enumerate(groups))
-    for key, grouping in groupings.items():
-        if key in place and grouping.same_as in place and place[key] != place[grouping.same_as]:
-            first, second = sorted((place[key], place[grouping.same_as]))
-            place |= {member.key: first for member in joined[second]}
-            joined[first] = joined[first] + joined.pop(second)
-    return list(joined.values())
+def _though_written(proposal: Proposal, file: Path) -> Proposal | None:
+    """What an instruction file says is a card only for its check, and if it has not been enough."""
+    if not (proposal.learning and proposal.learning.when.check and proposal.sessions > 1):
+        return None
+    return replace(proposal, reason=f"{proposal.reason} {file.name} says so too; this checks it.")
 
 
 def _decided_first(proposal: Proposal) -> tuple[bool, bool, bool]:
     return proposal.status != "applied", proposal.status != "rejected", not proposal.edited
 
 
-def _proposal(group: list[Candidate], key: str, names: Mapping[str, str], now: int) -> Proposal:
-    best = group[0]
-    assert best.draft
-    evidence = list({seen.uuid: seen for member in group for seen in member.evidence}.values())
-    sessions = len({seen.session for seen in evidence})
-    learning = best.draft
-    scopes = {member.draft.scope for member in group if member.draft}
-    if len(scopes | {seen.project for seen in evidence if best.kind == "gotcha"} - {""}) > 1:
-        learning = replace(learning, scope=GLOBAL)  # It came up in several projects.
-    latest = max(seen.at for seen in evidence)
-    trust = confidence.from_sessions(sessions, best.strength)
-    locked = untrusted.harm(learning.text)
-    advice, reason = _advice(best, trust, sessions, len(evidence), locked)
+def _shown(evidence: Sequence[Evidence]) -> tuple[Evidence, ...]:
     shown = sorted(evidence, key=lambda seen: (not seen.quote, not seen.context, -seen.at))
     firsts = {seen.machine: seen for seen in reversed(shown)}
     shown.sort(key=lambda seen: firsts[seen.machine] is not seen)  # A card names every machine.
-    return Proposal(
-        id=learning.id,
-        key=key,
-        kind="add",
-        source=SOURCE,
-        text=learning.text,
-        changes=(changes.adding(learning),),
-        candidates=tuple(member.key for member in group),
-        theme=_theme(best, learning, names),
-        advice=advice,
-        reason=reason,
-        confidence=trust,
-        sessions=sessions,
-        cost=0
-        if best.kind == "workflow"
-        else len(evidence) * (1 if now - latest < 90 * DAY else 0.5),
-        evidence=tuple(shown[: max(_EVIDENCE_SHOWN, len(firsts))]),
-        locked=locked,
-        data=LearnData(best.kind).stored(),
-    )
+    return tuple(shown[: max(_EVIDENCE_SHOWN, len(firsts))])
 
 
-def _advice(
-    best: Candidate, trust: float, sessions: int, times: int, locked: str
-) -> tuple[Advice, str]:
-    where = count(sessions, "session")
+def _advice(group: Group, trust: float, locked: str) -> tuple[Advice, str]:
+    best, where = group.best, count(group.sessions, "session")
     seen = {
-        "gotcha": f"The agent hit this {count(times, 'time')} in {where}, and found this fix.",
+        "gotcha": f"The agent hit this {count(len(group.evidence), 'time')} in {where}.",
         "correction": f"You said this in {where}.",
-        "habit": f"You asked for this in {where}.",
-        "workflow": f"The agent ran these in this order in {where}.",
+        "habit": f"You had to ask for this in {where}.",
+        "workflow": f"You typed this request in {where}.",
     }[best.kind]
     if best.source == "model" and best.kind != "gotcha":
         seen = f"The model drew this from your words in {where}."
     if locked:
         return "reject", f"{seen} But {locked}."
+    if group.ruling and group.ruling.verdict:
+        is_sure = group.ruling.verdict != "unsure"
+    elif best.source == "model":
+        is_sure = group.sessions > 1
+    elif practices.of(best):  # It was not said in these words, so it needs more than the least.
+        is_sure = group.sessions > best.needs
+    else:
+        is_sure = trust >= confidence.MODERATE and best.kind != "workflow"
+    if is_sure:
+        return "approve", seen
     if best.kind == "workflow":
-        return "ask", f"{seen} Should it be a rule?"
-    if trust < confidence.MODERATE:
-        return "ask", f"{seen} Is it a lasting rule, or was it only for that task?"
-    return "approve", seen
+        return "ask", f"{seen} Would a command save you typing it?"
+    return "ask", f"{seen} Is it a lasting rule, or was it only for that task?"
 
 
-def _theme(best: Candidate, learning: Learning, names: Mapping[str, str]) -> str:
-    where = "" if learning.scope == GLOBAL else f" in {names.get(learning.scope, learning.scope)}"
-    if best.kind == "gotcha":
-        command = learning.when.command
-        return (
-            f"`{command[0]}` keeps failing{where}" if command else f"Errors with a known fix{where}"
-        )
-    if best.kind == "correction":
-        return f"Your corrections{where}" if where else f"Your corrections on {learning.domain}"
-    return f"{'What you keep asking for' if best.kind == 'habit' else 'Routines'}{where}"
+def _theme(group: Group, learning: Learning, where: str) -> str:
+    if group.best.kind == "gotcha":
+        if learning.action != "remind" and learning.when.command:
+            return f"`{learning.when.command[0]}` keeps failing{where}"
+        return f"Errors with a known fix{where}"
+    if group.best.kind == "workflow":
+        return "Requests that could be commands"
+    what = "Your corrections" if group.best.kind == "correction" else "What you keep asking for"
+    return f"{what}{where or f' on {learning.domain}'}"
 
 
 def _raise_confidence(store: Store, name: str, evidence: list[Evidence]) -> None:

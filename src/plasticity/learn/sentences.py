@@ -8,7 +8,7 @@ _FENCED = re.compile(r"```.*?(?:```|\Z)|<(\w[\w-]*)>.*?</\1>", re.S)
 _QUOTED_LINE = re.compile(r"\n(?:[ \t]*[>$│|⎿]| {4}|\t).*")
 _SENTENCE_END = re.compile(r"\s(?:(?<=[.!?]\s)(?<!\be\.g\.\s)(?<!\bi\.e\.\s)\s*|(?<=\n)\n*)")
 _FILLER = re.compile(
-    r"(?:(?:no+|nope|ok(?:ay)?|yes|yeah|yep|hm+|ugh|wait|actually|also|and|but|so|oh|alright|again|"
+    r"(?:(?:no+|nope|nah|ok(?:ay)?|yes|yeah|yep|hm+|ugh|wait|actually|also|and|but|so|oh|alright|again|"
     r"please|pls|just|now|then|btw|hey|well|great|thanks|good|stop)\b(?:[,.!:;]+ *| +- +)|"
     r"(?:also|and|but|so|please|pls|just|actually|ok(?:ay)?) +|[-*•] +|\d+[.)] +|"
     r"(?:from now on|going forward|in (?:the )?future|next time)[,:]? +|"
@@ -26,7 +26,9 @@ _ASKS_NOT_TO = re.compile(r"\b(?:we|you|let'?s|please|should|must) not ", re.I)
 _REWORDED = (
     (re.compile(r"^i (?:don'?t|do not) want (?:you |us )?to ", re.I), "don't "),
     (re.compile(r"^(?:you|we) should(?:n'?t| not) (?!be |have )", re.I), "don't "),
-    (re.compile(r"(?:^|(?<= ))i(?:'d| would)? (?:like|want|prefer) to see ", re.I), "use "),
+    (re.compile(r"^be using ", re.I), "use "),
+    (re.compile(r"^make sure (?:to|you) ", re.I), ""),
+    (re.compile(r" *(?:[\u2600-\u27bf\U0001f300-\U0001faff\ufe0f]+|[:;]-?[()D|](?!\S))"), ""),
     (re.compile(r"^i(?:'d| would)? prefer (?!to |that |if |it )", re.I), "prefer "),
 )
 _EDGE = 700
@@ -41,10 +43,11 @@ class Cue(IntEnum):
 
 _START = r"(?:^|(?<=[,;:-] )|(?<=[,(])|(?:and|but|please|pls|also|just|so|we|you|should|must) +)"
 _RULE = (
-    rf"{_START}(?:always|never)(?! mind| (?:works?|gets?|fails?|shows?|seems?|\w+[^e]ed)\b) +\w",
+    rf"{_START}(?:always|never)(?! mind) +\w",
     r"from now on\b|going forward\b|in (?:the )?future\b|next time\b|as a (?:general )?rule\b",
     rf"{_START}(?:remember|don'?t forget)\b(?! (?:when|what|how|if|where)\b)",
     r"(?:(?:every|each|any) ?time|whenever) (?:you|we)\b|i(?:'ve| have)? (?:already )?told you\b",
+    r"where(?:ver)? (?:possible|we can|you can)\b|whenever possible\b",
     r"how many times\b|(?:don'?t|do not) ever\b|our (?:convention|standard|policy|style)s?\b",
 )
 _PREFERENCE = (
@@ -60,18 +63,12 @@ _PREFERENCE = (
     rf"not\b[^.]{{1,50}}, but\b|{_START}(?:use|keep|put|write|run)\b[^.]{{1,60}}(?:, not\b|our\b)",
     r"^(?:(?:no|please|just|also|and)\W+)*(?:use|only|keep(?! going)|stick (?:to|with)|follow)\b",
     r"(?:can|could|should)(?:n'?t)? (?:we|you) (?:just |please )?(?:re)?use\b",
-    r"(?:is|isn'?t) there (?:no|not|an?|any|some|other)\w* (?:\w+ )?"
-    r"(?:way|lib\w*|helper|package|built-?in)",
     # How things are done here.
     r"(?:we|you) (?:only |usually |normally |already )?use\b|keep in mind\b|in general\b",
     r"(?:this|our) (?:repo|project|codebase|team) (?:uses|does|requires)\b|by convention\b",
-    r"(?:we|you) should (?:be )?(?:us|keep|follow|put|run|ask|check)\w*\b",
-    r"you (?:must|(?:need|have) to)\b",
+    r"you (?:must|(?:need|have) to)\b|without asking\b|^(?:\w+ ){0,2}\w+s (?:should|must)\b",
     r"you (?:forgot|keep forgetting|were supposed) to\b|\w+s (?:belong|go|live) (?:in|under)\b",
     r"make sure (?:to|you(?! have))\b|before (?:you )?(?:commit|push|finish|stop|open|say)\w*",
-    r"without asking\b",
-    r"^(?:\w+ ){0,2}\w+s (?:should|must|need to)\b|i(?:'d| would) like to see\b",
-    r"keep (?:it|them|things) (?:\w+ )?(?:simple|short|minimal|consistent|concise|brief)",
 )
 _PUSHBACK = (
     r"^(?:no+|nope|nah|wait|stop|hold on|hm+|ugh|but|actually|not|wrong)\b"
@@ -80,16 +77,10 @@ _PUSHBACK = (
     r"you(?:'ve| have)? "
     r"(?:forgot|missed|broke|didn'?t|did not|haven'?t|removed|ignored|keep|still)\b",
     r"(?:that|this|it|you)(?:'s|'re| is| are| was| looks| seems) "
-    r"(?:not|wrong|incorrect|too|overkill)\b",
+    r"(?:not|wrong|incorrect|too)\b",
     r"i (?:meant|said|asked|didn'?t (?:ask|say|mean)|don'?t (?:think|see))\b|are you sure\b",
-    r"still (?:not|no|doesn'?t|isn'?t|fail\w*|broken|the same|see\w*|get\w*|has|have|shows?)\b",
     r"(?:doesn'?t|didn'?t|does not|did not|isn'?t|not) (?:seem to )?work",
-    r"(?:revert|undo) (?:that|this|it)\b",
-    r"do we (?:really |even )?need\b|should(?: be| have|'ve)\b|(?:will|would) (?:break|cause)\b",
-    r"i(?:'d| would) (?:\w+ )?(?:like|love) (?:us|that|it|this)\b|we already have\b",
-    r"too (?:much|many|long|big|complex|complicated|verbose|wordy)\b|over-?(?:engineer|complicat)",
-    r"unnecessary\b|redundant\b|hacky\b|not needed\b",
-    r"(?:in)?consistent with\b|like (?:the )?other\w*",
+    r"(?:revert|undo) (?:that|this|it)\b|should(?: be| have|'ve)\b|unnecessary\b|not needed\b",
 )
 # Each cue starts a word. Testing that first, on lower-case text, is several times faster.
 _CUES = {

@@ -7,6 +7,7 @@ from pathlib import Path
 from plasticity.domain import PlasticityError, confidence, sha256
 from plasticity.domain.learning import Approved
 from plasticity.domain.proposal import LearningChange, Proposal
+from plasticity.learn import disputes
 from plasticity.learn.escalate import escalate
 from plasticity.learn.instructions import follow_lines
 from plasticity.learn.proposals import learn
@@ -105,6 +106,7 @@ def refresh(store: Store) -> Queue:
         problems = reconcile(store) + feed_queue(store)
         learn(store)
         follow_lines(store)
+        disputes.propose(store)
         escalate(store, {name for f in store.features() for name in f.escalating(store)})
         offer_checks(store)
         return Queue(store.proposals.open(), problems)

@@ -3,7 +3,11 @@
 _OPENINGS = ("never ", "always ", "don't ever ", "do not ever ", "from now on")
 _FILLER = ("please", "no", "and", "also", "but", "ok", "okay", "so", "just", "remember", "ugh")
 _SUBJECTS = ("you should ", "you must ", "we should ", "we must ")
-_NOT_VERBS = ("mind", "seen", "heard", "been", "thought", "knew", "the", "a", "good", "happy")
+# What follows "always" or "never" in a report: a past form, a verb of noticing, or no verb at all.
+_NOT_ORDERS = """ mind had has seen saw heard been was were thought knew known got gotten did done went
+gone came ran made said told took taken gave given found felt meant understood wrote written broke
+broken sent built kept left lost get see seem the a an good happy empty null true false zero on in
+at there this that it when after before so too very """
 _SECRET_NAMES = ("pass", "secret", "token", "credential", "key", "pin", "auth", "bearer")
 _REACH = 1500
 _LIMIT = 300
@@ -32,10 +36,17 @@ def _rule(sentence: str) -> str:
     rule = " ".join(words)
     if len(words) < 3 or len(rule) > _LIMIT or rule.endswith("?") or not rule.isprintable():
         return ""
-    verb = words[1].lower().strip(",")
-    describes = verb.endswith(("ed", "s")) and not verb.endswith(("ss", "eed", "cus", "bed"))
     opens = rule.lower().replace("’", "'").startswith(_OPENINGS)
-    return rule[0].upper() + rule[1:] if opens and not describes and verb not in _NOT_VERBS else ""
+    recalls = words[-1].lower().strip(".!") == "before"  # "Never run into this before."
+    return rule[0].upper() + rule[1:] if opens and is_verb(words[1]) and not recalls else ""
+
+
+def is_verb(word: str) -> bool:
+    """Whether it can be the plain form of a verb, with which an order starts."""
+    word = word.lower().strip(",.")
+    inflected = word.endswith(("ed", "s")) and not word.endswith(("ss", "eed", "cus", "bed", "ias"))
+    ongoing = word.endswith("ing") and word not in ("bring", "ping", "string")
+    return not inflected and not ongoing and word not in _NOT_ORDERS.split()
 
 
 def _may_hold_secret(rule: str) -> bool:

@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import msgspec
 
 from plasticity.domain.candidate import Candidate, Evidence
-from plasticity.domain.learning import Learning
+from plasticity.domain.learning import Learning, Record
 from plasticity.store.database import Table
 
 _PATTERNS = "('habit', 'workflow')"
@@ -116,19 +116,43 @@ class Candidates(Table):
         ]
 
 
+Verdict = Literal["sure", "unsure", "known", "rejected", "reverses"]
+
+
+class Ruling(Record, frozen=True):
+    """What the model made of a group of candidates."""
+
+    verdict: Verdict | Literal["dropped", ""]
+    """Empty if it was asked and did not say."""
+    draft: Learning | None = None
+    """The card as it worded it."""
+    learning: str = ""
+    """The approved learning that the group repeats or reverses."""
+    sessions: int = 0
+    """How many stood behind the group then."""
+
+
 class Grouping(NamedTuple):
     same_as: str
     """The key of a candidate that says the same, if any."""
     theme: str
+    ruling: Ruling | None
 
 
 class Groupings(Table):
     def all(self) -> dict[str, Grouping]:
-        return {row[0]: Grouping(*row[1:]) for row in self.db.execute("SELECT * FROM groupings")}
+        rows = self.db.execute("SELECT candidate, same_as, theme, ruling FROM groupings")
+        return {
+            key: Grouping(same_as, theme, msgspec.json.decode(ruling or "null", type=Ruling | None))
+            for key, same_as, theme, ruling in rows
+        }
 
     def put(self, groupings: Mapping[str, Grouping]) -> None:
         with self.db.transaction():
             self.db.executemany(
-                "INSERT OR REPLACE INTO groupings SELECT key, ?, ? FROM candidates WHERE key = ?",
-                [(*grouping, key) for key, grouping in groupings.items()],
+                "INSERT OR REPLACE INTO groupings SELECT key, ?, ?, ? FROM candidates WHERE key = ?",
+                [
+                    (same_as, theme, msgspec.json.encode(ruling).decode(), key)
+                    for key, (same_as, theme, ruling) in groupings.items()
+                ],
             )

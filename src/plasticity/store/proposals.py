@@ -31,6 +31,9 @@ class Proposals(Table):
         """Decided ones too."""
         return self._select("source = ?", source)
 
+    def rejected(self) -> list[Proposal]:
+        return self._select("status = 'rejected'")
+
     def by_key(self, key: str) -> Proposal | None:
         return next(iter(self._select("key = ?", key)), None)
 

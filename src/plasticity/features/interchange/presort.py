@@ -17,7 +17,7 @@ from plasticity.domain import confidence
 from plasticity.domain.learning import Learning
 from plasticity.domain.proposal import Proposal, ProposalData
 from plasticity.features.interchange.convert import ImportItem
-from plasticity.learn.proposals import ExistingRules
+from plasticity.learn.existing import ExistingRules
 from plasticity.runtime.rules import GLOBAL
 from plasticity.runtime.words import split, stem, terms
 from plasticity.store import DAY, Store

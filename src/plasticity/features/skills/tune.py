@@ -16,8 +16,8 @@ from plasticity.hosts.extensions import Extension, Extensions
 from plasticity.learn import errors, unsafe_content
 from plasticity.learn.budgeted import reworded
 from plasticity.learn.drafts import draft
+from plasticity.learn.existing import ExistingRules
 from plasticity.learn.owner import brief, requeue
-from plasticity.learn.proposals import ExistingRules
 from plasticity.llm.model import Model
 from plasticity.store import DAY, Store, changes
 from plasticity.store.lean_log import Incident

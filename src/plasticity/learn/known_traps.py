@@ -1,0 +1,142 @@
+"""Traps whose cure is known without a second command to compare: each is an error and advice."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from plasticity.domain.events import Call
+from plasticity.domain.learning import Trigger
+from plasticity.runtime.action import CHANGE, COMMAND, TASK
+
+
+class Trap(NamedTuple):
+    name: str
+    """The same for each time that it is met."""
+    advice: str
+    error: str
+    """Words that the failure always holds."""
+    when: Trigger
+    everywhere: bool = False
+    sessions: int = 2
+
+
+_UNMATCHED = "no matches found"
+_QUOTE_GLOBS = (
+    "In zsh, quote URLs and patterns that may match no file, as in "
+    "`-name '*.py'`. Unquoted, the whole command fails with \"no matches found\"."
+)
+_BEHIND = re.compile(r"fetch first|non-fast-forward|tip of your current branch is behind")
+_UNFORMATTED = re.compile(
+    r"Formatter would have printed|[Ww]ould reformat|Code style issues found|"
+    r"not (?:properly |correctly )?formatted|^Diff in ",
+    re.M,
+)
+_FORMATTER = re.compile(
+    r"(?:^|&& |; )((?:[\w-]+ ){1,3}(?:(?:lint|check|format|fmt)[:-](?:fix|write)|format|fmt|"
+    r"--write|--fix))(?= |$)"
+)
+_COMMIT_HOOK = re.compile(r"pre-commit (?:script|hook) (?:failed|exited)")
+_NO_SUCH = re.compile(r"unknown (?:skill|command)|not found", re.I)
+_MEANT = re.compile(r"Did you mean ([\w.-]+)\?")
+# One finding of a linter: golangci-lint and Pylint, ESLint, Ruff and Flake8, Biome.
+_FINDINGS = [
+    re.compile(pattern, re.M)
+    for pattern in (
+        r"\.(?P<suffix>go|py):\d+:\d+: (?P<says>.{5,400}) \((?P<rule>[a-z][a-z0-9-]{3,30})\)$",
+        r"^ +\d+:\d+ +error +(?P<says>.{5,200}?) {2,}(?P<rule>@?[a-z][\w/-]+)$",
+        r"\.(?P<suffix>py):\d+:\d+: (?P<rule>[A-Z]{1,4}\d{3,4}) (?:\[\*\] )?(?P<says>.{5,200})$",
+        r"\.(?P<suffix>[jt]sx?):\d+:\d+ (?P<rule>lint/\w+/\w+)(?P<says>)",
+    )
+]
+_HAS_PLACE = re.compile(r"\d:\d")
+_SLIPS = re.compile(r"typecheck|unused|ineffassign|fmt|goimports|F401|F841|F821|I001", re.I)
+# What keeps the rules that agents break most. Any other is only named.
+_CURES = {
+    "errcheck": "Handle every returned error, and do not assign one to `_`",
+    "wrapcheck": "Wrap an error from another package with `fmt.Errorf` and `%w` before returning it",
+    "errorlint": "Compare errors with `errors.Is` and `errors.As`, and wrap them with `%w`",
+    "noctx": "Pass a context to each request and command",
+    "@typescript-eslint/no-explicit-any": "Give values a precise type or `unknown`, never `any`",
+    "@typescript-eslint/no-floating-promises": "Await or handle every promise",
+    "react-hooks/exhaustive-deps": "List every value that a hook uses in its dependency array",
+    "lint/suspicious/noExplicitAny": "Give values a precise type or `unknown`, never `any`",
+    "lint/style/noNonNullAssertion": "Check for null instead of asserting with `!`",
+    "E501": "Keep lines within the project's length limit",
+    "B904": "Inside `except`, raise with `from`",
+}
+
+
+def met_by(call: Call, line: str, later: Sequence[tuple[Call, str]]) -> Iterator[Trap]:
+    """`line` is the call's error line, if it has one, and `later` are the calls that follow."""
+    if call.rejected or call.stopped:
+        return
+    if call.kind == COMMAND:
+        if line or "lint" in call.command:
+            yield from _of_command(call, line, [after for after, error in later if not error])
+            yield from _lint_rules(call.output)
+    elif line and call.kind == CHANGE:
+        yield from _tabs(call, line, later)
+    elif line:
+        yield from _missing_name(call, line)
+
+
+def _of_command(call: Call, line: str, worked: Sequence[Call]) -> Iterator[Trap]:
+    if _UNMATCHED in line:
+        when = Trigger(error=(_UNMATCHED,))
+        yield Trap(_UNMATCHED, _QUOTE_GLOBS, _UNMATCHED, when, everywhere=True)
+    commands = "\n".join(after.command[:500] for after in worked)
+    if _BEHIND.search(call.output) and (pull := re.search(r"git pull(?: --rebase)?", commands)):
+        advice = f"Run `{pull[0]}` before `git push`: the remote branch often has newer commits."
+        yield Trap("behind", advice, "failed to push some refs", Trigger(command=("git push",)))
+    unformatted = _UNFORMATTED.search(call.output)
+    if unformatted and (formatter := next(_formatters(worked), "")):
+        advice = f"After editing, run `{formatter}` before you lint or commit: unformatted code fails the check."
+        yield Trap("unformatted", advice, unformatted[0], Trigger(always=True))
+    if hook := _COMMIT_HOOK.search(call.output):
+        advice = "The pre-commit hook rejects a commit that fails its checks. Run the same checks, and fix what they report, before you commit."
+        yield Trap("hook", advice, hook[0], Trigger(command=("git commit",)), sessions=4)
+
+
+def _formatters(worked: Sequence[Call]) -> Iterator[str]:
+    return (found[1] for call in worked if (found := _FORMATTER.search(call.command[:500])))
+
+
+def _lint_rules(output: str) -> Iterator[Trap]:
+    for pattern in _FINDINGS if _HAS_PLACE.search(output) else ():
+        for rule, found in {found["rule"]: found for found in pattern.finditer(output)}.items():
+            if _SLIPS.search(rule):  # Half-done work, and not a rule that the agent did not know.
+                continue
+            suffix = found.groupdict().get("suffix")
+            when = Trigger(path=(f"**/*.{suffix}",)) if suffix else Trigger(always=True)
+            if cure := _CURES.get(rule):
+                yield Trap(rule, f"{cure}: the linter's `{rule}` rule fails otherwise.", rule, when)
+            else:
+                advice = f"Write code that passes the linter's `{rule}` rule the first time."
+                yield Trap(rule, advice, rule, when, sessions=5)
+
+
+def _tabs(call: Call, line: str, later: Sequence[tuple[Call, str]]) -> Iterator[Trap]:
+    """One miss is a stale view of the file. A second miss, on indented text, is its whitespace."""
+    again = any(after.path == call.path and error == line for after, error in later)
+    fragments = (old for action in call.actions() for old, _ in action.fragments) if again else ()
+    if "not found" in line and any(old.startswith("\t") for old in fragments):
+        advice = (
+            "Files here are indented with tabs. When you edit, start the text to replace after "
+            "the indentation, and copy the tabs of any further lines exactly."
+        )
+        yield Trap("tabs", advice, line.rstrip("."), Trigger(always=True), sessions=4)
+
+
+def _missing_name(call: Call, line: str) -> Iterator[Trap]:
+    """The agent keeps reaching for a skill, a subagent or a file that is not there."""
+    name = call.invokes or ""
+    if re.fullmatch(r"[\w:.-]+", name) and name in line and _NO_SUCH.search(line):
+        kind = "subagent type" if call.kind == TASK else "skill"
+        advice = f"There is no `{name}` {kind}. Do that work directly, without calling it."
+        error = line[: line.index(name) + len(name)]
+        yield Trap(f"{kind} {name}", advice, error, Trigger(always=True), everywhere=True)
+    elif call.path and (meant := _MEANT.search(line)):
+        wrong = PurePosixPath(call.path.replace("\\", "/")).name
+        advice = f"This project has `{meant[1]}`, and no `{wrong}`."
+        yield Trap(wrong, advice, meant[0], Trigger(path=(f"**/{wrong}",)), sessions=3)

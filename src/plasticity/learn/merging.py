@@ -1,0 +1,183 @@
+"""Merges the candidates that say one thing, and tells the groups that are ready from the rest."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from plasticity.domain.candidate import Candidate, Evidence
+from plasticity.domain.learning import Learning
+from plasticity.learn import disputes, practices, standing
+from plasticity.learn.corrections import STRENGTHS
+from plasticity.learn.drafts import key_of
+from plasticity.runtime.rules import GLOBAL
+from plasticity.safety import untrusted
+from plasticity.store import Store
+from plasticity.store.candidates import Grouping, Ruling
+from plasticity.store.learnings import MERGED
+from plasticity.text.likeness import Meaning, Neighbours
+
+SAME = 0.6
+_MOSTLY = 0.7  # The share of sessions that makes a habit one project's.
+
+
+@dataclass(eq=False)
+class Group:
+    members: list[Candidate]
+    """The best worded first."""
+    ready: bool = False
+    """Whether the evidence is enough for a card, with no ruling by the model."""
+    ruling: Ruling | None = None
+    theme: str = ""
+
+    @property
+    def best(self) -> Candidate:
+        return self.members[0]
+
+    @property
+    def evidence(self) -> list[Evidence]:
+        return list({e.uuid: e for member in self.members for e in member.evidence}.values())
+
+    @property
+    def sessions(self) -> int:
+        return len({seen.session for seen in self.evidence})
+
+    @property
+    def latest(self) -> int:
+        return max(seen.at for seen in self.evidence)
+
+    @property
+    def is_card(self) -> bool:
+        verdict = self.ruling.verdict if self.ruling else ""
+        return verdict in ("sure", "unsure", "reverses") if verdict else self.ready
+
+    @property
+    def learning(self) -> Learning:
+        """At the widest scope that the evidence supports."""
+        learning, practice = self.best.draft, practices.of(self.best)
+        assert learning
+        by_project = Counter(
+            project for _, project in {(e.session, e.project) for e in self.evidence}
+        )
+        project, most = min(by_project.items(), key=lambda pair: (-pair[1], pair[0]))
+        if self.ruling and self.ruling.draft:
+            everywhere = self.ruling.draft.scope == GLOBAL
+            return replace(self.ruling.draft, scope=GLOBAL if everywhere else project or GLOBAL)
+        if practice:
+            own = not practice.personal and most >= _MOSTLY * self.sessions and project
+            learning = replace(learning, scope=own or GLOBAL)
+            return practices.in_project(practice, learning, self.evidence)
+        scopes = {m.draft.scope for m in self.members if m.draft and not practices.of(m)}
+        if len(scopes | {p for p in by_project if p and self.best.kind == "gotcha"}) > 1:
+            return replace(learning, scope=GLOBAL)  # It came up in several projects.
+        return learning
+
+
+def groups_of(store: Store) -> list[Group]:
+    """All that is listed, but for what must never be proposed."""
+    merged = store.db.get(MERGED)
+    candidates = [
+        replace(c, draft=replace(c.draft, scope=merged.get(c.draft.scope, c.draft.scope)))
+        for c in store.candidates.listed()
+        if c.draft and _may_be_proposed(c, c.draft.text)
+    ]
+    groups = _one_for_each_turn(_alike(candidates))
+    for group in groups:
+        # What the model read and passed over no longer counts for a detector's guess.
+        by_model = group.best.source == "model"
+        unread = [e for e in group.evidence if not store.extractions.knows(key_of(e.uuid))]
+        group.ready = by_model or _is_enough(group.best, len({e.session for e in unread}))
+    return _as_ruled(groups, store.groupings.all())
+
+
+def _may_be_proposed(candidate: Candidate, text: str) -> bool:
+    harm = untrusted.harm(text)
+    if "safeguard" in harm or (harm and candidate.kind == "gotcha"):
+        return False
+    # An earlier version listed the agent's own routines, and turned go-aheads into habits.
+    agents_own = candidate.kind == "workflow" and not any(e.quote for e in candidate.evidence)
+    unasked = text.startswith("Without waiting to be asked")
+    return not (agents_own or unasked or disputes.is_dispute(candidate))
+
+
+def _alike(candidates: Iterable[Candidate]) -> list[Group]:
+    groups: list[Group] = []
+    indexes: defaultdict[str, Neighbours[Group]] = defaultdict(Neighbours)
+    for candidate in sorted(candidates, key=lambda c: (_rank(c), -c.strength, -c.sessions, c.key)):
+        assert candidate.draft
+        meaning, draft = Meaning(candidate.draft.text), candidate.draft
+        # Two traps can be worded alike and still be two traps.
+        family = repr((draft.when, draft.prevents.error)) if candidate.kind == "gotcha" else ""
+        alike = (
+            group
+            for other, group in indexes[family].near(meaning)
+            if meaning.overlap(other) >= SAME and not meaning.opposes(other)
+        )
+        if group := next(alike, None):
+            group.members.append(candidate)
+        else:
+            groups.append(Group([candidate]))
+            indexes[family].add(meaning, groups[-1])
+    return groups
+
+
+def _rank(candidate: Candidate) -> int:
+    """Whose wording leads: the model's, a stated rule's, a habit's, and then the rest."""
+    is_rule = candidate.strength >= STRENGTHS["rule"]
+    traits = (candidate.source == "model", is_rule, candidate.kind in ("habit", "gotcha"), True)
+    return traits.index(True)
+
+
+def _one_for_each_turn(groups: list[Group]) -> list[Group]:
+    """A detector's group joins a better one that already rests on most of its evidence."""
+    kept: list[Group] = []
+    cited: dict[str, int] = {}
+    for group in groups:
+        evidence, best = group.evidence, group.best
+        shared = Counter(cited[seen.uuid] for seen in evidence if seen.uuid in cited)
+        number, turns = shared.most_common(1)[0] if shared else (0, 0)
+        if turns and best.source != "model" and _repeats(group, kept[number], turns):
+            kept[number].members += group.members
+        else:
+            cited |= {seen.uuid: cited.get(seen.uuid, len(kept)) for seen in evidence}
+            kept.append(group)
+    return kept
+
+
+def _repeats(group: Group, better: Group, turns: int) -> bool:
+    """One turn can ask for two things, and one call can meet two traps."""
+    if practices.of(group.best) and better.best.draft:
+        return group.best.draft is not None and (
+            group.best.draft.id in practices.asked_in(better.best.draft.text)
+        )
+    apart = group.best.kind in ("gotcha", "habit") and better.best.source != "model"
+    return not apart and 2 * turns >= len(group.evidence)
+
+
+def _is_enough(best: Candidate, sessions: int) -> bool:
+    if best.kind != "correction":
+        return sessions >= best.needs
+    text = best.draft.text if best.draft else ""
+    if best.strength <= STRENGTHS["remark"] or standing.form_of(text, text) == "remark":
+        return False
+    if best.strength == STRENGTHS["feedback"]:
+        return sessions > 1 and standing.may_last(text)
+    return sessions > 0
+
+
+def _as_ruled(groups: list[Group], groupings: Mapping[str, Grouping]) -> list[Group]:
+    """Join the groups that the model found to be the same, under the one that it worded."""
+    place = {member.key: group for group in groups for member in group.members}
+    for key, grouping in groupings.items():
+        if key in place:
+            place[key].theme = place[key].theme or grouping.theme
+            if grouping.ruling and not (place[key].ruling and place[key].is_card):
+                place[key].ruling = grouping.ruling
+    for key, grouping in groupings.items():
+        part, whole = place.get(key), place.get(grouping.same_as)
+        if part and whole and part is not whole:
+            place |= {member.key: whole for member in part.members}
+            whole.members, part.members = whole.members + part.members, []
+            whole.ready |= part.ready
+    return [group for group in groups if group.members]

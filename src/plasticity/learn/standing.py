@@ -1,0 +1,135 @@
+"""Judges whether a sentence can stand as a rule: by its mood, and by what it points at."""
+
+import re
+from typing import Literal
+
+from plasticity.runtime.stated import is_verb
+from plasticity.runtime.words import terms
+from plasticity.text import topics
+
+Form = Literal["remark", "feedback", "directive", "rule"]
+"""`rule`: the owner said that it lasts. `directive`: it is about a kind of thing, and may last.
+`feedback`: an order that stands alone, but may be about one task. `remark`: anything else."""
+
+_LASTS = re.compile(
+    r"(?:^|[,;:-] |\b(?:and|but|please|pls|also|just|so|we|you|should|must|to) )(?:always|never) |"
+    r"\b(?:from now on|going forward|in (?:the )?future,|next time|as a (?:general )?rule|"
+    r"(?:every|each|any) ?time (?:you|we)|whenever (?:you|we|possible)|wher(?:ever|e) "
+    r"(?:possible|we can|you can)|i(?:'ve| have)? (?:already )?told you|(?:don'?t|do not) ever|"
+    r"(?:our|by) (?:convention|policy)|remember[:,]|(?:any|ever) ?(?:more|again)\W*$)",
+    re.I,
+)
+_OPENING_CLAUSE = re.compile(
+    r"(?:in|for|on|with|when(?:ever)?|before|after|if|(?:every|each|any) ?time)\b[^,]{2,80}, (?:please )?",
+    re.I,
+)
+_BAN = re.compile(
+    r"(?:we |i )?(?:never|don'?t(?: ever)?|do not(?: ever)?) (\w+)|avoid |stop \w+ing\b", re.I
+)
+_DUTY = re.compile(r"(?:we |i )?(?:always|only) (\w+)", re.I)
+_CHOICE = re.compile(
+    r"(?:we )?(?:use|prefer|stick (?:to|with)|follow|keep(?! going| in mind))\b", re.I
+)
+_CONTRAST = re.compile(r"\b(?:instead of|rather than|over)\b|, not\b", re.I)
+_NORM = re.compile(
+    r"(?!(?:i|you|it|the|this|that|they|there|what|why|how|so|maybe)\b)(?:[\w`./-]+ ){0,3}"
+    r"[\w`./-]+s`? (?:should|must|belong|go (?:in|under)|live (?:in|under))\b"
+    r"|(?:this|our) (?:repo|project|codebase|team) (?:uses|requires)\b",
+    re.I,
+)
+# "No emojis in commits" forbids, and "no errors in the console" reports.
+_NONE_OF = re.compile(
+    r"no (?:more )?(?!(?:\w+ )?(?:errors|changes|issues|problems|results|warnings|logs|worries|"
+    r"thanks|updates|differences|failures|matches|ideas)\b)(?:[\w-]+ )?[\w-]+s"
+    r"(?: (?:in|on|for|inside)\b.*)?\.$",
+    re.I,
+)
+_SUBJECT = re.compile(
+    r"(?:i|it|its|we|you|he|she|they|the|an?|this|that|there|these|those|my|our|your|what|why|how|"
+    r"where|when|which|who|is|are|do(?! not)|does|did|if|maybe|not?|only|all|so|same)\b|[\W\d]",
+    re.I,
+)
+# An order with one of these only steers the conversation.
+_STEERS = frozenset(
+    "worry bother care mind know think understand remember need want like see do forget".split()  # noqa: SIM905
+)
+_POINTS = re.compile(
+    r"\b(?:those|these|it|them|they|there|yet|for now|right now|now|this time|today|still|"
+    r"anything else|above|below|line \d+|(?:option|step|approach|phase) \w|both|either|"
+    r"this(?! (?:repo|repository|project|codebase|machine))|"
+    r"(?:do|use|like|for|in|of|with|to|on|about|add|keep|put|make|run|change|need|want) that|"
+    r"before\W*$|that(?= one|'s|\W*$)|one(?=\W*$)|instead\W*$|"
+    r"the (?:same|other|first|second|last|previous|old|new))\b|(?<!\S)@\S|https?:|#\d|:\.?$",
+    re.I,
+)
+# "The modal" is one task's. Every task has "the tests".
+_THE_TASKS = re.compile(
+    r"\b(?:the|that|my) (?!(?:\w+ )?(?:tests?|test suite|linter|formatter|code|codebase|repo\w*|"
+    r"project|build|docs|documentation|changelog|readme|logger|library|main|server|end|user|"
+    r"imperative|terminal|shell|cli)\b)\w|\bhere\b|[\"“]|\b(?-i:[a-z]+[A-Z]\w+|[A-Z][a-z]+[A-Z]\w+)",
+    re.I,
+)
+_REASON = re.compile(
+    r"[,;]? (?:because|since|as it|so that|-|—) |[,;] (?:it|they|that)\b|\. ", re.I
+)
+_ASKED_FOR = re.compile(
+    r"(?:^|, |\b(?:and|then) )(?:commit|push|pull|merge|rebase|deploy|release|publish|delete|send|post|open)\b",
+    re.I,
+)
+_LONGEST = {"rule": 45, "directive": 16}  # Words. A longer sentence specifies a feature.
+
+
+def form_of(sentence: str, text: str) -> Form:
+    """`sentence` is as it was typed, and `text` is the same as a directive."""
+    if text.endswith("?") or not terms(text):
+        return "remark"
+    said = _REASON.split(text)[0]
+    opening = _OPENING_CLAUSE.match(said)
+    order, words = said[opening.end() if opening else 0 :], len(said.split())
+    verb = next((found[1] for rule in (_BAN, _DUTY) if (found := rule.match(order))), None)
+    if verb and (not is_verb(verb) or (verb.lower() in _STEERS and not _LASTS.search(sentence))):
+        return "remark"
+    general = _BAN.match(order) or _NORM.match(order) or _NONE_OF.match(order)
+    ordered = general or _DUTY.match(order) or _CHOICE.match(order) or is_order(order)
+    if not ordered or _points_outside(said):
+        return "remark"
+    if _LASTS.search(sentence) and words <= _LONGEST["rule"]:
+        # "Always show the banner" specifies the product, and not the agent's work.
+        if not _THE_TASKS.search(order) or _is_about_work(text):
+            return "rule"
+        return "directive" if _LASTS.match(sentence) else "feedback"
+    if len(terms(text)) < 2 and not general:
+        return "remark"
+    if words > _LONGEST["directive"] or _THE_TASKS.search(order.partition(", ")[0]):
+        return "feedback"
+    chooses = _CHOICE.match(order) and (_CONTRAST.search(order) or order[:6].lower() == "prefer")
+    return "directive" if general or chooses else "feedback"
+
+
+def may_last(text: str) -> bool:
+    """Whether an order that recurs could be a rule, and not a task or a go-ahead that recurs."""
+    return not _THE_TASKS.search(text) and not needs_go_ahead(text)
+
+
+def needs_go_ahead(text: str) -> bool:
+    """Whether it orders something that the agent should do only when it is asked."""
+    return bool(_ASKED_FOR.search(text))
+
+
+def is_order(text: str) -> bool:
+    """Whether it opens with a verb, as an imperative does."""
+    first, *rest = text.split()[:3] or [""]
+    states = any(word.lower() in ("is", "are", "was", "should", "must", "will") for word in rest)
+    return not _SUBJECT.match(text) and (is_verb(first) or first.lower() == "get") and not states
+
+
+def _points_outside(text: str) -> bool:
+    """A pronoun needs nothing outside if the sentence has already named something."""
+    found = _POINTS.search(re.sub(r"`[^`]*`", "code", text))
+    if found and found[0].lower() in ("it", "them", "they"):
+        return len(terms(text[: found.start()])) < 3
+    return bool(found)
+
+
+def _is_about_work(text: str) -> bool:
+    return "`" in text or topics.domain_of(text) != "workflow"
