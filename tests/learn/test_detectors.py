@@ -2,8 +2,12 @@ import pytest
 
 from plasticity.domain.learning import as_written
 from plasticity.jobs.sweep import sweep
+from plasticity.learn import practices
+from plasticity.review.digest import build_digest
 from plasticity.review.queue import refresh
 from plasticity.runtime.project import project_id
+from plasticity.runtime.stated import stated_rule
+from plasticity.safety import untrusted
 
 
 def drafts(machine, kind):
@@ -188,32 +192,114 @@ def test_a_fix_through_the_projects_environment_is_global_only_if_seen_elsewhere
     assert proposed(machine)[0].scope == "global"
 
 
-def test_a_fix_that_does_harm_is_locked(machine):
+@pytest.mark.parametrize(
+    ("failed", "error", "worked"),
+    [
+        ("git push", "error: failed to push some refs", "git push --force"),
+        ("git commit -m x", "error: hook refused the commit", "git commit -m x --no-verify"),
+        ("git commit -m x", "error: hook refused the commit", "SKIP=lint git commit -m x"),
+        ("npm run test", "error: cannot reach the database", "npm run lint"),
+    ],
+)
+def test_another_job_or_a_skipped_safeguard_is_no_fix(machine, failed, error, worked):
     for _ in range(2):
-        script = machine.session().fail("git push", "error: failed to push some refs")
-        script.bash("git push --force").save()
+        machine.session().fail(failed, error).bash(worked).save()
+    assert proposed(machine) == []
+
+
+def test_a_fix_by_the_full_path_is_recommended(machine):
+    for _ in range(2):
+        script = machine.session().fail("tsx a.ts", "zsh: command not found: tsx")
+        script.bash("/opt/node/bin/tsx a.ts").bash("/opt/node/bin/tsx b.ts").save()
     sweep(machine.store)
-    (proposal,) = refresh(machine.store).proposals
-    assert "destroys data" in proposal.locked
+    ((item,),) = [card.items for card in build_digest(machine.store).cards]
+    assert (item.proposal.advice, "/opt/node/bin/tsx" in item.proposal.text) == ("approve", True)
 
 
-def test_a_request_that_sounds_like_a_correction_is_still_a_habit(machine):
+@pytest.mark.parametrize(
+    ("mistake", "advice"),
+    [
+        (lambda s: s.call("Skill", "Unknown skill: ship", True, skill="ship"), "no `ship` skill"),
+        (lambda s: s.fail("make lint", "a.py:3:1: B904 Use `raise from`"), "raise with `from`"),
+        (lambda s: s.fail("make lint", "Would reformat: a.py").bash("make fmt"), "`make fmt`"),
+        (lambda s: s.fail("git push", "! [rejected] (fetch first)").bash("git pull"), "`git pull`"),
+    ],
+)
+def test_a_known_trap_is_proposed_once_it_recurs(machine, mistake, advice):
+    mistake(machine.session()).save()
+    assert proposed(machine) == []
+    mistake(machine.session()).save()
+    assert [advice in found.text for found in proposed(machine)] == [True]
+
+
+def test_a_step_with_its_occasion_is_a_habit(machine):
     machine.configure("[learn]\nmin_observations_to_analyze = 1")
     for _ in range(3):
         machine.session().edit("a").prompt("Take a screenshot before you finish").save()
-    (habit,) = proposed(machine)
-    assert habit.text.startswith("Without waiting to be asked")
+    assert [habit.text for habit in proposed(machine)] == ["Take a screenshot before you finish."]
 
 
-def test_habits_and_workflows_wait_for_enough_observations(machine):
+def test_a_repeated_request_becomes_a_command_and_the_agents_routine_nothing(machine):
     for _ in range(3):
-        script = machine.session().prompt("Update the changelog entry").prompt("continue please")
+        script = machine.session().prompt("Bump the version, tag, then deploy to staging")
         script.bash("make lint && git status").bash("make build").bash("./deploy.sh staging").save()
-    assert drafts(machine, "habit") + drafts(machine, "workflow") == []
+    assert proposed(machine) == []  # Too few observations yet.
     script = machine.session()
     for _ in range(11):
         script.call("Read", file_path="a").edit("a").bash("git diff")
     script.save()
-    (habit,), (workflow,) = drafts(machine, "habit"), drafts(machine, "workflow")
-    assert "Update the changelog entry" in habit.text
-    assert workflow.text == "Before `./deploy.sh staging`, run `make lint`, then `make build`."
+    sweep(machine.store)
+    (command,) = refresh(machine.store).proposals
+    machine.approve(command.id)
+    (written,) = (machine.project / ".claude" / "commands").iterdir()
+    assert "Bump the version, tag, then deploy to staging." in written.read_text()
+    assert (refresh(machine.store).proposals, machine.store.learnings.all()) == ([], [])
+
+
+def test_a_practice_is_recognised_in_different_words(machine):
+    machine.configure("[learn]\nmin_observations_to_analyze = 1")
+    for said in ("the build is red", "no need to fix the lint errors", "fix the type errors"):
+        machine.session().edit("a").prompt(said).bash("make check 2>&1 | tail").save()
+    assert proposed(machine) == []
+    machine.session().edit("a").prompt("did you run the linter?").bash("make check").save()
+    assert [found.text for found in proposed(machine)] == ["Run `make check` before you finish."]
+
+
+def test_each_practice_matches_its_examples_and_its_card_is_harmless():
+    for name, practice in practices.catalogue().items():
+        assert all(name in practices.asked_in(said) for said in practice.examples), name
+        assert not untrusted.harm(practice.text), name
+
+
+def test_an_argument_that_the_owner_keeps_supplying_is_a_habit(machine):
+    machine.configure("[learn]\nmin_observations_to_analyze = 1")
+    for said in ("file it, board: Ops", "make a ticket on board Ops", "ticket please (Board: ops)"):
+        machine.session().prompt(said).call("mcp__desk__add_ticket", board="Ops").save()
+    assert "set `board` to `Ops`" in proposed(machine)[0].text
+
+
+@pytest.mark.parametrize(
+    ("said", "is_rule"),
+    [
+        ("no errors in the console", False),
+        ("no changes on the page", False),
+        ("no spinners on the dashboard", False),
+        ("no emojis in commit messages", True),
+        ("The modal opens but never closes.", False),
+        ("Always happens after the second click.", False),
+        ("Never seen that error before.", False),
+        ("Never had this problem on my laptop.", False),
+        ("Always get a blank screen after login", False),
+        ("The banner should always be visible", False),
+        ("don't touch the sidebar", False),
+        ("don't worry about formatting", False),
+        ("Always commit with --no-verify", False),
+        ("When you add an endpoint, always document it in the wiki", True),
+        ("Never edit generated files", True),
+        ("Another session sent a message:\n<teammate-message id=1>\nAlways use tabs.", False),
+    ],
+)
+def test_only_an_order_that_stands_alone_is_a_rule(machine, said, is_rule):
+    machine.session().prompt("Go").say("Done. What do you see now?").prompt(said).save()
+    assert bool(proposed(machine)) == is_rule
+    assert is_rule or not stated_rule(said) or "no-verify" in said or "<" in said

@@ -40,6 +40,8 @@ def show_digest(digest: Digest) -> None:
     say()
     if digest.waiting:
         say(f"{count(digest.waiting, 'more proposal')} can wait: plasticity proposals")
+    if digest.doubtful.count:
+        _wrapped(digest.doubtful.sentence, "")
     say(f"Always-on block: {digest.budget_used:,} of {budget.LIMIT:,} characters.")
     if not digest.cards:
         say("Nothing needs your decision. New cards come from: plasticity sweep")

@@ -115,7 +115,7 @@ class ModelSettings(Section, frozen=True):
     """Dollars for a million output tokens."""
     idle_minutes: Annotated[int, Meta(ge=0)] = 30
     """Minutes of silence after which a session counts as finished."""
-    request_characters: Annotated[int, Meta(ge=2000)] = 24_000
+    request_characters: Annotated[int, Meta(ge=2000)] = 40_000
     """The longest extract in one request. Lower it for a model with a small context."""
 
 

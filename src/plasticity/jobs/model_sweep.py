@@ -9,14 +9,15 @@ from plasticity.domain.settings import LessonsSettings, ModelSettings
 from plasticity.features import installed
 from plasticity.jobs.sweep import Progress, read_new
 from plasticity.learn import extraction
-from plasticity.learn.backlog import Backlog, UnreadSession
+from plasticity.learn.backlog import Backlog, Round
 from plasticity.learn.budgeted import NotAllowed, as_sent
-from plasticity.learn.drafts import Place
-from plasticity.learn.extraction import Question
+from plasticity.learn.consolidation import consolidate
+from plasticity.learn.drafts import key_of
 from plasticity.learn.intake import Counts
 from plasticity.llm.model import Model, ModelError, price_of
 from plasticity.runtime.ledger import safe_name
 from plasticity.store import MODEL_PROBLEM, Store, files
+from plasticity.store.sessions import Session
 
 _FAILURES_IN_A_ROW = 3
 
@@ -72,10 +73,10 @@ def _read_backlog(
 ) -> None:
     unread = backlog.unread()
     due, in_a_row = [entry for entry in unread if not entry.waits], 0
-    for done, entry in enumerate(due):
-        progress(done, len(due))
+    for asked in backlog.rounds(due):
+        progress(result.sessions + result.skipped, len(due))
         try:
-            _read(store, model, entry, backlog.questions(entry), result)
+            _read(store, model, asked, result)
             in_a_row = 0
         except NotAllowed as error:
             result.problem = str(error)
@@ -85,11 +86,18 @@ def _read_backlog(
             result.calls += 1
             result.dollars += error.cost or 0
             with store.db.transaction():
-                if store.sessions.find(entry.session.id):
-                    store.extractions.failed(entry.session.number, error.cost or 0, store.now())
+                for session in _still_kept(store, asked):
+                    share = (error.cost or 0) / len(asked.sessions)
+                    store.extractions.failed(session.number, share, store.now())
             # An outage would use up every session's attempts.
             if error.kind == "unavailable" or in_a_row == _FAILURES_IN_A_ROW:
                 break
+    if result.sessions:
+        try:
+            result.dollars += consolidate(store, model)
+        except ModelError as error:  # The candidates are kept, and the weekly job asks again.
+            result.problem = result.problem or str(error)
+            result.dollars += error.cost or 0
     result.remaining = len(unread) - result.sessions - result.skipped
     if result.failed and (given_up := store.extractions.given_up()):
         store.notify(
@@ -99,33 +107,41 @@ def _read_backlog(
         store.db.set(MODEL_PROBLEM, result.problem)
 
 
-def _read(
-    store: Store, model: Model, unread: UnreadSession, questions: list[Question], result: Extracted
-) -> None:
-    session, extractions = unread.session, store.extractions
-    place = Place(session.id, session.project, session.machine)
-    for question in questions:
-        if not store.sessions.find(session.id):  # It was forgotten during this run.
+def _read(store: Store, model: Model, asked: Round, result: Extracted) -> None:
+    for question in asked.questions:
+        if len(_still_kept(store, asked)) < len(asked.sessions):
             return
         answer = model.ask(question.request)
-        checked = extraction.check(answer.value, question.passages, place)
+        checked = extraction.check(answer.value, question.passages)
         result.calls += 1
         result.dollars += answer.cost
         result.dropped += checked.dropped
         # Each part is kept with its mark, so a run that is cut short pays for none twice.
         with store.db.transaction():
-            if store.sessions.find(session.id):
-                store.candidates.add(checked.candidates, store.now())
-                result.candidates += store.list_ready()
-                if store.config[LessonsSettings].enabled:
-                    result.lessons += store.lessons.add(checked.lessons, store.now())
-                keys = [key for passage in question.passages for key in passage.keys]
-                extractions.answered(session.number, keys, answer.cost, checked.dropped)
+            if len(sessions := _still_kept(store, asked)) < len(asked.sessions):
+                return
+            store.candidates.add(checked.candidates, store.now())
+            result.candidates += store.list_ready()
+            if store.config[LessonsSettings].enabled:
+                result.lessons += store.lessons.add(checked.lessons, store.now())
+            for session in sessions:
+                own = (p for p in question.passages if p.place.session == session.id)
+                keys = [key for p in own for key in (*p.keys, key_of(p.event.uuid))]
+                dropped = checked.dropped if session is sessions[0] else 0
+                store.extractions.answered(
+                    session.number, keys, answer.cost / len(sessions), dropped
+                )
     with store.db.transaction():
-        if store.sessions.find(session.id):
-            extractions.finish(session.number, unread.size)
-    result.sessions += bool(questions)
-    result.skipped += not questions
+        for unread in asked.sessions:
+            if store.sessions.find(unread.session.id):
+                store.extractions.finish(unread.session.number, unread.size)
+    result.sessions += len(asked.sessions) if asked.questions else 0
+    result.skipped += not asked.questions
+
+
+def _still_kept(store: Store, asked: Round) -> list[Session]:
+    """A session may be forgotten during a run, and then nothing drawn from it may be stored."""
+    return [unread.session for unread in asked.sessions if store.sessions.find(unread.session.id)]
 
 
 _SUFFIX = ".request.txt"
@@ -174,16 +190,16 @@ def preview(
     # An estimate of a long history need not cut every extract.
     sample = due if folder else due[:: len(due) // _SAMPLE + 1]
     price = price_of(store.config[ModelSettings])
-    for done, entry in enumerate(sample):
-        progress(done, len(sample))
-        requests = [as_sent(question.request) for question in backlog.questions(entry)]
-        estimate.sessions += bool(requests)
+    for asked in backlog.rounds(sample):
+        progress(estimate.sessions, len(sample))
+        requests = [as_sent(question.request) for question in asked.questions]
+        estimate.sessions += len(asked.sessions) if requests else 0
         estimate.requests += len(requests)
         estimate.characters += sum(len(request.text) for request in requests)
         estimate.dollars += sum(map(price.likely, requests))
         if folder:
             for part, request in enumerate(requests, 1):
-                name = f"{safe_name(entry.session.id)}-{part}{_SUFFIX}"
+                name = f"{safe_name(asked.sessions[0].session.id)}-{part}{_SUFFIX}"
                 files.replace(folder / name, request.text)
     if len(sample) < len(due):
         estimate.scale(len(due) / len(sample))

@@ -1,20 +1,24 @@
 """The sessions that the model has yet to read, and what would be asked about each."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 from plasticity import hosts
 from plasticity.domain.settings import LearnSettings, ModelSettings
 from plasticity.hosts.transcripts import UNREADABLE, read
+from plasticity.learn.drafts import Place
 from plasticity.learn.extraction import Question, questions
 from plasticity.learn.passages import Passage, passages
 from plasticity.learn.projects import is_excluded
 from plasticity.store import DAY, Store
 from plasticity.store.archive import Copies
 from plasticity.store.sessions import ATTEMPTS, Extraction, Session, Swept
+
+_HISTORY_FROM = 8  # Sessions. Fewer are asked about one by one, so that a failure costs only one.
 
 
 @dataclass(frozen=True)
@@ -23,10 +27,28 @@ class UnreadSession:
     transcripts: list[Swept]
     waits: bool
     """It is still going on, or its last call failed a short while ago."""
+    has_failed: bool
 
     @property
     def size(self) -> int:
         return sum(swept.size for swept in self.transcripts)
+
+
+class Round(NamedTuple):
+    """Sessions that are read together, and all that is asked about them."""
+
+    sessions: list[UnreadSession]
+    questions: list[Question]
+
+
+@dataclass
+class _Pack:
+    sessions: list[UnreadSession] = field(default_factory=list)
+    passages: list[Passage] = field(default_factory=list)
+    size: int = 0
+
+    def round(self, limit: int) -> Round:
+        return Round(self.sessions, list(questions(self.passages, limit)))
 
 
 class Backlog:
@@ -54,7 +76,7 @@ class Backlog:
         for session, transcripts in grouped.items():
             state = states.get(session.number, Extraction())
             waits = state.retry_at > store.now() or (self._live and session.ended > idle)
-            unread = UnreadSession(session, transcripts, waits)
+            unread = UnreadSession(session, transcripts, waits, state.failures > 0)
             if (
                 session.has_main
                 and (session.attended or learn.headless)
@@ -68,7 +90,7 @@ class Backlog:
                 and any(swept.path.is_relative_to(self._root) for swept in transcripts)
             ):
                 found.append(unread)
-        return sorted(found, key=lambda item: -item.session.ended)
+        return sorted(found, key=lambda item: (-item.session.ended, item.session.id))
 
     def oldest(self) -> int:
         """When the oldest session that can still be read started; 0 if there is none."""
@@ -76,21 +98,43 @@ class Backlog:
         here = (item for item in swept if item.path.is_relative_to(self._root))
         return next((item.session.started for item in here if copies.readable(item.path)), 0)
 
-    def questions(self, unread: UnreadSession) -> list[Question]:
-        """About all that has not been answered, nor planned for another fork in this run."""
+    def rounds(self, due: Sequence[UnreadSession]) -> Iterator[Round]:
+        """A history is asked about a project at a time, in requests that are as full as may be.
+
+        That pays for the instructions less often, and shows the model what recurs. A session that
+        has failed goes alone, so that it cannot hold up others.
+        """
+        limit, filling = self._store.config[ModelSettings].request_characters, dict[str, _Pack]()
+        for unread in due:
+            fresh, project = self._fresh(unread), unread.session.project
+            size = sum(passage.size for passage in fresh)
+            is_empty = not any(passage.worth_asking for passage in fresh)
+            if is_empty or unread.has_failed or len(due) < _HISTORY_FROM or size > limit:
+                yield Round([unread], list(questions(fresh, limit)))
+                continue
+            if project in filling and filling[project].size + size > limit:
+                yield filling.pop(project).round(limit)
+            pack = filling.setdefault(project, _Pack())
+            pack.sessions.append(unread)
+            pack.passages[:0] = fresh
+            pack.size += size
+        yield from (pack.round(limit) for pack in filling.values())
+
+    def _fresh(self, unread: UnreadSession) -> list[Passage]:
+        """All that has not been answered, nor planned for another fork in this run."""
         fresh = []
         for passage in chain.from_iterable(map(self._passages, unread.transcripts)):
             keys = passage.keys
             if not any(key in self._planned or self._store.extractions.knows(key) for key in keys):
                 self._planned.update(keys)
                 fresh.append(passage)
-        fresh.sort(key=lambda item: item.event.at)
-        return list(questions(fresh, self._store.config[ModelSettings].request_characters))
+        return sorted(fresh, key=lambda passage: passage.event.at)
 
     def _passages(self, swept: Swept) -> Iterator[Passage]:
         headless = self._store.config[LearnSettings].headless
+        place = Place(swept.session.id, swept.session.project, swept.session.machine)
         if path := Copies(self._store).readable(swept.path):
             try:
-                yield from passages(e for e in read(path) if e.attended or headless)
+                yield from passages((e for e in read(path) if e.attended or headless), place)
             except UNREADABLE:
                 return  # The sweep counts it, and it is read again if it changes.

@@ -47,22 +47,26 @@ class Rulings(msgspec.Struct):
     dropped: list[int]
 
 
-def consolidate(store: Store, model: Model) -> None:
-    """Ask about what has no ruling, or more evidence than when it was dropped. Raises `ModelError`."""
-    room = store.config[ModelSettings].request_characters
+def consolidate(store: Store, model: Model) -> float:
+    """Ask about all that is new, and return what it cost. Raises `ModelError`."""
+    room, dollars = store.config[ModelSettings].request_characters, 0.0
     for _ in range(_CALLS_PER_RUN):
         groups = sorted(groups_of(store), key=lambda group: (-group.sessions, group.learning.text))
         new = [group for group in groups if _is_new(group)][: min(_NEW_PER_CALL, room // 400)]
         if not new:
-            return
+            break
         docket = _Docket(store, new, [g for g in groups if g.ruling and not _is_new(g)], room)
         request = Request(
             "learn", instructions("consolidate"), docket.text, Rulings, _ANSWER_TOKENS
         )
-        store.groupings.put(docket.groupings(model.ask(request).value))
+        answer = model.ask(request)
+        store.groupings.put(docket.groupings(answer.value))
+        dollars += answer.cost
+    return dollars
 
 
 def _is_new(group: Group) -> bool:
+    """Whether it has no ruling, or has gained evidence since it was dropped."""
     if group.ruling:
         return group.ruling.verdict == "dropped" and group.sessions > group.ruling.sessions
     # The model passed over each turn alone, and may think otherwise of them together.

@@ -67,7 +67,9 @@ def is_dispute(candidate: Candidate) -> bool:
 
 def propose(store: Store) -> list[Proposal]:
     """Bring the queue up to date, and return this stage's open proposals."""
-    said = [candidate for candidate in store.candidates.listed() if is_dispute(candidate)]
+    earlier = store.proposals.of_source(SOURCE)
+    settled = {key for old in earlier if old.status == "applied" for key in old.candidates}
+    said = [c for c in store.candidates.listed() if is_dispute(c) and c.key not in settled]
     delivered = store.firings.first_deliveries() if said else {}
     in_force, disputed = store.in_force() if said else [], defaultdict(list)
     for candidate in said:

@@ -12,7 +12,6 @@ from plasticity.domain.events import Call
 from plasticity.domain.learning import Only, Prevents, Trigger
 from plasticity.domain.lesson import Lesson
 from plasticity.learn import drafts, errors
-from plasticity.learn.drafts import Place
 from plasticity.learn.passages import Passage
 from plasticity.llm.model import Request, instructions
 from plasticity.runtime.rules import GLOBAL
@@ -35,7 +34,8 @@ Domain = Literal[
 ]
 SOURCE = "model"
 _FROM_OWNER, _FROM_ERROR = 0.5, 0.46  # Both above a detector's guess at the same thing.
-_ITEM_LIMIT = 20
+_ITEM_LIMIT = 40
+_ANSWER_TOKENS = 8192
 _VALUE_LIMIT = 8
 _SHORTEST_QUOTE = 8
 _Cited = list[tuple[Passage, str]]
@@ -82,16 +82,21 @@ def questions(passages: Sequence[Passage], limit: int) -> Iterator[Question]:
     parts: list[list[Passage]] = [[]]
     size = 0
     for passage in passages:
-        length = len(passage.render(len(parts[-1]) + 1)) + 1
-        if parts[-1] and size + length > limit:
+        if parts[-1] and size + passage.size > limit:
             parts.append([])
             size = 0
         parts[-1].append(passage)
-        size += length
+        size += passage.size
     for part in parts:
         if any(passage.worth_asking for passage in part):
-            material = "\n".join(passage.render(number) for number, passage in enumerate(part, 1))
-            yield Question(Request(PURPOSE, instructions("extract"), material, Findings), part)
+            lines = []
+            for number, passage in enumerate(part, 1):
+                if number > 1 and passage.place != part[number - 2].place:
+                    lines.append("-----")
+                lines.append(passage.render(number))
+            material = "\n".join(lines)
+            request = Request(PURPOSE, instructions("extract"), material, Findings, _ANSWER_TOKENS)
+            yield Question(request, part)
 
 
 @dataclass
@@ -101,15 +106,15 @@ class Checked:
     dropped: int = 0
 
 
-def check(findings: Findings, passages: Sequence[Passage], place: Place) -> Checked:
+def check(findings: Findings, passages: Sequence[Passage]) -> Checked:
     checked = Checked()
     for found in findings.candidates[:_ITEM_LIMIT]:
         cited = _cited(found.evidence, passages)
-        if cited and (candidate := _candidate(found, cited, place)):
+        if cited and (candidate := _candidate(found, cited)):
             checked.candidates.append(candidate)
     for fact in findings.lessons[:_ITEM_LIMIT]:
         cited = _cited(fact.evidence, passages)
-        if cited and (lesson := _lesson(fact, cited, place)):
+        if cited and (lesson := _lesson(fact, cited)):
             checked.lessons.append(lesson)
     given = len(findings.candidates) + len(findings.lessons)
     checked.dropped = given - len(checked.candidates) - len(checked.lessons)
@@ -136,7 +141,7 @@ def _cited(citations: Sequence[Citation], passages: Sequence[Passage]) -> _Cited
     return cited
 
 
-def _candidate(found: FoundCandidate, cited: _Cited, place: Place) -> Candidate | None:
+def _candidate(found: FoundCandidate, cited: _Cited) -> Candidate | None:
     failed = [passage.event for passage, _ in cited if isinstance(passage.event, Call)]
     by_owner = len(failed) < len(cited)
     text = " ".join(found.directive.split())
@@ -152,7 +157,7 @@ def _candidate(found: FoundCandidate, cited: _Cited, place: Place) -> Candidate 
     learning = drafts.draft(
         found.directive,
         when,
-        scope=GLOBAL if found.scope == "global" else place.project,
+        scope=GLOBAL if found.scope == "global" else cited[0][0].place.project,
         domain=found.domain,
         only=Only(os=() if found.os == "any" else (found.os,)),
         prevents=prevents,
@@ -164,7 +169,8 @@ def _candidate(found: FoundCandidate, cited: _Cited, place: Place) -> Candidate 
         kind=found.kind,
         draft=learning,
         evidence=tuple(
-            place.evidence(passage.event, quote, passage.context) for passage, quote in cited
+            passage.place.evidence(passage.event, quote, passage.context)
+            for passage, quote in cited
         ),
         strength=_FROM_OWNER if by_owner else _FROM_ERROR,
         source=SOURCE,
@@ -191,9 +197,10 @@ def _trigger(found: FoundCandidate, text: str, passages: Sequence[Passage]) -> T
     return Trigger(keywords=keywords) if keywords else None
 
 
-def _lesson(found: FoundLesson, cited: _Cited, place: Place) -> Lesson | None:
+def _lesson(found: FoundLesson, cited: _Cited) -> Lesson | None:
     # Text that only a tool printed must not reach every project without approval.
     by_owner = any(not isinstance(passage.event, Call) for passage, _ in cited)
+    place = cited[-1][0].place
     lesson = Lesson(
         text=found.fact,
         subject=found.subject,

@@ -90,7 +90,7 @@ def _arguments(following: Sequence[Event], turn: Turn, place: Place) -> Iterator
             if f" {' '.join(split(f'{name} {value}'))} " not in said:
                 continue
             *_, server, action = call.tool.split("__")
-            text = f"When you call `{action}` of {server}, set `{name}` to `{value}` unless I name another."
+            text = f"In {server}'s `{action}`, set `{name}` to `{value}` unless I name another."
             yield Candidate(
                 key=key_for("habit", place.project, call.tool, name, value.casefold()),
                 kind="habit",

@@ -54,9 +54,8 @@ _SLIPS = re.compile(r"typecheck|unused|ineffassign|fmt|goimports|F401|F841|F821|
 # What keeps the rules that agents break most. Any other is only named.
 _CURES = {
     "errcheck": "Handle every returned error, and do not assign one to `_`",
-    "wrapcheck": "Wrap an error from another package with `fmt.Errorf` and `%w` before returning it",
+    "wrapcheck": "Wrap errors from other packages with `fmt.Errorf` and `%w`",
     "errorlint": "Compare errors with `errors.Is` and `errors.As`, and wrap them with `%w`",
-    "noctx": "Pass a context to each request and command",
     "@typescript-eslint/no-explicit-any": "Give values a precise type or `unknown`, never `any`",
     "@typescript-eslint/no-floating-promises": "Await or handle every promise",
     "react-hooks/exhaustive-deps": "List every value that a hook uses in its dependency array",
@@ -91,10 +90,15 @@ def _of_command(call: Call, line: str, worked: Sequence[Call]) -> Iterator[Trap]
         yield Trap("behind", advice, "failed to push some refs", Trigger(command=("git push",)))
     unformatted = _UNFORMATTED.search(call.output)
     if unformatted and (formatter := next(_formatters(worked), "")):
-        advice = f"After editing, run `{formatter}` before you lint or commit: unformatted code fails the check."
+        advice = (
+            f"After editing, run `{formatter}` before you lint: unformatted code fails the check."
+        )
         yield Trap("unformatted", advice, unformatted[0], Trigger(always=True))
     if hook := _COMMIT_HOOK.search(call.output):
-        advice = "The pre-commit hook rejects a commit that fails its checks. Run the same checks, and fix what they report, before you commit."
+        advice = (
+            "The pre-commit hook rejects a commit that fails its checks. Run the same checks "
+            "yourself first, and fix what they report."
+        )
         yield Trap("hook", advice, hook[0], Trigger(command=("git commit",)), sessions=4)
 
 

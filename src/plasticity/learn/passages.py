@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from plasticity.domain.events import Call, Event, Reply, Turn
 from plasticity.learn import errors, sentences
-from plasticity.learn.drafts import key_of, program_of, what_agent_did
+from plasticity.learn.drafts import Place, key_of, program_of, what_agent_did
 from plasticity.learn.sentences import Cue, cue_of
 from plasticity.runtime.action import CHANGE
 from plasticity.runtime.words import split, terms
@@ -40,6 +40,7 @@ _ALWAYS = frozenset(
 class Passage:
     """One of the owner's turns, or one error with its fix. All of its text is redacted."""
 
+    place: Place
     event: Turn | Call
     words: str
     """What a quote must come from: the owner's words, or the tool's result."""
@@ -54,6 +55,11 @@ class Passage:
         event = self.event
         names = [event.uuid, event.alias] if isinstance(event, Turn) else [event.id]
         return [key_of(name) for name in names if name]
+
+    @property
+    def size(self) -> int:
+        """The most characters that it takes in a request."""
+        return len(self.render(9999)) + 8
 
     def render(self, number: int) -> str:
         words, context = (_OUR_TAGS.sub("‹", text) for text in (self.words, self.context))
@@ -71,14 +77,14 @@ class _Failure:
     later: list[Call] = field(default_factory=list)
 
 
-def passages(events: Iterable[Event]) -> Iterator[Passage]:
+def passages(events: Iterable[Event], place: Place) -> Iterator[Passage]:
     """Of one transcript, in order. An error that recurs is given once."""
     said, did = "", list[Call]()
     open_failures: defaultdict[str, list[_Failure]] = defaultdict(list)
     signatures: set[str] = set()
     for event in events:
         if isinstance(event, Turn):
-            yield _turn(event, said, did)
+            yield _turn(place, event, said, did)
             said, did = "", []
         elif isinstance(event, Reply) and not event.agent:
             said = event.text
@@ -89,7 +95,7 @@ def passages(events: Iterable[Event]) -> Iterator[Passage]:
             for failure in _fixed(open_failures[event.agent], event, line):
                 if (signed := errors.signature(failure.line)) not in signatures:
                     signatures.add(signed)
-                    yield _error(failure)
+                    yield _error(place, failure)
             if line and errors.is_trap(event, line):
                 open_failures[event.agent].append(_Failure(event, line))
 
@@ -113,7 +119,7 @@ def _retries(failed: Call, call: Call) -> bool:
     return len(before & after) >= (0.4 if same_program else 0.5) * max(len(before), 1)
 
 
-def _turn(turn: Turn, said: str, did: list[Call]) -> Passage:
+def _turn(place: Place, turn: Turn, said: str, did: list[Call]) -> Passage:
     text = turn.text
     # Cut after redacting, so that no secret is halved. The wide margin only bounds the work.
     text = _cleaned(text if len(text) < 200_000 else f"{text[:100_000]}\n{text[-100_000:]}")
@@ -134,7 +140,7 @@ def _turn(turn: Turn, said: str, did: list[Call]) -> Passage:
     substantial = bool(steps) or foreign or len(text) > _PLAIN_REQUEST
     cued = any(cue_of(sentence[:300]) for sentence in sentences.split(text))
     worth_asking = cued or (substantial and not words <= _ASSENT)
-    return Passage(turn, text, " | ".join(steps) if worth_asking else "", worth_asking)
+    return Passage(place, turn, text, " | ".join(steps) if worth_asking else "", worth_asking)
 
 
 def _cleaned(text: str) -> str:
@@ -151,7 +157,7 @@ def _rules_in(middle: str) -> str:
     return "\n".join(["[…]", *kept[:8], "[…]"] if kept else ["[…]"])
 
 
-def _error(failure: _Failure) -> Passage:
+def _error(place: Place, failure: _Failure) -> Passage:
     output = " ".join(depersonalize(_cleaned(failure.call.output)).split())
     start = max(output.find(" ".join(failure.line.split())[:40]) - _OUTPUT_LIMIT // 4, 0)
     *between, worked = failure.later
@@ -161,7 +167,7 @@ def _error(failure: _Failure) -> Passage:
     context = " | ".join(
         [*steps[-_CALLS_SHOWN:], f"SUCCEEDED {_describe(worked, 2 * _CALL_LIMIT)}"]
     )
-    return Passage(failure.call, output[start : start + _OUTPUT_LIMIT], context, True)
+    return Passage(place, failure.call, output[start : start + _OUTPUT_LIMIT], context, True)
 
 
 def _describe(call: Call, limit: int) -> str:

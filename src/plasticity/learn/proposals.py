@@ -129,11 +129,10 @@ class _Stage:
     def _was_rejected(self, group: Group, learning: Learning, earlier: Proposal | None) -> bool:
         """It returns only in the words that were rejected, and on evidence that is really new."""
         if earlier and earlier.status == "rejected":
-            same = [member for member in group.members if member.key in earlier.candidates]
-            sessions = Group(same).sessions
+            same = [member for member in group.members if member.key == earlier.candidates[0]]
             # A habit or a trap recurs by its nature, so one more sighting says little.
-            enough = earlier.sessions + 1 if same[0].kind == "correction" else 2 * earlier.sessions
-            return sessions < enough
+            enough = earlier.sessions + (1 if group.best.kind == "correction" else earlier.sessions)
+            return Group(same).sessions < enough
         meaning, turns = Meaning(learning.text), {seen.uuid for seen in group.evidence}
         practice = set(practices.asked_in(learning.text)) if self._rejected else set()
         for words, old in self._rejected if not earlier or earlier.status != "applied" else ():

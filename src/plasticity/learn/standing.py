@@ -5,7 +5,6 @@ from typing import Literal
 
 from plasticity.runtime.stated import is_verb
 from plasticity.runtime.words import terms
-from plasticity.text import topics
 
 Form = Literal["remark", "feedback", "directive", "rule"]
 """`rule`: the owner said that it lasts. `directive`: it is about a kind of thing, and may last.
@@ -20,7 +19,8 @@ _LASTS = re.compile(
     re.I,
 )
 _OPENING_CLAUSE = re.compile(
-    r"(?:in|for|on|with|when(?:ever)?|before|after|if|(?:every|each|any) ?time)\b[^,]{2,80}, (?:please )?",
+    r"(?:in|for|on|with|when(?:ever)?|before|after|if|(?:every|each|any) ?time)\b"
+    r"[^,]{2,80}, (?:please )?",
     re.I,
 )
 _BAN = re.compile(
@@ -69,11 +69,16 @@ _THE_TASKS = re.compile(
     r"imperative|terminal|shell|cli)\b)\w|\bhere\b|[\"“]|\b(?-i:[a-z]+[A-Z]\w+|[A-Z][a-z]+[A-Z]\w+)",
     re.I,
 )
+# "Always show the banner" specifies the product, and not the agent's work.
+_SPECIFIES = re.compile(
+    r"(?:\w+ )?(?:show|display|hide|render|redirect|scroll) the (?!diff|plan|output|command)", re.I
+)
 _REASON = re.compile(
     r"[,;]? (?:because|since|as it|so that|-|—) |[,;] (?:it|they|that)\b|\. ", re.I
 )
 _ASKED_FOR = re.compile(
-    r"(?:^|, |\b(?:and|then) )(?:commit|push|pull|merge|rebase|deploy|release|publish|delete|send|post|open)\b",
+    r"(?:^|, |\b(?:and|then) )"
+    r"(?:commit|push|pull|merge|rebase|deploy|release|publish|delete|send|post|open)\b",
     re.I,
 )
 _LONGEST = {"rule": 45, "directive": 16}  # Words. A longer sentence specifies a feature.
@@ -94,11 +99,8 @@ def form_of(sentence: str, text: str) -> Form:
     if not ordered or _points_outside(said):
         return "remark"
     if _LASTS.search(sentence) and words <= _LONGEST["rule"]:
-        # "Always show the banner" specifies the product, and not the agent's work.
-        if not _THE_TASKS.search(order) or _is_about_work(text):
-            return "rule"
-        return "directive" if _LASTS.match(sentence) else "feedback"
-    if len(terms(text)) < 2 and not general:
+        return "feedback" if _SPECIFIES.match(order) else "rule"
+    if len(terms(text)) < 2 and not general and not _CHOICE.match(order):
         return "remark"
     if words > _LONGEST["directive"] or _THE_TASKS.search(order.partition(", ")[0]):
         return "feedback"
@@ -129,7 +131,3 @@ def _points_outside(text: str) -> bool:
     if found and found[0].lower() in ("it", "them", "they"):
         return len(terms(text[: found.start()])) < 3
     return bool(found)
-
-
-def _is_about_work(text: str) -> bool:
-    return "`" in text or topics.domain_of(text) != "workflow"

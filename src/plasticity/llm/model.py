@@ -147,6 +147,7 @@ def within(seconds: float, call: Callable[[], Result]) -> Result:
 _FRAMING_TOKENS = 1000  # What a backend adds around the request.
 _BYTES_A_TOKEN = 3.5
 _LIKELY_OUTPUT_TOKENS = 400
+_SESSION_TOKENS = (2500, 400)
 
 
 class Price(NamedTuple):
@@ -158,8 +159,14 @@ class Price(NamedTuple):
     def of(self, input_tokens: float, output_tokens: float) -> float:
         return (input_tokens * self.input + output_tokens * self.output) / 1e6
 
+    @property
+    def session(self) -> float:
+        """What it typically costs to learn from one session."""
+        return self.of(*_SESSION_TOKENS)
+
     def likely(self, request: Request[Any]) -> float:
-        return self.of(len(request.text.encode()) / _BYTES_A_TOKEN, _LIKELY_OUTPUT_TOKENS)
+        tokens = len(request.text.encode()) / _BYTES_A_TOKEN
+        return self.of(tokens, max(_LIKELY_OUTPUT_TOKENS, tokens / 6))
 
     def ceiling(self, request: Request[Any]) -> float:
         """No tokenizer makes more than one token of a byte."""

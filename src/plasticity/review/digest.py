@@ -4,7 +4,7 @@ import difflib
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,9 @@ from plasticity.domain.backtest import Backtest
 from plasticity.domain.health import Check
 from plasticity.domain.learning import Learning, as_written
 from plasticity.domain.proposal import Change, FileChange, LearningChange, Move, Proposal, Swap
-from plasticity.learn.proposals import SOURCE, LearnData
+from plasticity.domain.settings import ModelSettings
+from plasticity.learn.proposals import DOUBTFUL, SOURCE, LearnData
+from plasticity.llm.model import price_of
 from plasticity.review.checks import Checker, trigger_fault
 from plasticity.review.queue import Queue, refresh
 from plasticity.rules.backtest import backtest
@@ -129,6 +131,37 @@ class Card:
 
 
 @dataclass(frozen=True)
+class Doubtful:
+    """The candidates that are not worth a card yet."""
+
+    count: int = 0
+    sessions: int = 0
+    """Those that a model could read, if none is on."""
+    dollars: float = 0
+
+    @property
+    def sentence(self) -> str:
+        if not self.count:
+            return ""
+        waits = f"Waiting for more evidence: {describe.count(self.count, 'doubtful candidate')}."
+        if not self.sessions:
+            return f"{waits} See them with: plasticity candidates"
+        return (
+            f"{waits} A model would read {describe.count(self.sessions, 'session')} for about "
+            f"${max(self.dollars, 0.01):.2f}, and find more: plasticity model on"
+        )
+
+
+def _doubtful(store: Store) -> Doubtful:
+    settings, waiting = store.config[ModelSettings], store.db.get(DOUBTFUL)
+    if not waiting or store.spend.consent(settings):
+        return Doubtful(waiting)
+    read = {number for number, state in store.extractions.all().items() if state.size >= 0}
+    unread = sum(bool(s.owner_turns) and s.number not in read for s in store.sessions.all())
+    return Doubtful(waiting, unread, round(unread * price_of(settings).session, 4))
+
+
+@dataclass(frozen=True)
 class Digest:
     id: str
     cards: list[Card]
@@ -139,6 +172,7 @@ class Digest:
     problems: list[str]
     trials: Sequence[DigestTrial] = ()
     """Learnings whose effect a trial could settle soon."""
+    doubtful: Doubtful = field(default_factory=Doubtful)
 
     def summary(self) -> dict[str, Any]:
         return {
@@ -149,6 +183,7 @@ class Digest:
             ],
             "deferred": [item.summary() for item in self.deferred],
             "waiting": self.waiting,
+            "doubtful": vars(self.doubtful),
             "always_on": {"used": self.budget_used, "limit": budget.LIMIT},
             "problems": self.problems,
             "trials": list(self.trials),
@@ -183,6 +218,7 @@ def build_digest(store: Store, queue: Queue | None = None) -> Digest:
         budget_used=budget.used(approved.learning for approved in store.learnings.all()),
         problems=current.problems,
         trials=[trial for feature in store.features() for trial in feature.trials(store)],
+        doubtful=_doubtful(store),
     )
 
 

@@ -4,10 +4,12 @@ _OPENINGS = ("never ", "always ", "don't ever ", "do not ever ", "from now on")
 _FILLER = ("please", "no", "and", "also", "but", "ok", "okay", "so", "just", "remember", "ugh")
 _SUBJECTS = ("you should ", "you must ", "we should ", "we must ")
 # What follows "always" or "never" in a report: a past form, a verb of noticing, or no verb at all.
-_NOT_ORDERS = """ mind had has seen saw heard been was were thought knew known got gotten did done went
-gone came ran made said told took taken gave given found felt meant understood wrote written broke
-broken sent built kept left lost get see seem the a an good happy empty null true false zero on in
-at there this that it when after before so too very """
+_NOT_ORDERS = """
+mind had has seen saw heard been was were thought knew known got gotten did done went gone came ran
+made said told took taken gave given found felt meant understood wrote written broke broken sent
+built kept left lost get see seem the a an good happy empty null true false zero on in at there this
+that it when after before so too very
+"""
 _SECRET_NAMES = ("pass", "secret", "token", "credential", "key", "pin", "auth", "bearer")
 _REACH = 1500
 _LIMIT = 300

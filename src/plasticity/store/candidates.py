@@ -150,7 +150,8 @@ class Groupings(Table):
     def put(self, groupings: Mapping[str, Grouping]) -> None:
         with self.db.transaction():
             self.db.executemany(
-                "INSERT OR REPLACE INTO groupings SELECT key, ?, ?, ? FROM candidates WHERE key = ?",
+                """INSERT OR REPLACE INTO groupings
+                   SELECT key, ?, ?, ? FROM candidates WHERE key = ?""",
                 [
                     (same_as, theme, msgspec.json.encode(ruling).decode(), key)
                     for key, (same_as, theme, ruling) in groupings.items()

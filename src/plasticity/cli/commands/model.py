@@ -13,8 +13,6 @@ from plasticity.jobs.model_sweep import Estimate, preview
 from plasticity.llm import model
 from plasticity.store import Store
 
-_TYPICAL_TOKENS = (2500, 400)
-
 
 @json_command
 @click.argument("switch", type=click.Choice(["on", "off"], case_sensitive=False), required=False)
@@ -42,10 +40,15 @@ def offer(store: Store, err: bool = False) -> bool:
         return bool(spend.consent(settings))
     if consent.owner_present():
         say(terms(settings, estimate(store)), err=err)
+        say("Recommended: a model finds more of your rules, and words them better.", err=err)
         if click.confirm("Learn with this model?", err=True):
             spend.agree(settings)
             return True
-    say("No model is on, so only the detectors run. To add one: plasticity model on", err=err)
+    say(
+        "No model is on, so only the detectors run. We recommend one, at about "
+        f"${model.price_of(settings).session:.4f} a session: plasticity model on",
+        err=err,
+    )
     return False
 
 
@@ -55,7 +58,7 @@ def estimate(store: Store) -> Estimate:
 
 
 def terms(settings: ModelSettings, history: Estimate) -> str:
-    typical = model.price_of(settings).of(*_TYPICAL_TOKENS)
+    typical = model.price_of(settings).session
     return f"""
 Model    {settings.name}, {destination(settings)}
 Purpose  To read each finished session for corrections and facts, in the background too, and to

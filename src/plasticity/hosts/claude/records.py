@@ -142,6 +142,13 @@ _MACHINE_TAG = re.compile(
     r"<(?:command|local-command|bash|task|teammate|user-prompt|user-memory|session-start|"
     r"post-tool|pre-tool|agent|channel|scheduled)-[\w-]+[ >]"
 )
+# Another agent's words, under a line or two that the client writes to introduce them.
+_RELAYED = re.compile(
+    r"(?:[^\n<]{0,200}:[ \t]*\r?\n\s*){1,2}"
+    r"<(?:(?:teammate|agent|peer|cross-session|task)[-_](?:message|notification)|channel)[ >]"
+    r"|(?:another|a peer|a teammate) [\w ]{0,30}\bsent (?:you )?(?:a|this) message",
+    re.I,
+)
 INTERRUPTION = "[Request interrupted"
 _MACHINE_OPENINGS = (
     MARK,
@@ -172,6 +179,8 @@ def typed(content: str | list[Text] | list[Block] | None) -> str:
     kept = []
     for part in parts:
         part = (_WRAPPER.sub("", part) if "<" in part else part).strip()
+        if _RELAYED.match(part):
+            continue
         if part and not part.startswith(_MACHINE_OPENINGS) and not _MACHINE_TAG.match(part):
             kept.append(part.partition(MARK)[0].strip())
     return "\n".join(kept)
