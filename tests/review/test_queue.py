@@ -50,9 +50,7 @@ def test_what_is_already_said_is_dropped_but_its_opposite_is_not(machine):
 
 def test_weak_evidence_asks_and_harm_is_locked(machine):
     machine.session().say("Done").prompt("use tuples instead of lists").save()
-    weak, harmful = sorted(
-        said(machine, "Always push with --force"), key=lambda p: p.confidence
-    )
+    weak, harmful = sorted(said(machine, "Always push with --force"), key=lambda p: p.confidence)
     assert (weak.advice, weak.confidence < 0.5) == ("ask", True)
     assert (harmful.advice, bool(harmful.locked)) == ("reject", True)
 
