@@ -20,6 +20,8 @@ from plasticity.runtime.action import (
 from plasticity.runtime.course import Course
 from plasticity.runtime.evaluate import BROKEN, Verdicts
 from plasticity.runtime.facts import FILE_LIMIT, Facts
+from plasticity.runtime.globs import pattern_of
+from plasticity.runtime.regex import search
 
 Scenario = Mapping[str, Any]
 """`steps`, and optionally the `files` and the `branch` that it starts with."""
@@ -77,7 +79,15 @@ class Memory(Facts):
             path.removeprefix(f"{ROOT}/"): path not in self.committed
             for path, text in self.files.items()
             if self.root(path) and self.committed.get(path) != text
+            if path in self.committed or not self._ignores(path)
         }
+
+    def _ignores(self, path: str) -> bool:
+        ignored = False
+        for line in self.files.get(f"{ROOT}/.gitignore", "").split():
+            if search(pattern_of(line.removeprefix("!")), path.removeprefix(f"{ROOT}/")):
+                ignored = not line.startswith("!")
+        return ignored
 
     def prompts(self) -> Sequence[str]:
         return self.said

@@ -70,6 +70,9 @@ KINDS = (
 TEXT, GLOB, REGEX, COMMAND_LINE, CODE = "text", "glob", "regex", "command", "code"
 FLAG, NUMBER = "true or false", "number"
 
+CHANCE = "chance"
+"""A part on the `command` text that can only find a rule kept. The hook does without it."""
+
 
 class Field:
     """A key of a check. `add`, the page, the docs and the model's prompt are made from these."""
@@ -141,10 +144,11 @@ def used_by(when: "Mapping[str, Any]") -> "list[Use]":
     ]
 
 
-def index(rules: "Sequence[Compiled]") -> "dict[str, Any]":
+def index(rules: "Sequence[Compiled]", chances: bool = False) -> "dict[str, Any]":
     """The snapshot entries that `evaluate` reads. A rule's number is its position.
 
     Each test has an entry of its own, so that a call loads only those that it comes near.
+    `chances` is for a replay, which counts how often a rule was kept.
     """
     entries: dict[str, Any] = {}
     slot = 0
@@ -161,6 +165,9 @@ def index(rules: "Sequence[Compiled]") -> "dict[str, Any]":
                 entries.setdefault("uncompiled", {})[number] = reason
                 continue
             for moment, field, needs, test in parts:
+                if field == CHANCE and not chances:
+                    continue
+                field = "command" if field == CHANCE else field
                 if field not in (fields := entries.setdefault(f"call:{moment}", [])):
                     fields.append(field)
                 entries.setdefault(f"call:{moment}:{field}", []).append((needs, slot, number))

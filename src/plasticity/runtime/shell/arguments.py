@@ -55,6 +55,7 @@ class Arguments:
         self.name, *self.operands = command.split(" ")
         self.commands: list[str] = []  # `git`, `git stash`, `git stash push`: the tables' keys.
         self.flags: list[tuple[str, str]] = []  # Each with its value, if it has one.
+        self.spellings: list[tuple[str, str]] = []  # The same, as they were typed.
         self.marked: dict[str, list[str]] = {}  # By mark, the values of such options.
         self.unsure: set[int] = set()  # The operands that may be an unknown option's value.
         self.assignments: list[str] = []  # For the command that it starts.
@@ -201,6 +202,7 @@ class Arguments:
         name, mark = self._options.get(spelling, (spelling, ""))
         short_for = SHORT_FOR.get(f"{' '.join(self.commands[1:2])} {spelling}", name)
         self.flags += [(flag, value) for flag in short_for.split()]
+        self.spellings.append((spelling, value))
         if mark == "!":
             if value not in ("none", "false"):
                 self.marked.setdefault(mark, []).append(name)

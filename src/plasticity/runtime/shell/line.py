@@ -1,5 +1,6 @@
 """All that a command line runs, behind wrappers and runners too, and the search for a command."""
 
+from plasticity.runtime.evaluate import BROKEN, CANNOT_TELL, KEPT, NO_CHANCE
 from plasticity.runtime.shell import programs
 from plasticity.runtime.shell.arguments import Arguments
 from plasticity.runtime.shell.programs import RUNNERS, SHELLS, WRAPPERS
@@ -14,12 +15,18 @@ from plasticity.runtime.shell.syntax import (
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from plasticity.runtime.evaluate import Case
     from plasticity.runtime.shell.wanted import Spec, Wanted
 
 PARSE_LIMIT = 100_000
 _RUN_LIMIT = 5000
 _ROUGH_WORDS = 200
+_POWERSHELL = (
+    *(("\r", ""), ("\\", "/"), ("`\n", " "), ("`n", "\n"), ('`"', '\\"'), ("`", "")),
+    *(("@'\n", "'"), ("\n'@", "'"), ('@"\n', '"'), ('\n"@', '"')),
+)
 _SCRIPT_RUNNERS = ("pnpm run", "yarn run", "bun run")
 
 
@@ -104,17 +111,15 @@ class Line:
     def __init__(self, text: str, powershell: bool = False, folder: str = "") -> None:
         self.text, self.powershell, self.folder = text, powershell, folder
         self.runs: list[Run] = []
-        self.parsed = not powershell and len(text) <= PARSE_LIMIT
+        self.parsed = len(text) <= PARSE_LIMIT
         """If not, it is only split at separators, with no regard for quotes."""
         if self.parsed:
             try:
-                self.runs = runs_of(commands_of(text), 4 * len(text))
+                self.runs = runs_of(
+                    _powershell(text) if powershell else commands_of(text), 4 * len(text)
+                )
             except (ImportError, TooComplex):  # A guard must hold even then.
                 self.parsed = False
-        if powershell and len(text) <= PARSE_LIMIT:
-            for words in word_runs(text.replace("\\", "/")):
-                self.runs.append(Run(Simple([words[0].lower(), *words[1:]])))
-                self.runs[-1].position = len(self.runs)
 
     def find(self, wanted: "Wanted") -> "list[Run]":
         """The runs of any wanted command, in order. Of `a | b` or `a && b`, the runs of `a`."""
@@ -124,15 +129,16 @@ class Line:
             for at in range(len(specs) - 2, -1, -1):
                 later, piped = runs, specs[at + 1].get("piped")
                 runs = self._runs(specs[at]) if later else []
-                if piped and self.parsed:
+                if piped and self.parsed and not self.powershell:
                     runs = [run for run in runs if any(_feeds(run, other) for other in later)]
             found += [run for run in runs if run not in found]
         return sorted(found, key=lambda run: run.position)
 
     def _runs(self, spec: "Spec") -> "list[Run]":
-        if self.parsed:
-            return [run for run in self.runs if matches(spec, run, self.folder)]
-        return self._roughly(spec)
+        if not self.parsed or (self.powershell and spec.get("plain")):
+            return self._roughly(spec)
+        specs = [spec, {**spec, **spec.get("folded", {})}] if self.powershell else [spec]
+        return [run for run in self.runs if any(matches(one, run, self.folder) for one in specs)]
 
     def _roughly(self, spec: "Spec") -> "list[Run]":
         """Any word may start the command."""
@@ -162,6 +168,15 @@ def line_of(case: "Case") -> Line:
     return line
 
 
+def judge_runs(wanted: "Wanted", case: "Case", judge: "Callable[[Run, Line], str]") -> str:
+    """The worst of the verdicts on each run of a wanted command."""
+    line = line_of(case)
+    if not line.parsed:
+        return case.unable("the command was too long or too deeply nested to read")
+    verdicts = {judge(run, line) for run in line.find(wanted)}
+    return next((worst for worst in (BROKEN, CANNOT_TELL, KEPT) if worst in verdicts), NO_CHANCE)
+
+
 def runs_of(commands: "list[Simple]", budget: int = 0) -> "list[Run]":
     """Each command, followed by those that it starts."""
     found: list[Run] = []
@@ -188,6 +203,8 @@ def matches(spec: "Spec", run: Run, root: str = "") -> bool:
     if place := spec.get("place"):
         path = joined(run.command.folder, run.words[0]).removeprefix(f"{root}/")
         by_path = "/" in run.words[0] or (run.parent and run.parent.name in programs.INTERPRETERS)
+        if "*" not in place:  # The name has been compared, and may be a variant.
+            path = path[: path.rfind("/") + 1] + place.rpartition("/")[2]
         relative = not path.startswith(("/", "~"))
         if not by_path or not (like(place, path) or (relative and like(f"*/{place}", path))):
             return False
@@ -206,7 +223,10 @@ def matches(spec: "Spec", run: Run, root: str = "") -> bool:
             for one in spec.get("environment", ())
         )
         and all(
-            any(flag == name and (not value or fits(value, given)) for name, given in run.flags)
+            any(
+                flag == name and (not value or fits(value, given))
+                for name, given in run.flags + run.spellings
+            )
             for flag, value in flags
         )
         and _has_operands(spec, run)
@@ -276,6 +296,18 @@ def _feeds(run: Run, later: Run) -> bool:
                 return True
             source = source.source
     return False
+
+
+def _powershell(text: str) -> "list[Simple]":
+    """Everyday PowerShell reads as bash does, once its own quoting is put into bash's."""
+    for own, plain in _POWERSHELL:
+        text = text.replace(own, plain)
+    commands = commands_of(text)
+    for command in commands:
+        if command.words and "-" in command.words[0] and "/" not in command.words[0]:  # A cmdlet.
+            name, *rest = command.words
+            command.words = [name.lower(), *[w.lower() if w[:1] == "-" else w for w in rest]]
+    return commands
 
 
 def _executed(words: "list[str]") -> "list[list[str]]":

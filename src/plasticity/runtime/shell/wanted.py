@@ -30,6 +30,7 @@ class Spec(TypedDict, total=False):
     piped: bool  # The command before it must feed it.
     globs: bool
     loose: bool
+    plain: bool
     needs: Needs
     folded: Any  # The fields in lower case, for PowerShell.
 
@@ -144,7 +145,7 @@ def _spec(command: Simple, loose: bool, variants: bool | None, plain: bool) -> S
     if "/" in typed and not plain and (not loose or "*" in typed):
         spec["place"] = joined("", typed)
         spec["needs"] = spec["needs"] or _literal(spec["place"])
-    spec["via"], spec["loose"] = via, loose
+    spec["via"], spec["loose"], spec["plain"] = via, loose, plain
     return _trimmed(spec)
 
 
