@@ -67,7 +67,7 @@ def test_a_guard_reads_awkward_input_to_its_end(machine, given):
 
 def test_input_past_the_limit_goes_through_and_the_owner_is_told_once(machine):
     machine.install().learn("drop", DROP, "Keep the tables.")
-    huge = "table, drop " * 100_000
+    huge = "table, drop, " * 100_000
     reply = call(machine, "mcp__db__query", sql=huge)
     assert list(reply) == ["systemMessage"]
     assert "unchecked by drop: its input is over 1 MB" in reply["systemMessage"]
