@@ -12,6 +12,7 @@ from plasticity.runtime import checks
 from plasticity.store import learning_file
 
 EDIT, COMMIT = {"edit": "src/a.py"}, {"run": "git commit -am x"}
+TOX, FIX = {"run": "tox"}, {"prompt": "Fix it"}
 # For each kind: its fields, an example that breaks it, and one that keeps it.
 # fmt: off
 ROWS = {
@@ -20,10 +21,10 @@ ROWS = {
     "content": ({"files": "*.py", "code": "breakpoint()"}, "breakpoint()", "# breakpoint()"),
     "commit": ({"lacks": "WIP"}, [{"run": "git commit -m WIP"}], [COMMIT]),
     "branch": ({"run": "git commit", "on": "trunk"}, {"branch": "trunk", **COMMIT}, [COMMIT]),
-    "order": ({"run": "tox", "before": "git commit"}, [EDIT, COMMIT], [EDIT, {"run": "tox"}, COMMIT]),
-    "finish": ({"run": "tox", "edited": "src/"}, [EDIT], [EDIT, {"run": "tox"}]),
+    "order": ({"run": "tox", "before": "git commit"}, [EDIT, COMMIT], [EDIT, TOX, COMMIT]),
+    "finish": ({"run": "tox", "edited": "src/"}, [EDIT], [EDIT, TOX]),
     "paired": ({"edited": "src/", "needs": "NEWS"}, [EDIT], [EDIT, {"edit": "NEWS"}]),
-    "asked": ({"run": "git commit"}, [{"prompt": "Fix it"}, COMMIT], [{"prompt": "Commit"}, COMMIT]),
+    "asked": ({"run": "git commit"}, [FIX, COMMIT], [{"prompt": "Commit"}, COMMIT]),
     "reply": ({"lacks": "delve"}, "Let us delve in.", "Done."),
 }
 # fmt: on
