@@ -24,7 +24,7 @@ A command that reports takes `--json` and then prints one JSON value on stdout; 
 go to stderr. Exit 0 is success, 1 a failure with a message, and 2 wrong usage.
 
 A command that changes what the agent is told shows the exact change and asks once. It needs a
-terminal outside Claude Code, and there is no `--yes`.
+terminal outside your coding agent, and there is no `--yes`.
 """
 _SETTINGS = f"""# Settings
 

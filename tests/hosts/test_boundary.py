@@ -1,4 +1,4 @@
-"""Claude Code's tools, events, folders and variables are named only by its host and its wire."""
+"""A host's tools, events, folders and variables are named only in `hosts` and `runtime.wire`."""
 
 import ast
 import re
@@ -10,7 +10,7 @@ import plasticity
 
 SOURCE = Path(plasticity.__file__).parent
 # The importers read the files of other tools, which were written for Claude Code.
-ALLOWED = ("hosts/claude/", "runtime/wire/claude.py", "features/interchange/")
+ALLOWED = ("hosts/", "runtime/wire/", "features/interchange/")
 EXCEPTIONS = {
     "domain/paths.py": {".claude", "CLAUDE_CONFIG_DIR"},  # Our folders were released inside its.
     "cli/commands/export.py": {"CLAUDE.md"},  # Help.
@@ -22,12 +22,13 @@ _ANYWHERE = (
     r"\b(?:PowerShell|MultiEdit|NotebookEdit|WebFetch|WebSearch|SlashCommand|TodoWrite)\b",
     r"\b(?:Session(?:Start|End)|UserPrompt\w+|(?:Pre|Post)Tool\w+|Subagent(?:Start|Stop))\b",
     r"\b(?:hookSpecificOutput|hook_event_name|subagent_type|notebook_path|old_string)\b",
+    r"\b(?:apply_patch|exec_command|run_shell_command|(?:Before|After)(?:Tool|Agent))\b",
+    r"\b(?:CODEX|GEMINI)_\w+|\.(?:codex|gemini)\b",
     r"\bCLAUDE\w*(?:\.md)?|\.claude\b(?!/plasticity)|\bsettings(?:\.local)?\.json",
 )
 _WHOLE = r"(?:^|(?<=\|))(?:Bash|Edit|Write|Read|Grep|Glob|Agent|Task|Skill|Stop)(?:$|(?=\|))"
 _NAME = re.compile("|".join([*_ANYWHERE, _WHOLE]))
-_MODULE = re.compile(r"plasticity\.(?:hosts|runtime\.wire)\.claude\b")
-_REGISTRIES = ("hosts/__init__.py", "runtime/wire/__init__.py")
+_MODULE = re.compile(r"plasticity\.(?:hosts|runtime\.wire)\.(?:claude|codex|gemini)\b")
 
 
 def mentions(source):
@@ -55,6 +56,6 @@ def test_nothing_else_names_them():
     found = {}
     for path in SOURCE.rglob("*.py"):
         name = path.relative_to(SOURCE).as_posix()
-        if not name.startswith(ALLOWED + _REGISTRIES):
+        if not name.startswith(ALLOWED):
             found[name] = mentions(path.read_text(encoding="utf-8")) - EXCEPTIONS.get(name, set())
     assert {name: sorted(names) for name, names in found.items() if names} == {}

@@ -4,7 +4,6 @@ import importlib
 import shutil
 import time
 from pathlib import Path
-from typing import get_args
 
 import pytest
 
@@ -13,15 +12,28 @@ from plasticity.domain import PlasticityError
 from plasticity.domain.events import Call, Reply, Turn
 from plasticity.domain.settings import BACKENDS, ModelSettings
 from plasticity.hosts import transcripts
-from plasticity.hosts.host import Ability
+from plasticity.hosts.claude import sample
+from plasticity.hosts.limits import LIMITS
 from plasticity.install.init import install, uninstall
 from plasticity.learn import budgeted
 from plasticity.runtime.action import CHANGE, COMMAND
+from tests.support import histories
 
-# For each host: what its agent's shell holds in session `s1`, and settings with the owner's hook.
-AGENT_SHELL = {"claude": {"CLAUDECODE": "1", "CLAUDE_CODE_SESSION_ID": "s1"}}
+# For each host: what its agent's shell holds, a made-up history, and settings with a hook.
+AGENT_SHELL = {
+    "claude": {"CLAUDECODE": "1", "CLAUDE_CODE_SESSION_ID": "s1"},
+    "codex": {"CODEX_THREAD_ID": "s2", "CODEX_SESSION_ID": "s1"},
+    "gemini": {"GEMINI_CLI": "1"},
+}
+HISTORY = {
+    "claude": lambda root, _: sample.write(root, time.time()),
+    "codex": histories.write_codex,
+    "gemini": histories.write_gemini,
+}
 OWN_SETTINGS = {
-    "claude": '{"model": "opus",\n\t"hooks": {"Stop": [{"hooks": [{"command": "chime"}]}]}}'
+    "claude": '{"model": "opus",\n\t"hooks": {"Stop": [{"hooks": [{"command": "chime"}]}]}}',
+    "codex": '{"hooks": {"Stop": [{"hooks": [{"command": "chime"}]}], "PreCompact": []}}',
+    "gemini": '{ // Mine.\r\n "hooks": {"AfterAgent": [{"hooks": [{"command": "chime"}]}]}}',
 }
 
 
@@ -33,7 +45,7 @@ def host(request):
 @pytest.fixture
 def history(host, machine):
     root = host.transcript_folder(machine.paths)
-    host.transcripts.write_sample(root, time.time())
+    HISTORY[host.name](root, machine.project)
     return [Path(found.path) for found in transcripts.find(root)]
 
 
@@ -50,11 +62,11 @@ def events_of(transcript):
 
 
 def test_it_has_a_wire_module_a_backend_and_known_limits(host):
-    assert importlib.import_module(f"plasticity.runtime.wire.{host.name}").actions
+    assert host.name == importlib.import_module(f"plasticity.runtime.wire.{host.name}").NAME
     assert host.name in BACKENDS
     settings = ModelSettings(backend=host.name)
     assert type(budgeted.connect(settings)) is type(host.model(settings))
-    assert host.cannot <= set(get_args(Ability))
+    assert host.cannot <= set(LIMITS)
 
 
 def test_its_agent_is_told_from_the_owner(host, monkeypatch):
@@ -62,7 +74,10 @@ def test_its_agent_is_told_from_the_owner(host, monkeypatch):
     for name, value in AGENT_SHELL[host.name].items():
         monkeypatch.setenv(name, value)
     assert [found for found in hosts.HOSTS.values() if found.inside_agent()] == [host]
-    assert (hosts.inside_agent(), hosts.session_id()) == (True, "s1")
+    assert (hosts.inside_agent(), hosts.session_id()) == (
+        True,
+        "" if host.name == "gemini" else "s1",
+    )
 
 
 def test_its_files_are_the_owners_or_the_projects(host, machine):
@@ -148,9 +163,9 @@ def test_connecting_keeps_the_owners_settings_and_can_be_undone(host, store, set
         before = settings.read_text()
         connection.show_status(store, True)
         assert settings.read_text() != before
-    assert uninstall(store, host).changed
+    assert uninstall(store)[host].changed
     connection.update_hooks(store)
-    assert settings.read_text() == OWN_SETTINGS[host.name]
+    assert settings.read_bytes().decode() == OWN_SETTINGS[host.name]
 
 
 def test_settings_that_cannot_be_parsed_are_left_alone(host, store, settings):

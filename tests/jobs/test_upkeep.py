@@ -7,7 +7,7 @@ import pytest
 
 from plasticity.domain.health import Check
 from plasticity.domain.settings import ScheduleSettings
-from plasticity.hosts.claude.backend import find_claude
+from plasticity.hosts.claude import ClaudeCode
 from plasticity.install import schedule
 from plasticity.jobs import weekly as jobs
 from plasticity.jobs.weekly import borrow_path, upkeep
@@ -90,9 +90,9 @@ def test_the_owner_is_told_once_of_a_check_that_starts_to_fail(store):
 def test_claude_is_found_under_a_bare_path(machine, store):
     machine.program("claude", "exit 1")
     os.environ["PATH"] = str(machine.home / "nowhere")
-    assert find_claude() is None
+    assert ClaudeCode().program() is None
     borrow_path(store)
-    assert find_claude() == str(machine.bin / "claude")
+    assert ClaudeCode().program() == str(machine.bin / "claude")
 
 
 @pytest.mark.slow

@@ -62,6 +62,6 @@ def test_the_digest_carries_the_weeks_insights_and_health(machine, store):
     )
     machine.run("digest", "--html", page := machine.home / "digest.html")
     for shown in (machine.run("digest").stdout, page.read_text(encoding="utf-8")):
-        assert "You correct Claude about once a session." in shown
+        assert "You correct your agent about once a session." in shown
         assert "Far behind." in shown
     assert [each["id"] for each in machine.json("digest")["recap"]["unwell"]] == ["backlog"]

@@ -16,7 +16,7 @@ def mend(store: Store) -> list[str]:
     """Do again what `init` did, with the choices made then. Returns notes for the owner."""
     if not install.is_installed(store):
         return []
-    notes = install.install(store).notes
+    notes = [note for edit in install.connect(store).values() for note in edit.notes]
     store.db.set(REPAIRED_AT, store.now())
     return notes + (schedule.install(store) if Runs(store).scheduler else [])
 

@@ -34,13 +34,17 @@ def at_terminal() -> bool:
 def terminal() -> Channel:
     refusal = (
         "Nothing was changed: only the owner can confirm this. Run the same command in a "
-        f"terminal outside {hosts.DEFAULT.title}, or type /learn in a session."
+        "terminal outside your coding agent, or type /learn in a session."
     )
     return Channel(TERMINAL, at_terminal(), refusal)
 
 
-def session(attended: bool) -> Channel:
-    """A typed `/learn`. Only the hook can see whether the session is attended."""
+def session(attended: bool, host: str = "") -> Channel:
+    """A typed `/learn`. Only the hook can see whether the session is attended.
+
+    One agent can start another's program on a terminal, and type into it.
+    """
+    attended = attended and not hosts.inside_agent(but=host or hosts.DEFAULT.name)
     return Channel("session", attended, f"Nothing was changed. {UNATTENDED}")
 
 

@@ -13,7 +13,6 @@ from plasticity.domain.backtest import Backtest
 from plasticity.domain.describe import count, explained
 from plasticity.domain.learning import Learning
 from plasticity.domain.proposal import Proposal
-from plasticity.hosts import DEFAULT
 from plasticity.review.apply import Outcome
 from plasticity.review.digest import Card, Digest, Item
 from plasticity.store import INSTALLED, Store
@@ -157,7 +156,7 @@ def show_outcome(store: Store, outcome: Outcome, undo: str = "plasticity undo") 
         say(f"Always-on block: {budget_after(store):,} of {budget.LIMIT:,} characters.")
         say(f"To take this back: {undo}")
         if not store.db.get(INSTALLED):
-            notice(f"Nothing reaches {DEFAULT.title} until you run: plasticity init")
+            notice("Nothing reaches your coding agent until you run: plasticity init")
 
 
 def _wrapped(text: str, indent: str, **style: Any) -> None:

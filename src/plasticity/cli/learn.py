@@ -38,12 +38,13 @@ class LearnRequest(msgspec.Struct, frozen=True):
     folder: str
     attended: bool
     """Whether the owner typed it. If not, nothing may be put in force."""
+    host: str = ""
 
 
 class LearnCommand:
     def __init__(self, store: Store, request: LearnRequest) -> None:
         self.store, self.request = store, request
-        self.channel = owner.session(request.attended)
+        self.channel = owner.session(request.attended, request.host)
         self.offers = Offers(str(store.paths.state), request.session)
 
     def answer(self) -> None:

@@ -64,6 +64,7 @@ _OPTIONS = [
     click.option("--domain", default="", help="Its subject, such as git or testing."),
     click.option("--os", multiple=True, help="Only on macos, linux or windows."),
     click.option("--machine", multiple=True, help="Only on this machine."),
+    click.option("--host", multiple=True, help="Only in claude, codex or gemini."),
     click.option(
         "--agent", multiple=True, help="Only for this agent type; `main` is the main thread."
     ),

@@ -69,7 +69,7 @@ class LazyGroup(click.Group):
 )
 @click.version_option(package_name="agent-plasticity")
 def cli() -> None:
-    """Correct Claude Code once: learn from finished sessions, with your approval."""
+    """Correct your coding agent once: learn from finished sessions, with your approval."""
 
 
 def main() -> None:

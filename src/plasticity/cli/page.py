@@ -10,7 +10,6 @@ import click
 
 from plasticity.domain import PlasticityError
 from plasticity.domain.paths import Paths
-from plasticity.hosts import DEFAULT
 from plasticity.runtime import detach
 from plasticity.store import Store
 
@@ -41,8 +40,8 @@ def open_in_background(approving: bool) -> str:
         webbrowser.get()
     except webbrowser.Error:
         raise PlasticityError(
-            f"There is no browser here to open the page in. In a terminal outside {DEFAULT.title}, "
-            "run `plasticity review --web` for a link, or `plasticity digest --html FILE`."
+            "There is no browser here to open the page in. In a terminal outside your coding "
+            "agent, run `plasticity review --web` for a link, or `plasticity digest --html FILE`."
         ) from None
     # -P keeps a `plasticity` folder in the current project from being imported in our place.
     detach.start([sys.executable, "-P", "-m", "plasticity.web", *["--approving"] * approving])

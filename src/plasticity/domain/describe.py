@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from plasticity.domain.check import EXAMPLES
 from plasticity.domain.learning import Learning
+from plasticity.domain.settings import HOST_TITLES
 from plasticity.runtime.action import BEFORE, STOP
 from plasticity.runtime.checks import Use, either, kind
 from plasticity.runtime.rules import GLOBAL
@@ -76,6 +77,8 @@ def scope(learning: Learning, project_names: Mapping[str, str]) -> str:
     for prefix, names in (("on", only.os), ("on machine", only.machine), ("for agent", only.agent)):
         if names:
             parts.append(f"only {prefix} {' or '.join(names)}")
+    if only.host:
+        parts.append(f"only in {' or '.join(HOST_TITLES.get(name, name) for name in only.host)}")
     return ", ".join(parts)
 
 

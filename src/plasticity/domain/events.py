@@ -29,7 +29,7 @@ class Call(Event, gc=False):
     id: str
     tool: str
     input: dict[str, Any]
-    """The host's own name and arguments: to show and to compare, and not to test for."""
+    """In Claude Code's terms on every host: to show and to compare, and not to test for."""
     wire: Callable[[str, object, str], list[Action]]
     kind: str
     """One of the kinds in `runtime.action`."""
@@ -52,6 +52,8 @@ class Call(Event, gc=False):
     """The shell's folder and the session's branch when it was made, if they are on record."""
     result: Callable[[Action], None] | None = None
     """Adds to an action what else the result tells: a file's old text, a command left running."""
+    part_of: str = ""
+    """For a further file of a patch, or step of a script, the id of the call that it counts as."""
 
     def actions(self, folder: str = "") -> list[Action]:
         """As the hook would have seen it. Built on demand, as the sweep needs only the fields."""

@@ -76,6 +76,7 @@ class Only(Record, frozen=True):
     os: tuple[str, ...] = ()
     machine: tuple[str, ...] = ()
     agent: tuple[str, ...] = ()
+    host: tuple[str, ...] = ()
 
 
 class Prevents(Record, frozen=True):

@@ -10,6 +10,11 @@ LAUNCHER_FOLDER = ".local/state/plasticity"
 HOOK_COMMAND = f'f="$HOME/{LAUNCHER_FOLDER}/hook.sh"; [ ! -r "$f" ] || . "$f"'
 
 
+def hook_command(host: str) -> str:
+    """For a host that takes a failing hook for a refusal. No state of our install can fail this."""
+    return f"(plasticity_host={host}; . ~/{LAUNCHER_FOLDER}/hook.sh) 2>/dev/null || true"
+
+
 class Paths(NamedTuple):
     user: Path
     """The user's home folder."""
@@ -31,6 +36,13 @@ class Paths(NamedTuple):
         return cls(user, claude, _folder("PLASTICITY_HOME") or claude / "plasticity", state)
 
     @property
+    def environment(self) -> dict[str, str]:
+        """What leads another process to the same folders, beside our own two variables."""
+        # Naming even the usual folder would send the `claude` that a job runs to another login.
+        usual = self.claude == self.user / ".claude"
+        return {} if usual else {"CLAUDE_CONFIG_DIR": self.claude.as_posix()}
+
+    @property
     def config(self) -> Path:
         return self.home / "config.toml"
 
@@ -45,6 +57,11 @@ class Paths(NamedTuple):
     @property
     def snapshot(self) -> Path:
         return self.state / "snapshot"
+
+    @property
+    def connections(self) -> Path:
+        """A file for each connected host, which holds the path of that host's folder."""
+        return self.state / "hosts"
 
     @property
     def logs(self) -> Path:

@@ -9,7 +9,9 @@ from msgspec import Meta
 FORMAT = 1
 Share = Annotated[float, Meta(ge=0, le=1)]
 Dollars = Annotated[float, Meta(ge=0, le=100_000)]
-BACKENDS = ("claude", "anthropic", "openai", "none")
+HOST_TITLES = {"claude": "Claude Code", "codex": "Codex", "gemini": "Gemini CLI"}
+"""By the name that settings, options and `only` give each host."""
+BACKENDS = (*HOST_TITLES, "anthropic", "openai", "none")
 DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
 
@@ -98,9 +100,9 @@ class SessionSettings(Section, frozen=True):
 
 class ModelSettings(Section, frozen=True):
     backend: Annotated[str, Meta(pattern=f"(?i)^({'|'.join(BACKENDS)})$")] = "claude"
-    """`claude` (the CLI and its login), `anthropic`, `openai` (any compatible server) or `none`."""
+    """`claude`, `codex`, `gemini` (on its login), `anthropic`, `openai` (any server) or `none`."""
     name: str = "haiku"
-    """The model to ask."""
+    """The model to ask. With `codex` or `gemini`, the default means its own small model."""
     base_url: str = ""
     """The server of the `anthropic` or `openai` backend, such as `http://localhost:11434/v1`."""
     run_cap: Dollars = 1.0

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, Protocol
+from typing import Any, Protocol
 
 from plasticity.domain.events import Event
 from plasticity.domain.health import Diagnosis, Handler
@@ -13,32 +13,29 @@ from plasticity.domain.settings import ModelSettings
 from plasticity.llm.model import Model
 from plasticity.store import Store
 
-Ability = Literal["ask", "context-before-call", "subagent-start", "owner-command", "status-line"]
-"""What some hosts cannot do: put a call to the owner, add text before a call or at a subagent's
-start, prove that the owner typed a command, or show our count in a status line."""
-
 
 class Host(Protocol):
     """A coding agent's program. Every command loads it, so it imports its parts on first use."""
 
     name: str
     """As in settings and options, and the name of its program."""
-    title: str
-    cannot: frozenset[Ability]
+    cannot: frozenset[str]
+    """Keys of `LIMITS` in `limits.py`."""
     start_event: str
     """The hook event at which the launcher says so if it is broken."""
     local_folder: str
     """The name of its folder in a project."""
     instruction_names: tuple[str, ...]
     """Its instruction files, from a project's root. The usual one is first."""
-    edit_tools: tuple[str, ...]
-    """The tools that change a file, as a trigger's `tools` names them."""
-    ordinary_calls: tuple[str, ...]
-    """Unrelated calls, as a `pattern` sees them. One that matches them all is too broad."""
+    transcript_part: str
+    """What the path of each of its transcripts holds, if other files are in that folder too."""
     own_errors: str
     """A regex for the errors that it raises itself, such as a refused permission."""
     error_wrapping: str
     """A regex for what it writes around a failed call's output."""
+
+    @property
+    def title(self) -> str: ...
 
     @property
     def transcripts(self) -> "TranscriptFormat": ...
@@ -57,8 +54,13 @@ class Host(Protocol):
     def instruction_files(self, paths: Paths, project: Path | None = None) -> list[Path]:
         """The owner's own, or a project's. They need not exist."""
 
-    def environment(self, paths: Paths) -> dict[str, str]:
-        """The variables that name its folder, if that is not the usual one."""
+    def configured_folder(self, paths: Paths) -> Path:
+        """Its folder by this process's variables. Once it is connected, `folder` stays that."""
+
+    def program(self) -> str | None: ...
+
+    def is_present(self, paths: Paths) -> bool:
+        """Whether it is installed here, or has been used."""
 
     def inside_agent(self) -> bool:
         """Whether its agent may have started this process, which then is not the owner's."""
@@ -103,7 +105,8 @@ class Transcript(Protocol):
 class TranscriptFormat(Protocol):
     """A path may be the host's own file, or a copy in the archive, perhaps compressed."""
 
-    def recognises(self, first_line: bytes) -> bool: ...
+    def recognises(self, start: bytes) -> bool:
+        """By a file's first few thousand bytes."""
 
     def read(self, path: Path, cursor: Cursor | None = None) -> Transcript: ...
 
@@ -119,9 +122,6 @@ class TranscriptFormat(Protocol):
 
     def side_files(self, path: Path) -> list[Path]:
         """Files that are read with the transcript, and archived with it. They need not exist."""
-
-    def write_sample(self, root: Path, now: float) -> None:
-        """Fill `root` with a made-up history."""
 
 
 @dataclass
@@ -155,6 +155,9 @@ class Connection(Protocol):
 
     def hook_differences(self, store: Store) -> list[str]:
         """What `add_hooks` would change."""
+
+    def next_step(self, store: Store) -> str:
+        """What the owner must still do before the host runs our hooks, if anything."""
 
     def add_commands(self, store: Store) -> list[str]:
         """Returns notes for the owner."""

@@ -5,11 +5,7 @@ from pathlib import Path
 from plasticity.domain.paths import Paths
 from plasticity.hosts import HOSTS
 
-_OWN = (".codex/AGENTS.md", ".gemini/GEMINI.md")
 _IN_A_FOLDER = (
-    "AGENTS.md",
-    "AGENTS.override.md",
-    "GEMINI.md",
     ".cursorrules",
     ".github/copilot-instructions.md",
 )
@@ -19,7 +15,7 @@ _RULE_FOLDERS = {".cursor/rules": "**/*.md*", ".github/instructions": "**/*.inst
 def owners_own(paths: Paths) -> list[Path]:
     """Those that apply in every project."""
     found = [path for host in HOSTS.values() for path in host.instruction_files(paths)]
-    return _existing([*found, *(paths.user / name for name in _OWN)])
+    return _existing(found)
 
 
 def in_folder(paths: Paths, folder: Path) -> list[Path]:

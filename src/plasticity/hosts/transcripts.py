@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from plasticity.domain.events import Call, Event, Reply
+from plasticity.domain.paths import Paths
 from plasticity.domain.session import Cursor
-from plasticity.hosts import DEFAULT, HOSTS
+from plasticity.hosts import DEFAULT, HOSTS, connected
 from plasticity.hosts.host import Host, Transcript
 from plasticity.runtime.context import MARK
 from plasticity.store import SWEPT_AT, Store
@@ -25,6 +26,7 @@ else:
 
 UNREADABLE = (OSError, EOFError, zstd.ZstdError)
 """What reading a transcript raises if it was removed or cut short since it was listed."""
+_NAME = re.compile(r"(?:.*\.jsonl|session-.*\.json)(?:\.zst)?", re.S)
 
 
 class Found(NamedTuple):
@@ -45,15 +47,22 @@ def find(root: Path | str) -> Iterator[Found]:
     for entry in entries:
         if entry.is_dir(follow_symlinks=False):
             yield from find(entry.path)
-        elif entry.name.endswith((".jsonl", ".jsonl.zst")) and entry.is_file():
+        elif _NAME.fullmatch(entry.name) and entry.is_file():
             status = entry.stat()
             yield Found(entry.path, status.st_size, status.st_mtime_ns)
 
 
-def open_bytes(path: Path) -> BufferedIOBase:
+def history(paths: Paths, hosts: Sequence[Host] = ()) -> Iterator[Found]:
+    """The owner's own transcripts, of these hosts or of the connected ones."""
+    for host in hosts or connected(paths):
+        found = find(host.transcript_folder(paths).resolve())
+        yield from (file for file in found if host.transcript_part in file.path)
+
+
+def open_bytes(path: Path, buffer: int = 1 << 18) -> BufferedIOBase:
     """The same bytes whether or not the archive has compressed the file."""
     if path.suffix != ".zst":
-        return BufferedReader(FileIO(path), 1 << 18)
+        return BufferedReader(FileIO(path), buffer)
     return zstd.ZstdFile(path)
 
 
@@ -63,10 +72,9 @@ def stem(path: Path) -> str:
 
 def host_of(path: Path) -> Host:
     """Told by content. What no other host recognises is the default one's, however damaged."""
-    if others := [host for host in HOSTS.values() if host is not DEFAULT]:
-        with suppress(*UNREADABLE), open_bytes(path) as file:
-            line = file.readline(1 << 20)
-            return next((host for host in others if host.transcripts.recognises(line)), DEFAULT)
+    with suppress(*UNREADABLE), open_bytes(path, 4096) as file:
+        start, others = file.read(4096), (host for host in HOSTS.values() if host is not DEFAULT)
+        return next((host for host in others if host.transcripts.recognises(start)), DEFAULT)
     return DEFAULT
 
 

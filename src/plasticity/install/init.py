@@ -1,46 +1,77 @@
 """`init` and `uninstall`, which must work even when the settings or the database are damaged."""
 
+import os
+import shutil
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from plasticity import features
+from plasticity import features, hosts
 from plasticity.domain import PlasticityError
 from plasticity.domain.paths import Paths
-from plasticity.hosts import DEFAULT
 from plasticity.hosts.host import Host, SettingsEdit
 from plasticity.install import launcher, schedule
 from plasticity.review.publish import publish
-from plasticity.store import INSTALLED, INSTALLED_AT, Store
+from plasticity.store import INSTALLED, INSTALLED_AT, Store, files
 
 
 def is_installed(store: Store) -> bool:
     return store.db.get(INSTALLED)
 
 
-def install(store: Store, host: Host = DEFAULT) -> SettingsEdit:
+def connected(store: Store) -> list[Host]:
+    """Unlike `hosts.connected`, none before `init`."""
+    return hosts.connected(store.paths) if is_installed(store) else hosts.recorded(store.paths)
+
+
+def connect(store: Store, chosen: Sequence[Host] = ()) -> dict[Host, SettingsEdit]:
+    """Connect these hosts, and bring in step those that are connected already."""
     with store.lock():
-        host.connection.prepare(store)
+        wanted = [host for host in hosts.HOSTS.values() if host in (*chosen, *connected(store))]
+        for host in chosen:
+            if host.folder(store.paths) != host.configured_folder(store.paths):
+                _disconnect(store, host)  # Its variables now name another folder.
+        for host in wanted:
+            host.connection.prepare(store)
+        files.private_folder(store.paths.connections)
+        for host in wanted:
+            files.replace(
+                store.paths.connections / host.name, os.fsencode(host.folder(store.paths))
+            )
         store.paths.learnings.mkdir(parents=True, exist_ok=True)
         launcher.install(store.paths)
         publish(store)
-        edit = host.connection.add_hooks(store)
-        if edit.changed or not is_installed(store):
+        edits = {host: host.connection.add_hooks(store) for host in wanted}
+        if any(edit.changed for edit in edits.values()) or not is_installed(store):
             store.db.set(INSTALLED_AT, store.now())
         store.db.set(INSTALLED, True)
-        edit.notes += host.connection.add_commands(store)
-    return edit
+        for host, edit in edits.items():
+            edit.notes += host.connection.add_commands(store)
+    return edits
 
 
-def uninstall(store: Store, host: Host = DEFAULT) -> SettingsEdit:
+def install(store: Store, host: Host = hosts.DEFAULT) -> SettingsEdit:
+    return connect(store, [host])[host]
+
+
+def uninstall(store: Store) -> dict[Host, SettingsEdit]:
     with store.lock():
-        edit = host.connection.remove_hooks(store)
+        connected = hosts.connected(store.paths)
+        edits = {host: host.connection.remove_hooks(store) for host in connected}
         schedule.remove(store)
-        host.connection.remove_commands(store)
+        for host in connected:
+            host.connection.remove_commands(store)
         launcher.remove(store.paths)
         store.db.set(INSTALLED, False)
-    return edit
+        shutil.rmtree(store.paths.connections, ignore_errors=True)
+    return edits
+
+
+def _disconnect(store: Store, host: Host) -> None:
+    host.connection.remove_hooks(store)
+    host.connection.remove_commands(store)
+    (store.paths.connections / host.name).unlink()
 
 
 class _DefaultSettings(Paths):

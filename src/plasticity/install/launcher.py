@@ -24,7 +24,7 @@ COMMAND = HOOK_COMMAND
 _PACKAGE = Path(__file__).parent.parent
 _START = (
     "import sys; sys.path.insert(0, sys.argv[1]); "
-    "import plasticity.runtime.hook.main as m; m.main()"
+    "import plasticity.runtime.hook.main as m; m.main(sys.argv.pop(2))"
 )
 _REINSTALL = "Reinstall Plasticity, then run: plasticity doctor --fix"
 _STOPPED = f"its Python is gone, so no learning is delivered. {_REINSTALL}"
@@ -128,7 +128,8 @@ def _scripts(paths: Paths) -> dict[Path, str]:
             cli_script(paths),
         )
     )
-    starts = "|".join(f"*'\"{host.start_event}\"'*" for host in hosts.HOSTS.values())
+    events = sorted({host.start_event for host in hosts.HOSTS.values()})
+    starts = "|".join(f"*'\"{event}\"'*" for event in events)
     stamp = sum(os.stat(source).st_mtime_ns for source in _sources())
     hook = f"""# Plasticity's launcher. Any `plasticity` command repairs it. Code stamp: {stamp}
 python={python}
@@ -148,9 +149,10 @@ if [ ! -x "$python" ]; then
   notices="${{PLASTICITY_STATE:-$state}}/notices"
   (umask 077 && mkdir -p "$notices" && printf '{_MOVED}' >"$notices/interpreter") 2>/dev/null
 fi
-exec "$python" -I -S -c '{_START}' {runtime} "${{PLASTICITY_STATE:-$state}}" {libraries}
+exec "$python" -I -S -c '{_START}' {runtime} "${{plasticity_host:-{hosts.DEFAULT.name}}}" \\
+  "${{PLASTICITY_STATE:-$state}}" {libraries}
 """
-    folders = hosts.environment(paths)
+    folders = paths.environment
     folders |= {
         "PLASTICITY_HOME": paths.home.as_posix(),
         "PLASTICITY_STATE": paths.state.as_posix(),

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
+from plasticity import hosts
 from plasticity.domain import PlasticityError
-from plasticity.hosts import DEFAULT
-from plasticity.store import INSTALLED, SCHEDULE, Store
+from plasticity.store import INSTALLED, SCHEDULE, Store, files
 from plasticity.store.database import MetaKey
 
 _SETTINGS_SEEN = MetaKey("settings-seen", "")
@@ -26,7 +26,8 @@ def repair(store: Store, reschedule: bool = True) -> None:
             launcher.install(store.paths)
             publish(store)
             # An upgrade may have changed them too.
-            _attempt(store, "commands", DEFAULT.connection.add_commands)
+            for host in hosts.connected(store.paths):
+                _attempt(store, "commands", host.connection.add_commands)
     elif is_stale(store):
         publish(store)
     if store.db.get(_SETTINGS_SEEN) != _settings_stamp(store):  # Perhaps from another machine.
@@ -38,22 +39,19 @@ def repair(store: Store, reschedule: bool = True) -> None:
 
 
 def _follow_learnings(store: Store) -> None:
-    _attempt(store, "hooks", _update_hooks)
+    if store.db.get(INSTALLED):
+        with store.lock():
+            for host in hosts.connected(store.paths):
+                _attempt(store, "hooks", host.connection.update_hooks)
     store.db.set(_SETTINGS_SEEN, _settings_stamp(store))
 
 
-def _update_hooks(store: Store) -> None:
-    if store.db.get(INSTALLED):
-        with store.lock():
-            DEFAULT.connection.update_hooks(store)
-
-
 def _settings_stamp(store: Store) -> str:
+    settings = (host.settings_file(store.paths) for host in hosts.connected(store.paths))
     try:
-        status = DEFAULT.settings_file(store.paths).stat()
+        return repr([files.version(path) for path in settings])
     except OSError:
         return ""
-    return f"{status.st_mtime_ns} {status.st_size}"
 
 
 def _attempt(store: Store, part: str, update: Callable[[Store], object]) -> None:

@@ -33,7 +33,7 @@ def archive(store: Store, sessions: Collection[str] | None = None) -> int:
             copies.reconsider_refused()
             store.db.set(_EXCLUSIONS, rules)
         versions = copies.versions()
-        for found in transcripts.find(copies.source):
+        for found in transcripts.history(store.paths):
             if versions.get(found.path) == found[1:] or found.path.endswith(COMPRESSED):
                 continue
             live = Path(found.path)
@@ -42,7 +42,13 @@ def archive(store: Store, sessions: Collection[str] | None = None) -> int:
                 if sessions is not None and session not in sessions:
                     continue
                 # A subagent may work in another folder than its session, and goes with it.
-                main = transcripts.host_of(live).transcripts.main_file(copies.source, live, session)
+                host = transcripts.host_of(live)
+                root = host.transcript_folder(store.paths).resolve()
+                main = (
+                    host.transcripts.main_file(root, live, session)
+                    if live.is_relative_to(root)
+                    else live
+                )
                 related = filter(None, {live, copies.readable(main)})
                 refused = any(_is_unwanted(store, *identify(path)) for path in related)
                 if not refused:

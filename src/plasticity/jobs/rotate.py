@@ -12,7 +12,7 @@ from typing import Literal
 from plasticity.domain import PlasticityError
 from plasticity.domain.describe import count
 from plasticity.domain.settings import ArchiveSettings, KeepSettings, LogSettings
-from plasticity.hosts import DEFAULT, transcripts
+from plasticity.hosts import connected, transcripts
 from plasticity.jobs import archive
 from plasticity.jobs.model_sweep import awaiting_model
 from plasticity.store import DAY, Store, backups, files, logs
@@ -143,10 +143,11 @@ def _logs(store: Store, done: Rotation) -> None:
 
 
 def _temporaries(store: Store, done: Rotation) -> None:
-    paths, settings = store.paths, DEFAULT.settings_file(store.paths)
-    folders = (paths.state, paths.state / "notices", paths.home, paths.learnings)
+    paths = store.paths
+    folders = (paths.state, paths.state / "notices", paths.connections, paths.home, paths.learnings)
     found = [path for folder in folders for path in folder.glob(files.TEMPORARY)]
-    found += settings.parent.glob(f".{settings.stem}{files.TEMPORARY}")
+    for settings in (host.settings_file(paths) for host in connected(paths)):
+        found += settings.parent.glob(f".{settings.stem}{files.TEMPORARY}")
     _delete(done, _older(found, store.now() - DAY), "left by an interrupted write")
 
 

@@ -9,7 +9,8 @@ from pathlib import Path
 from plasticity.domain import PlasticityError
 from plasticity.domain.settings import LearnSettings, LogSettings
 from plasticity.features import installed
-from plasticity.hosts import DEFAULT, transcripts
+from plasticity.hosts import transcripts
+from plasticity.hosts.host import Host
 from plasticity.jobs import continuity
 from plasticity.jobs.archive import archive, read_orphans
 from plasticity.learn.intake import Counts, Intake, Listener
@@ -31,14 +32,18 @@ def sweep(
     root: Path | None = None,
     days: int | None = None,
     progress: Progress = lambda done, total: None,
+    hosts: Sequence[Host] = (),
 ) -> Counts:
-    """Read `root`, or the owner's own history, as far back as `days` if that is given."""
+    """Read `root`, or the owner's own history, as far back as `days` if that is given.
+
+    With `hosts` it reads theirs, whether or not they are connected, and leaves the archive alone.
+    """
     if root and not root.is_dir():
-        raise PlasticityError(f"{root} is not a folder. Give one that is laid out like projects/.")
+        raise PlasticityError(f"{root} is not a folder. Give one that holds transcripts.")
     with store.lock("jobs"):
-        if root is None:
+        if root is None and not hosts:
             archive(store)
-        intake = read_new(store, root, days, progress)
+        intake = read_new(store, root, days, progress, hosts)
         with store.db.transaction():
             if intake.sessions or store.now() // DAY != store.db.get(SWEPT_AT) // DAY:
                 merge_duplicates(store)
@@ -57,7 +62,13 @@ def listeners() -> Sequence[Listener]:
     return [feature.watch for feature in installed() if feature.watch]
 
 
-def read_new(store: Store, root: Path | None, days: int | None, progress: Progress) -> Intake:
+def read_new(
+    store: Store,
+    root: Path | None,
+    days: int | None,
+    progress: Progress,
+    hosts: Sequence[Host] = (),
+) -> Intake:
     exclusions = repr(store.config[LearnSettings].exclude)
     if store.db.get(_EXCLUSIONS) != exclusions:
         store.sessions.reconsider_excluded()
@@ -66,7 +77,9 @@ def read_new(store: Store, root: Path | None, days: int | None, progress: Progre
     oldest = 0 if days is None else (store.now() - days * DAY) * 10**9
     pending = [
         ChangedTranscript(found, cursors.get(found.path))
-        for found in transcripts.find((root or DEFAULT.transcript_folder(store.paths)).resolve())
+        for found in (
+            transcripts.find(root.resolve()) if root else transcripts.history(store.paths, hosts)
+        )
         if found.modified >= oldest and cursors.get(found.path, ())[:2] != found[1:]
     ]
     store.db.expect_many_writes()
@@ -81,6 +94,6 @@ def read_new(store: Store, root: Path | None, days: int | None, progress: Progre
                     intake.read(chunks)
                     done += sizes.popleft()
             progress(done, total)
-    if root is None:
+    if root is None and not hosts:
         read_orphans(store, intake)
     return intake

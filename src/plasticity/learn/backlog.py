@@ -56,9 +56,11 @@ class Backlog:
 
     def __init__(self, store: Store, root: Path | None = None, days: int | None = None) -> None:
         self._store = store
-        own = hosts.DEFAULT.transcript_folder(store.paths).resolve()
-        self._root = root.resolve() if root else own
-        self._live = self._root == own  # Another folder is a copy, where no session is running.
+        own = [
+            host.transcript_folder(store.paths).resolve() for host in hosts.connected(store.paths)
+        ]
+        self._roots = [root.resolve()] if root else own
+        self._live = self._roots[0] in own  # Another folder is a copy, where no session is running.
         self._since = 0 if days is None else (store.now() - days * DAY) * 10**9
         self._planned: set[int] = set()
 
@@ -87,7 +89,7 @@ class Backlog:
                 )
                 and state.failures < ATTEMPTS
                 and state.size != unread.size
-                and any(swept.path.is_relative_to(self._root) for swept in transcripts)
+                and any(self._is_here(swept) for swept in transcripts)
             ):
                 found.append(unread)
         return sorted(found, key=lambda item: (-item.session.ended, item.session.id))
@@ -95,7 +97,7 @@ class Backlog:
     def oldest(self) -> int:
         """When the oldest session that can still be read started; 0 if there is none."""
         copies, swept = Copies(self._store), self._store.sessions.transcripts()
-        here = (item for item in swept if item.path.is_relative_to(self._root))
+        here = (item for item in swept if self._is_here(item))
         return next((item.session.started for item in here if copies.readable(item.path)), 0)
 
     def rounds(self, due: Sequence[UnreadSession]) -> Iterator[Round]:
@@ -129,6 +131,9 @@ class Backlog:
                 self._planned.update(keys)
                 fresh.append(passage)
         return sorted(fresh, key=lambda passage: passage.event.at)
+
+    def _is_here(self, swept: Swept) -> bool:
+        return any(swept.path.is_relative_to(root) for root in self._roots)
 
     def _passages(self, swept: Swept) -> Iterator[Passage]:
         headless = self._store.config[LearnSettings].headless

@@ -122,10 +122,10 @@ class Intake:
         rows = [_observation(call, key, lines[key], details) for key, call in fresh.items()]
         self._log.add(session.number, rows, seen, now)
 
-        self.counts.tool_calls += sum(key not in seen for key in fresh)
-        reported = sum(call.is_error for call in fresh.values())
-        self.counts.errors += reported
-        self.counts.hidden_errors += sum(row.failed for row in rows) - reported
+        self.counts.tool_calls += sum(k not in seen and not c.part_of for k, c in fresh.items())
+        reported = [call.part_of or call.id for call in fresh.values() if call.is_error]
+        self.counts.errors += len(set(reported))
+        self.counts.hidden_errors += sum(row.failed for row in rows) - len(reported)
         self.counts.owner_turns += len(new_turns)
         answered = [(call, lines[key]) for key, call in fresh.items() if call.answered]
         for listener in self.listeners:

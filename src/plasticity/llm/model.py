@@ -180,14 +180,24 @@ _LIST = {
     "haiku": Price(1, 5),
     "sonnet": Price(3, 15),
     "opus": Price(5, 25),
+    "luna": Price(1, 6),
+    "flash": Price(1.5, 9),
 }
 _UNKNOWN = Price(10, 50)  # High, so that the caps err on the owner's side.
-_ALIASES = {"haiku": "claude-haiku-5-5", "sonnet": "claude-sonnet-5-5", "opus": "claude-opus-5-5"}
+_ALIASES = {
+    "anthropic": {
+        "haiku": "claude-haiku-5-5",
+        "sonnet": "claude-sonnet-5-5",
+        "opus": "claude-opus-5-5",
+    },
+    "codex": {"haiku": "gpt-6-luna"},
+    "gemini": {"haiku": "flash"},
+}
 
 
 def model_name(settings: ModelSettings) -> str:
-    """As it is sent. The Anthropic API does not know the CLI's aliases."""
-    aliases = _ALIASES if settings.backend.lower() == "anthropic" else {}
+    """As it is sent. Only the `claude` CLI knows its aliases, of which the default is one."""
+    aliases = _ALIASES.get(settings.backend.lower(), {})
     return aliases.get(settings.name.lower(), settings.name)
 
 

@@ -17,7 +17,11 @@ from plasticity.runtime.detach import OWN_GROUP, kill_group
 
 
 def run(
-    command: Sequence[str], stdin: bytes, env: Mapping[str, str], timeout: float
+    command: Sequence[str],
+    stdin: bytes,
+    env: Mapping[str, str],
+    timeout: float,
+    cwd: Path | None = None,
 ) -> tuple[bytes, bytes]:
     """The program's stdout and stderr. Raises `subprocess.TimeoutExpired`."""
     with tempfile.TemporaryDirectory(prefix="plasticity-", ignore_cleanup_errors=True) as name:
@@ -26,7 +30,7 @@ def run(
         # Files and not pipes, which a grandchild could hold open.
         with (folder / "stdout").open("wb") as stdout, (folder / "stderr").open("wb") as stderr:
             child = subprocess.Popen(
-                [sys.executable, "-I", "-m", __name__, *command],
+                [sys.executable, "-I", "-m", __name__, str(cwd or folder), *command],
                 stdin=subprocess.PIPE,
                 stdout=stdout,
                 stderr=stderr,
@@ -52,4 +56,4 @@ if __name__ == "__main__":
     with open("stdin", "rb") as prompt:
         with suppress(PermissionError):  # Windows cannot remove an open file.
             os.unlink("stdin")
-        sys.exit(subprocess.call(sys.argv[1:], stdin=prompt))
+        sys.exit(subprocess.call(sys.argv[2:], stdin=prompt, cwd=sys.argv[1]))

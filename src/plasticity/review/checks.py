@@ -8,6 +8,8 @@ from plasticity.domain.budget import can_meet
 from plasticity.domain.describe import listed
 from plasticity.domain.learning import Learning, Trigger
 from plasticity.domain.proposal import LearningChange, Proposal
+from plasticity.hosts import connected
+from plasticity.hosts.limits import caveats
 from plasticity.learn import unsafe_content
 from plasticity.rules import examples
 from plasticity.runtime.words import terms
@@ -60,6 +62,7 @@ class Checker:
         found = list(proposal.warnings)
         replaced = {change.id for change in proposal.changes if isinstance(change, LearningChange)}
         for learning in _learnings(proposal):
+            found += caveats(learning, connected(self._store.paths))
             current = self._in_force.get(learning.id)
             if current and (current.text, current.scope) == (learning.text, learning.scope):
                 continue  # Nothing new is said, as when a skill absorbs it.

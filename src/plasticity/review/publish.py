@@ -58,6 +58,7 @@ def _meta(store: Store) -> dict[str, object]:
     return {
         "machine": store.machine,
         "claude": str(store.paths.claude),
+        "environment": store.paths.environment,
         "home": str(store.paths.home),
         "learnings": str(store.paths.learnings),
         "settings": msgspec.to_builtins(settings),

@@ -5,8 +5,8 @@ import re
 from msgspec.structs import replace
 
 from plasticity.domain.learning import Finish, Learning, Prevents
-from plasticity.hosts import DEFAULT
 from plasticity.rules import forbidden
+from plasticity.runtime.wire.translated import EDIT_TOOLS
 from plasticity.text.negation import NOT
 
 _RUN = re.compile(
@@ -38,7 +38,7 @@ def enforced(learning: Learning) -> Learning:
             prevents=prevents,
         )
     if path := forbidden.edits(text):
-        when = replace(when, path=(path,), tools=DEFAULT.edit_tools)
+        when = replace(when, path=(path,), tools=EDIT_TOOLS)
         return replace(learning, when=when, action="pause")
     return replace(learning, when=replace(when, finish=_finish(text) or when.finish))
 

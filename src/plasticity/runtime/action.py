@@ -28,6 +28,8 @@ class Action:
 
     text = ""
     """The prompt, the command line, the subagent's task or the reply."""
+    native = ""
+    """The host's own name for the tool, where `tool` and `input` are translated."""
     shell = "sh"
     """The language of a command: `sh` or `powershell`."""
     cwd = ""
@@ -59,7 +61,7 @@ class Action:
     ) -> None:
         self.kind = kind
         self.folder = folder
-        # The host's own name and arguments, which `pattern` and `tools` triggers are written for.
+        # In Claude Code's terms on every host, as `pattern` and `tools` triggers are.
         self.tool = tool
         self.input = input or {}
 

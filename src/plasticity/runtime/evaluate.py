@@ -114,8 +114,8 @@ class Case:
     def judged(self, number: int, entry: "Any") -> str:
         """One test's verdict. A check that fails lets the call through, and the rest still run."""
         module, test, self.tools, self._key = entry
-        self.number, tool = number, self.action.tool.lower()
-        if self.tools and not any(_is_named(tool, name) for name in self.tools):
+        self.number, names = number, (self.action.tool.lower(), self.action.native.lower())
+        if self.tools and not any(_is_named(tool, name) for tool in names for name in self.tools):
             return NO_CHANCE
         try:
             from plasticity.runtime.checks import load
@@ -176,7 +176,9 @@ class Case:
         if field == "added" and action.kind == CHANGE:
             return "\n".join([new for _, new in action.fragments]) or action.after or ""
         if field == "tool":
-            return action.tool and f"{self.call[0]}\n{within_limit(self.call[1], [])}"
+            return (
+                action.tool and f"{action.native} {self.call[0]}\n{within_limit(self.call[1], [])}"
+            )
         if field == "output":
             return action.output if action.failed or action.command else ""
         if field in (PROMPT, REPLY):
@@ -241,7 +243,9 @@ class Case:
         """The tool's name before its input's values, and before its input as JSON."""
         if "call" not in self.cache:
             tool, given = self.action.tool, self.action.input
-            self.cache["call"] = f"{tool} {' '.join(_strings(given))}", f"{tool} {dumps(given)}"
+            values, native = " ".join(_strings(given)), self.action.native
+            self.cache["call"] = [f"{tool} {values}", f"{tool} {dumps(given)}"]
+            self.cache["call"] += [f"{native} {values}"] if native not in ("", tool) else []
         return tuple(self.cache["call"])
 
 

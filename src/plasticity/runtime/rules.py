@@ -29,11 +29,16 @@ class Audience:
     """One reader. The project is looked up only if a project's learning matches."""
 
     def __init__(
-        self, project: "Callable[[], str]", machine: str, agent: str = MAIN, os: str = OS
+        self,
+        project: "Callable[[], str]",
+        machine: str,
+        agent: str = MAIN,
+        os: str = OS,
+        host: str = "",
     ) -> None:
         self._find_project = project
         self._project = ""
-        self.traits = {"os": os, "machine": machine.lower(), "agent": agent.lower()}
+        self.traits = {"os": os, "machine": machine.lower(), "agent": agent.lower(), "host": host}
 
     @property
     def project(self) -> str:

@@ -1,4 +1,6 @@
-"""The archive: owner-only copies of the transcripts, laid out like `projects/`.
+"""The archive: owner-only copies of the transcripts, laid out like Claude Code's `projects/`.
+
+Any other host's are under `@`, each at its whole path.
 
 A transcript is always known by its live path, even after its host has deleted that file.
 """
@@ -12,6 +14,7 @@ from plasticity.store import Store
 from plasticity.store.database import Table
 
 COMPRESSED = ".zst"
+_ELSEWHERE = "@"
 
 
 class Reading(NamedTuple):
@@ -34,18 +37,20 @@ class Copies(Table):
         return live if live.is_file() else self.copy_of(live)
 
     def copy_of(self, live: Path) -> Path | None:
-        if not live.is_relative_to(self.source):
-            return None
         return next(filter(Path.is_file, self.places(live)), None)
 
     def places(self, live: Path) -> tuple[Path, Path]:
         """Where the plain copy goes, and where the compressed one does."""
-        plain = self.folder / live.relative_to(self.source)
+        if live.is_relative_to(self.source):
+            plain = self.folder / live.relative_to(self.source)
+        else:
+            plain = self.folder / _ELSEWHERE / live.relative_to(live.anchor)
         return plain, plain.with_name(plain.name + COMPRESSED)
 
     def live_path(self, copy: str) -> str:
         # On strings, because every sweep asks this of every copy.
-        return f"{self.source}{copy.removeprefix(str(self.folder))}".removesuffix(COMPRESSED)
+        rest = copy.removeprefix(str(self.folder)).removesuffix(COMPRESSED)
+        return rest[2:] if rest.startswith(f"/{_ELSEWHERE}/") else f"{self.source}{rest}"
 
     def size(self) -> int:
         return sum(path.stat().st_size for path in self.folder.rglob("*") if path.is_file())
@@ -76,6 +81,11 @@ class Copies(Table):
         """Count what was read from a copy as read from its transcript."""
         row = (os.fsencode(self.live_path(copy)), os.fsencode(copy))
         self.db.execute("UPDATE OR REPLACE transcripts SET path = ? WHERE path = ?", row)
+
+
+def original(path: Path) -> Path:
+    """Where a copy under `@` came from, and so where its host's other files are."""
+    return Path("/", str(path).partition(f"/archive/{_ELSEWHERE}/")[2] or path.absolute())
 
 
 def oversize(size: int, settings: ArchiveSettings) -> str:

@@ -18,13 +18,14 @@ from plasticity.domain.learning import (
     Trigger,
     as_written,
 )
+from plasticity.domain.settings import HOST_TITLES
 from plasticity.runtime import checks, triggers
 from plasticity.runtime.rules import GLOBAL
 from plasticity.text import front_matter
 from plasticity.text.front_matter import FrontMatterError
 
 FORMAT = 2
-"""It adds `check` and `about`. Only a file that has one says so, which an older version refuses."""
+"""It adds `check`, `about` and `host`. Only a file with one says so: older versions refuse it."""
 
 _PLAIN_KEYS = ("domain", "absorbed_by", "origin_id", "source_agent", "feedback_target")
 _KEYS = ("format", "level", "scope", "when", "action", "only", "prevents", "passive", *_PLAIN_KEYS)
@@ -61,7 +62,7 @@ def _places(key: str, source: str) -> list[int]:
 
 
 def render(learning: Learning) -> str:
-    version = FORMAT if learning.when.check or learning.when.about else 1
+    version = FORMAT if learning.when.check or learning.when.about or learning.only.host else 1
     fields: dict[str, Any] = {"format": version, "level": learning.level, "scope": learning.scope}
     fields |= {"domain": learning.domain, "when": as_written(learning.when)}
     fields |= {
@@ -119,11 +120,11 @@ def _learning(name: str, fields: dict[str, Any], text: str) -> Learning:
 
 
 def _is_misplaced(key: str, value: object) -> bool:
-    """At the top, `check` and `about` may be the owner's own notes, as any other key may."""
+    """At the top, `check`, `about` and `host` may be the owner's own notes, as any key may."""
     if key in ("check", "about"):
         first = value[0] if isinstance(value, list) and value else value
         return isinstance(first, dict) and bool({"kind", "files", "commands"} & first.keys())
-    return key in Trigger.__struct_fields__ or key in Only.__struct_fields__
+    return key in Trigger.__struct_fields__ or (key in Only.__struct_fields__ and key != "host")
 
 
 def _trigger(value: object) -> Trigger:
@@ -178,6 +179,11 @@ def _only(value: object) -> Only:
         only["os"] = tuple(_SYSTEMS[name.lower()] for name in only.get("os", ()))
     except KeyError as error:
         raise _FieldError("os", f"unknown os {error}; use macos, linux or windows") from None
+    known = {title.lower(): name for name, title in HOST_TITLES.items()}
+    named = (name.lower().replace("-", " ") for name in only.get("host", ()))
+    only["host"] = tuple(known.get(name, name) for name in named)
+    if unknown := [name for name in only["host"] if name not in HOST_TITLES]:
+        raise _FieldError("host", f"unknown host {unknown[0]!r}; use {', '.join(HOST_TITLES)}")
     return Only(**only)
 
 

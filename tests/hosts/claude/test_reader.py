@@ -97,7 +97,7 @@ def test_a_bom_crlf_bad_bytes_and_lone_surrogates_lose_no_record(machine):
 
 
 def test_a_line_past_the_limit_is_skipped_whole(machine, monkeypatch):
-    monkeypatch.setattr(records, "LINE_LIMIT", 1000)
+    monkeypatch.setattr("plasticity.hosts.reader.LINE_LIMIT", 1000)
     script = machine.session().prompt("x" * 5000).prompt("after").save()
     reader = Reader(script.path)
     assert ([turn.text for turn in reader], reader.skipped_lines) == (["after"], 1)

@@ -12,7 +12,6 @@ from plasticity.cli import cards, consent, emit, json_command, notice, open_stor
 from plasticity.domain import PlasticityError
 from plasticity.domain.describe import count
 from plasticity.domain.proposal import Decision
-from plasticity.hosts import DEFAULT
 from plasticity.review import decision_file
 from plasticity.review.apply import Outcome
 from plasticity.review.decisions import chosen
@@ -50,7 +49,7 @@ def command(file: Path | None, as_json: bool) -> None:
     if not owner_present:
         raise PlasticityError(
             f"Staged {count(len(staging.staged), 'decision')} and applied none: only the owner can "
-            f"confirm. Run `plasticity apply` in a terminal outside {DEFAULT.title}, or type "
+            f"confirm. Run `plasticity apply` in a terminal outside your coding agent, or type "
             "/learn apply in a session."
         )
     if outcome.failed or staging.stale or staging.invalid:

@@ -14,8 +14,8 @@ _QUOTES_SHOWN = 2
 _VERDICTS = {
     "pass": "It passes the gate.",
     "fail": "It fails the gate. Try a more capable model: plasticity config model.name sonnet",
-    "incomplete": "To mark the rest, run `plasticity audit` in a terminal outside Claude Code, or "
-    "open the Audit tab of `plasticity review --web`.",
+    "incomplete": "To mark the rest, run `plasticity audit` in a terminal outside your coding "
+    "agent, or open the Audit tab of `plasticity review --web`.",
 }
 
 

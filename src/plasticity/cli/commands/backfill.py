@@ -14,7 +14,6 @@ from plasticity.cli.commands.sweep import report, root_option
 from plasticity.domain import PlasticityError
 from plasticity.domain.describe import count
 from plasticity.domain.settings import ModelSettings
-from plasticity.hosts import DEFAULT
 from plasticity.jobs.model_sweep import Estimate, model_sweep, preview
 from plasticity.jobs.sweep import sweep
 from plasticity.learn.budgeted import budgeted_model
@@ -88,7 +87,7 @@ def _ask(store: Store, estimate: Estimate, err: bool) -> None:
     if not consent.owner_present():
         raise PlasticityError(
             "Nothing was sent: only the owner can agree to a model. Run the same command in a "
-            f"terminal outside {DEFAULT.title}."
+            "terminal outside your coding agent."
         )
     consent.confirm("Learn with this model, now and from now on?")
     spend.agree(settings)

@@ -1,4 +1,4 @@
-"""Connect Plasticity to Claude Code, and schedule its jobs.
+"""Connect Plasticity to Claude Code, Codex or Gemini CLI, and schedule its jobs.
 
 Running it again is safe, and changes only what is out of step.
 """
@@ -7,12 +7,15 @@ from functools import partial
 
 import click
 
-from plasticity.cli import emit, json_command, notice, open_store, progress_bar, say
+from plasticity.cli import consent, emit, json_command, notice, open_store, progress_bar, say
 from plasticity.cli.commands import model, semantic
 from plasticity.cli.commands.sweep import summary
+from plasticity.domain import PlasticityError
 from plasticity.domain.settings import DAYS, ArchiveSettings, ScheduleSettings
+from plasticity.hosts import DEFAULT, HOSTS
+from plasticity.hosts.host import Host
 from plasticity.install import schedule
-from plasticity.install.init import install
+from plasticity.install.init import connect, connected
 from plasticity.jobs.sweep import sweep
 from plasticity.store import Store
 from plasticity.store.archive import Copies
@@ -20,14 +23,24 @@ from plasticity.store.runs import SESSION_START, Runs
 
 
 @json_command
+@click.option(
+    "--host",
+    "named",
+    multiple=True,
+    type=click.Choice(list(HOSTS), case_sensitive=False),
+    help="The agent to connect; may be repeated. A terminal is offered those that are found.",
+)
 @click.option("--no-schedule", is_flag=True, help="Run no background job of any kind.")
 @click.option("--no-backfill", is_flag=True, help="Do not read your history now.")
-def command(no_schedule: bool, no_backfill: bool, as_json: bool) -> None:
+def command(named: tuple[str, ...], no_schedule: bool, no_backfill: bool, as_json: bool) -> None:
     store, tell = open_store(), partial(say, err=as_json)
-    report = install(store)
-    tell(f"Hooks {'registered' if report.changed else 'are already'} in {report.settings}.")
-    if report.backup:
-        tell(f"Your earlier settings are saved as {report.backup}.")
+    edits = connect(store, [HOSTS[name] for name in named] or _chosen(store))
+    for edit in edits.values():
+        tell(f"Hooks {'registered' if edit.changed else 'are already'} in {edit.settings}.")
+        if edit.backup:
+            tell(f"Your earlier settings are saved as {edit.backup}.")
+    report = next(edit for host, edit in edits.items() if not named or host.name in named)
+    report.notes = [note for edit in edits.values() for note in edit.notes]
     if no_schedule:
         schedule.remove(store)
     else:
@@ -41,10 +54,29 @@ def command(no_schedule: bool, no_backfill: bool, as_json: bool) -> None:
         tell(summary(counts))
     model.offer(store, err=as_json)
     semantic.prepare_if_due(store)
-    tell("To see `recall: N` in the status line: plasticity statusline --install")
+    if any("status-line" not in host.cannot for host in edits):
+        tell("To see `recall: N` in the status line: plasticity statusline --install")
+    steps = {host: host.connection.next_step(store) for host in edits}
+    for step in filter(None, steps.values()):
+        tell(step, bold=True)
     tell("Next: plasticity review")
     if as_json:
-        emit({**vars(report), "scheduler": Runs(store).scheduler or None})
+        each = {h.name: {**vars(edit), "next_step": steps[h] or None} for h, edit in edits.items()}
+        emit({**vars(report), "scheduler": Runs(store).scheduler or None, "hosts": each})
+
+
+def _chosen(store: Store) -> list[Host]:
+    """With no host named. Nothing is asked where the default one is all there is."""
+    if not consent.owner_present():
+        return [DEFAULT]
+    known = connected(store)
+    found = [host for host in HOSTS.values() if host not in known and host.is_present(store.paths)]
+    if not known and found in ([], [DEFAULT]):
+        return [DEFAULT]
+    chosen = [host for host in found if click.confirm(f"Connect {host.title}?", True, err=True)]
+    if not chosen and not known:
+        raise PlasticityError("No agent was chosen, so nothing was changed.")
+    return chosen
 
 
 def _jobs(store: Store) -> str:

@@ -1,6 +1,7 @@
 """Show the model and its spend, or turn it `on` (asks) or `off`."""
 
 import click
+from msgspec.structs import replace
 
 from plasticity.app.status import model_status
 from plasticity.cli import consent, emit, json_command, open_store, progress_bar, say
@@ -8,7 +9,7 @@ from plasticity.cli.commands.status import show_model
 from plasticity.domain import PlasticityError
 from plasticity.domain.describe import count
 from plasticity.domain.settings import ModelSettings
-from plasticity.hosts import DEFAULT, HOSTS
+from plasticity.hosts import DEFAULT, HOSTS, connected
 from plasticity.jobs.model_sweep import Estimate, preview
 from plasticity.llm import model
 from plasticity.store import Store
@@ -23,7 +24,7 @@ def command(switch: str | None, as_json: bool) -> None:
         store.spend.withdraw()
     elif switch == "on":
         if settings.backend.lower() == "none":
-            command_line = f"plasticity config model.backend {DEFAULT.name}"
+            command_line = f"plasticity config model.backend {connected(store.paths)[0].name}"
             raise PlasticityError(f"Choose a backend first: {command_line}")
         consent.require_owner()
         say(terms(settings, estimate(store)), err=as_json)
@@ -39,9 +40,14 @@ def offer(store: Store, err: bool = False) -> bool:
     if spend.consent(settings) or settings.backend.lower() == "none":
         return bool(spend.consent(settings))
     if consent.owner_present():
+        usable = [host.name for host in connected(store.paths)]
+        if settings.backend == DEFAULT.name and DEFAULT.name not in usable:
+            settings = replace(settings, backend=usable[0])
         say(terms(settings, estimate(store)), err=err)
         say("Recommended: a model finds more of your rules, and words them better.", err=err)
         if click.confirm("Learn with this model?", err=True):
+            if settings != store.config[ModelSettings]:
+                store.config.set("model", "backend", settings.backend)
             spend.agree(settings)
             return True
     say(
@@ -59,8 +65,9 @@ def estimate(store: Store) -> Estimate:
 
 def terms(settings: ModelSettings, history: Estimate) -> str:
     typical = model.price_of(settings).session
+    name = model.model_name(settings) if settings.backend.lower() in HOSTS else settings.name
     return f"""
-Model    {settings.name}, {destination(settings)}
+Model    {name}, {destination(settings)}
 Purpose  To read each finished session for corrections and facts, in the background too, and to
          merge and word proposals. Every directive still waits for your approval.
 Sent     What you typed, a few lines of what the agent did before it, and errors with their

@@ -15,7 +15,6 @@ from plasticity.cli import cards, consent, emit, json_command, notice, open_stor
 from plasticity.cli.consent import edit_until_valid
 from plasticity.domain import PlasticityError
 from plasticity.domain.proposal import Decision, Proposal, Verdict
-from plasticity.hosts import DEFAULT
 from plasticity.learn import unsafe_content
 from plasticity.review import decisions
 from plasticity.review.digest import Card, Item, present
@@ -171,7 +170,7 @@ def command(
     elif needs_link:
         raise PlasticityError(
             "The page was not started: its link can approve, so only the owner is shown one. Run "
-            f"this in a terminal outside {DEFAULT.title}, or type /learn publish in a session."
+            "this in a terminal outside your coding agent, or type /learn publish in a session."
         )
     else:
         open_store()  # The background page has nowhere to say that it cannot be opened.

@@ -17,7 +17,6 @@ from plasticity.features.sync.feature import sync
 from plasticity.features.sync.folder import SharedFolder, fingerprint
 from plasticity.features.sync.records import Membership, SyncReport
 from plasticity.features.sync.status import Machine, overview
-from plasticity.hosts import DEFAULT
 from plasticity.review.queue import feed_queue
 from plasticity.store import INSTALLED, Store
 
@@ -86,7 +85,7 @@ def join(folder: Path, name: str | None, wanted: str, as_json: bool) -> None:
             "apart. To rename this machine, join again with --name."
         )
     if not store.db.get(INSTALLED):
-        notice(f"Nothing reaches {DEFAULT.title} until you run: plasticity init")
+        notice("Nothing reaches your coding agent until you run: plasticity init")
 
 
 @command.command()

@@ -1,4 +1,4 @@
-"""Read your history and show a first digest, changing nothing in your Claude folder.
+"""Read your history and show a first digest, changing nothing in your agents' folders.
 
 With no history, it shows a made-up sample from a throwaway state folder.
 """
@@ -9,12 +9,13 @@ from pathlib import Path
 
 import click
 
+from plasticity import hosts
 from plasticity.app.queue import updated_digest
 from plasticity.cli import emit, json_command, notice, open_store, progress_bar, say
 from plasticity.cli.cards import show_digest
 from plasticity.cli.commands.sweep import summary
 from plasticity.domain.paths import Paths
-from plasticity.hosts import DEFAULT, transcripts
+from plasticity.hosts import DEFAULT, HOSTS, transcripts
 from plasticity.jobs.sweep import sweep
 
 
@@ -24,22 +25,23 @@ from plasticity.jobs.sweep import sweep
 )
 def command(use_sample: bool, as_json: bool) -> None:
     paths = Paths.from_environment()
-    history = DEFAULT.transcript_folder(paths)
-    if use_sample or not any(found.size for found in transcripts.find(history)):
-        cause = "" if use_sample else f"There is no history in {history}. "
+    used = [h for h in HOSTS.values() if any(f.size for f in transcripts.history(paths, [h]))]
+    if use_sample or not used:
+        cause = "" if use_sample else f"There is no history in {DEFAULT.transcript_folder(paths)}. "
         notice(f"{cause}This is a made-up sample, in a throwaway state folder.")
         root = Path(click.get_current_context().with_resource(tempfile.TemporaryDirectory()))
         paths = Paths(root, root / "host", root / "home", root / "state")
-        history = DEFAULT.transcript_folder(paths)
-        DEFAULT.transcripts.write_sample(history, time.time())
+        used = [DEFAULT]
+        hosts.write_sample(paths, time.time())
     store = open_store(paths)
     store.on_publish = lambda _: None
     with progress_bar("Reading sessions") as progress:
-        counts = sweep(store, history, progress=progress)
+        counts = sweep(store, progress=progress, hosts=used)
     digest = updated_digest(store)
     if as_json:
         emit(digest.summary())
         return
     say(f"{summary(counts)}\n")
     show_digest(digest)
-    say(f"Next: `plasticity init` connects {DEFAULT.title}, and `plasticity review` decides.")
+    titles = " and ".join(host.title for host in used)
+    say(f"Next: `plasticity init` connects {titles}, and `plasticity review` decides.")

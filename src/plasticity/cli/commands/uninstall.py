@@ -9,11 +9,13 @@ from plasticity.install.init import any_store, uninstall
 def command(as_json: bool) -> None:
     paths = Paths.from_environment()
     with any_store(paths) as store:
-        report = uninstall(store)
+        edits = uninstall(store)
     if as_json:
-        emit(report)
+        each = {host.name: edit for host, edit in edits.items()}
+        emit({**vars(next(iter(edits.values()))), "hosts": each})
         return
-    say(f"Hooks {'removed from' if report.changed else 'were not in'} {report.settings}.")
+    for edit in edits.values():
+        say(f"Hooks {'removed from' if edit.changed else 'were not in'} {edit.settings}.")
     say("The slash commands and the schedule are gone.")
     say(f"Your learnings stay in {paths.home}, and the rest in {paths.state}.")
     if any(paths.state.glob("archive/*")):

@@ -70,7 +70,7 @@ def _corrections(usage: Usage, total: Period) -> Insight:
     if enough and (after - before) ** 2 > 4 * (before / earlier.steered + after / later.steered):
         return Insight(
             "corrections",
-            f"You correct Claude {'less' if after < before else 'more'} than you used to.",
+            f"You correct your agent {'less' if after < before else 'more'} than you used to.",
             f"{after:.1f} corrections a session since {usage.periods[middle].label}, against "
             f"{before:.1f} before.",
         )
@@ -80,7 +80,7 @@ def _corrections(usage: Usage, total: Period) -> Insight:
         often = f"once in {1 / rate:.0f} sessions"
     return Insight(
         "corrections",
-        f"You correct Claude about {often}.",
+        f"You correct your agent about {often}.",
         f"That is {count(total.corrections, 'correction')} in {count(total.steered, 'session')}"
         f"{', with no clear trend' if enough else ''}.",
     )

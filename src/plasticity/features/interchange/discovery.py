@@ -17,7 +17,7 @@ from plasticity.features.interchange.formats import bullets
 from plasticity.features.interchange.formats.record import Fields
 from plasticity.features.interchange.reading import SIZE_LIMIT
 from plasticity.hosts.claude.layout import folder_named
-from plasticity.hosts.claude.settings_file import filtered
+from plasticity.hosts.settings_file import filtered
 from plasticity.learn.projects import NO_PROJECT, project_of
 from plasticity.runtime.project import digest, normalize_origin
 from plasticity.runtime.rules import GLOBAL

@@ -19,7 +19,7 @@ from plasticity.domain.proposal import Move, Proposal, Swap
 from plasticity.features.interchange import discovery
 from plasticity.features.interchange.discovery import ToolPath
 from plasticity.features.interchange.importing import Imported, import_paths
-from plasticity.hosts.claude.settings_file import SettingsFile
+from plasticity.hosts.settings_file import SettingsFile
 from plasticity.learn import owner
 from plasticity.learn.projects import project_of
 from plasticity.review.apply import Outcome, apply

@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from plasticity.runtime.wire.claude import EDIT_TOOLS
+from plasticity.hosts.base import BaseHost
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -15,16 +15,17 @@ if TYPE_CHECKING:
     from plasticity.domain.health import Diagnosis
     from plasticity.domain.paths import Paths
     from plasticity.domain.settings import ModelSettings
-    from plasticity.hosts.host import Ability, Connection, TranscriptFormat
+    from plasticity.hosts.host import Connection, TranscriptFormat
     from plasticity.llm.model import Model
     from plasticity.store import Store
 
 
-class ClaudeCode:
+_IDE_VARIABLES = ("CLAUDE_CODE_SSE_PORT", "ENABLE_IDE_INTEGRATION", "TERMINAL_EMULATOR")
+
+
+class ClaudeCode(BaseHost):
     name = "claude"
-    title = "Claude Code"
-    cannot: frozenset[Ability] = frozenset()
-    start_event = "SessionStart"
+    cannot: frozenset[str] = frozenset()
     local_folder = ".claude"
     instruction_names: tuple[str, ...] = (
         "CLAUDE.md",
@@ -32,14 +33,8 @@ class ClaudeCode:
         "AGENTS.md",
         ".claude/CLAUDE.md",
     )
-    edit_tools: tuple[str, ...] = EDIT_TOOLS
-    ordinary_calls: tuple[str, ...] = (
-        "Bash ls",
-        "Read /a/b.py",
-        "Edit /c/d.md",
-        "Bash git status",
-        "Grep name",
-    )
+    session_variable = "CLAUDE_CODE_SESSION_ID"
+    marks = ("projects", "settings.json")  # Our own files are in its folder too.
     own_errors = (
         "<tool_use_error>|hook error:|Request interrupted|requested permissions|Permission to use|"
         "requires? approval|Sibling tool call|Cancelled: parallel|was blocked|"
@@ -55,12 +50,15 @@ class ClaudeCode:
 
     @property
     def connection(self) -> Connection:
-        from plasticity.hosts.claude import connection
+        from plasticity.hosts.claude.connection import ClaudeSettings
 
-        return connection
+        return ClaudeSettings(self)
 
     def folder(self, paths: Paths, project: Path | None = None) -> Path:
         return project / self.local_folder if project else paths.claude
+
+    def configured_folder(self, paths: Paths) -> Path:
+        return paths.claude
 
     def transcript_folder(self, paths: Paths) -> Path:
         return paths.claude / "projects"
@@ -74,16 +72,21 @@ class ClaudeCode:
             return [paths.claude / "CLAUDE.md", *rules]
         return [*(project / name for name in self.instruction_names), *rules]
 
-    def environment(self, paths: Paths) -> dict[str, str]:
-        # Naming even the usual folder would send the `claude` that a job runs to another login.
-        usual = paths.claude == paths.user / self.local_folder
-        return {} if usual else {"CLAUDE_CONFIG_DIR": paths.claude.as_posix()}
+    def program(self) -> str | None:
+        import shutil
+
+        # Where the installers put it, for a scheduler's bare PATH.
+        usual = os.pathsep.join(str(Path.home() / name) for name in (".local/bin", ".claude/local"))
+        return super().program() or shutil.which(self.name, path=usual)
 
     def inside_agent(self) -> bool:
-        return "CLAUDECODE" in os.environ
-
-    def session_id(self) -> str:
-        return os.environ.get("CLAUDE_CODE_SESSION_ID", "")
+        """An IDE's extension sets CLAUDECODE in the owner's terminals too, and not the rest."""
+        given = os.environ.get
+        if given("CLAUDE_CODE_CHILD_SESSION"):
+            return True
+        in_session = given("CLAUDE_CODE_ENTRYPOINT") or given("CLAUDE_CODE_SESSION_ID")
+        in_ide = any(map(given, _IDE_VARIABLES)) or given("TERM_PROGRAM") == "vscode"
+        return "CLAUDECODE" in os.environ and bool(in_session or not in_ide)
 
     def project_folder(self) -> str:
         return os.environ.get("CLAUDE_PROJECT_DIR", "")

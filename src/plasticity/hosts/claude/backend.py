@@ -2,18 +2,14 @@
 
 import json
 import os
-import shutil
-import subprocess
-from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from plasticity.llm import supervisor
+from plasticity.hosts import backend
+from plasticity.hosts.claude import ClaudeCode
 from plasticity.llm.model import Answer, Backend, ModelError, Request, Shape
 
-# Where the installers put it, for a scheduler's bare PATH.
-_INSTALLED_IN = (".local/bin", ".claude/local")
 _ISOLATION = (
     *("--safe-mode", "--tools", "", "--no-session-persistence"),
     *("--strict-mcp-config", "--disable-slash-commands"),
@@ -31,11 +27,6 @@ class _Result(msgspec.Struct):
     structured_output: Any = None
 
 
-def find_claude() -> str | None:
-    usual = os.pathsep.join(str(Path.home() / folder) for folder in _INSTALLED_IN)
-    return shutil.which("claude") or shutil.which("claude", path=usual)
-
-
 class ClaudeCli(Backend):
     def ceiling(self, request: Request[Any]) -> float:
         """The CLI asks again after a bad answer, and checks its budget only after spending.
@@ -45,9 +36,6 @@ class ClaudeCli(Backend):
         return 3 * self._price.ceiling(request)
 
     def ask(self, request: Request[Shape]) -> Answer[Shape]:
-        program, timeout = find_claude(), self._settings.timeout
-        if program is None:
-            raise ModelError("unavailable", "`claude` is not on PATH")
         # Given as settings too, as the owner's own `env` setting outranks the environment.
         switches = {
             "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",
@@ -55,8 +43,8 @@ class ClaudeCli(Backend):
             "CLAUDE_CODE_MAX_RETRIES": "0",
             "MAX_THINKING_TOKENS": "0",
         }
-        command = [
-            *(os.path.abspath(program), "-p", *_ISOLATION),
+        arguments = [
+            *("-p", *_ISOLATION),
             *("--settings", json.dumps({"env": switches})),
             *("--system-prompt", request.system, f"--model={self._settings.name}"),
             *("--max-budget-usd", f"{self._price.ceiling(request):.6f}"),
@@ -64,10 +52,8 @@ class ClaudeCli(Backend):
         ]
         # With CLAUDECODE set, the CLI takes itself for a nested session.
         env = {name: value for name, value in os.environ.items() if name != "CLAUDECODE"}
-        try:
-            out, err = supervisor.run(command, request.prompt.encode(), env | switches, timeout)
-        except subprocess.TimeoutExpired:
-            raise ModelError("timeout", f"no answer within {timeout:g} s", None) from None
+        timeout = self._settings.timeout
+        out, err = backend.run(ClaudeCode(), arguments, request.prompt, env | switches, timeout)
         return _answer(request, _result(out, err))
 
 
@@ -77,11 +63,7 @@ def _result(out: bytes, err: bytes) -> _Result:
         found = msgspec.json.decode(out, type=_Result | list[_Result])
         return found[-1] if isinstance(found, list) else found
     except (msgspec.DecodeError, UnicodeError, IndexError):
-        said = (err or out).decode(errors="replace").strip()[-200:]
-        # One that printed nothing, as on an unknown flag, never reached the API.
-        raise ModelError(
-            "unavailable", f"`claude` gave no result: {said}", None if out else 0
-        ) from None
+        raise backend.no_result(ClaudeCode(), out, err) from None
 
 
 def _answer(request: Request[Shape], result: _Result) -> Answer[Shape]:

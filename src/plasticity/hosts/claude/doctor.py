@@ -8,7 +8,7 @@ from pathlib import Path
 from plasticity.domain.describe import listed
 from plasticity.domain.health import Diagnosis, Handler
 from plasticity.domain.settings import DeliverSettings
-from plasticity.hosts.claude import connection
+from plasticity.hosts.claude import ClaudeCode
 from plasticity.runtime import regex
 from plasticity.runtime.wire.claude import AGENT_TOOLS
 from plasticity.store import Store
@@ -40,7 +40,7 @@ def version() -> Diagnosis:
 
 
 def hooks_enabled(store: Store, project: Path | None) -> Diagnosis:
-    for file, settings in reversed(connection.settings(store, project).items()):
+    for file, settings in reversed(ClaudeCode().connection.settings(store, project).items()):
         if settings.get("disableAllHooks"):
             fix = f'remove "disableAllHooks" from {file}'
             return Diagnosis("fail", f"{file} turns every hook off.", fix)
@@ -54,7 +54,7 @@ def agent_rewrite(store: Store, project: Path | None) -> Diagnosis:
         return Diagnosis("skip", "Learnings are not added to subagents' tasks.")
     rivals = [
         f"`{hook.command}` in {hook.file}"
-        for hook in connection.handlers(store, project)
+        for hook in ClaudeCode().connection.handlers(store, project)
         if _rival(hook)
     ]
     if rivals:

@@ -12,8 +12,8 @@ from typing import Any
 
 from plasticity.domain.learning import Learning
 from plasticity.domain.paths import HOOK_COMMAND
-from plasticity.hosts.claude.settings_file import Hooks
 from plasticity.hosts.needs import Need, needs
+from plasticity.hosts.settings_file import Hooks
 from plasticity.runtime.action import AFTER, ANY, BEFORE, FAILED, STOP
 from plasticity.runtime.wire.claude import EDIT_TOOLS, TOOLS
 from plasticity.store import Store, vector_index

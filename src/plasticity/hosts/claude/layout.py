@@ -12,8 +12,8 @@ from plasticity.hosts.host import Transcript
 from plasticity.hosts.transcripts import find, stem
 
 
-def recognises(first_line: bytes) -> bool:
-    found, _ = records.salvage(first_line)
+def recognises(start: bytes) -> bool:
+    found, _ = records.salvage(start.partition(b"\n")[0])
     return any(record.session_id for record in found)
 
 
@@ -21,12 +21,6 @@ def read(path: Path, cursor: Cursor | None = None) -> Transcript:
     from plasticity.hosts.claude.reader import Reader
 
     return Reader(path, cursor)
-
-
-def write_sample(root: Path, now: float) -> None:
-    from plasticity.hosts.claude import sample
-
-    sample.write(root, now)
 
 
 def subagents_of(path: Path) -> list[Path]:

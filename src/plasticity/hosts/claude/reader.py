@@ -2,11 +2,7 @@
 
 import hashlib
 import re
-from collections import deque
-from collections.abc import Iterator
-from datetime import datetime
 from functools import partial
-from io import BufferedIOBase
 from pathlib import Path
 
 import msgspec
@@ -24,93 +20,35 @@ from plasticity.domain.events import (
 from plasticity.domain.session import Cursor
 from plasticity.hosts.claude import layout, records
 from plasticity.hosts.claude.records import Block, RawRecord, text_of
-from plasticity.hosts.transcripts import open_bytes
-from plasticity.runtime.action import CALL, CHANGE, COMMAND, TASK
+from plasticity.hosts.reader import Head, LineReader, new_call
+from plasticity.runtime.action import CHANGE, COMMAND, TASK
 from plasticity.runtime.context import MARK
-from plasticity.runtime.wire.claude import TOOLS, actions
+from plasticity.runtime.wire.claude import actions
 
-_OUTPUT_LIMIT = 16_000
-_CONTEXT_EVENTS = 16
-_KINDS = {tool: kind for kind, tools in TOOLS.items() for tool in tools}
 _OUR_DENIAL = re.compile(
     r"(?:Error: )?(?:<\w+>)?(?:PreToolUse:\S+ hook[\w ]*: )?" + re.escape(MARK)
 )
-_LAST_TIME = 32_503_680_000  # The year 3000.
-
-_Head = tuple[str, float, int, str, str, bool]  # The fields of `Event`.
 
 
-class Reader:
-    """Iterate once. A call comes when its result does, or at the end if it has none.
-
-    Given the `cursor` of an earlier read, it starts a little before where that one stopped, so
-    a few events come again. `cursor` then says where the next read should start.
-    """
-
+class Reader(LineReader[RawRecord]):
     host = "claude"
-    detailed = False
+    decode = staticmethod(records.decode)
 
     def __init__(self, path: Path, cursor: Cursor | None = None) -> None:
-        self.path = path
-        self.cursor = cursor or Cursor()
+        super().__init__(path, cursor)
         self.session = layout.session_of(path)
-        self.folder = ""
-        """The first working directory on record."""
-        self.has_main = False
-        self.attended = True
-        self.started = self.ended = 0.0
-        self.skipped_lines = 0
         self._own_file = layout.is_subagent(path)
         self._agent_type = layout.agent_type_of(path) if self._own_file else ""
-        self._at = 0.0
-        self._offset = 0
-        self._reply: Reply | None = None
-        self._waiting: dict[str, Call] = {}
         self._queue: list[Turn] = []
         self._absorbed: list[Turn] = []
         self._tasks_seen: set[str] = set()
-        self._events: list[Event] = []
 
-    def __iter__(self) -> Iterator[Event]:
-        recent: deque[int] = deque(maxlen=_CONTEXT_EVENTS)
-        events, last_prompt = self._events, 0
-        with open_bytes(self.path) as file:
-            for record in self._records(file):
-                self._read(record)
-                if events:
-                    for event in events:
-                        recent.append(event.offset)
-                        if type(event) is Turn and event.channel == "prompt":
-                            last_prompt = event.offset
-                    yield from events
-                    events.clear()
-        unanswered = [*self._waiting.values(), *self._absorbed, *self._queue]
-        # A call that an earlier turn left unanswered never will be.
-        starts = [*recent, *(event.offset for event in unanswered if event.offset >= last_prompt)]
-        self.cursor = self.cursor._replace(resume=min(starts, default=self.cursor.resume))
-        if self.folder or self.has_main or self._waiting:
-            yield from (msgspec.structs.replace(e, attended=self.attended) for e in unanswered)
+    def _salvage(self, line: bytes) -> tuple[list[RawRecord], bool]:
+        return records.salvage(line)
 
-    def _records(self, file: BufferedIOBase) -> Iterator[RawRecord]:
-        head = hashlib.sha256(file.readline(4096).rstrip()).hexdigest()[:12]
-        if head != self.cursor.head or not _reaches(file, self.cursor.offset):
-            self.cursor = Cursor(head=head)
-        offset, known = file.seek(self.cursor.resume), self.cursor.offset
-        readline, decode, limit = file.readline, records.decode, records.LINE_LIMIT
-        while line := readline(limit):
-            self._offset, size = offset, len(line)
-            try:
-                found = [decode(line)]
-            except (msgspec.DecodeError, UnicodeError, RecursionError):
-                found, bad = records.salvage(line) if size < limit else ([], True)
-                while len(line) == limit and not line.endswith(b"\n"):
-                    size += len(line := readline(limit))
-                if bad and not line.endswith(b"\n"):
-                    break  # Half written: it waits for the next sweep.
-                self.skipped_lines += bad and offset + size > known
-            offset += size
-            yield from found
-        self.cursor = self.cursor._replace(offset=offset)
+    def _unfinished(self) -> list[Event]:
+        waiting = [*super()._unfinished(), *self._absorbed, *self._queue]
+        return [msgspec.structs.replace(event, attended=self.attended) for event in waiting]
 
     def _read(self, record: RawRecord) -> None:
         kind = record.type
@@ -129,9 +67,8 @@ class Reader:
         elif kind == "queue-operation":
             self._queue_operation(record)
 
-    def _head(self, record: RawRecord, agent: str) -> _Head:
-        if at := _time(record.timestamp):
-            self._at, self.ended, self.started = at, max(at, self.ended), self.started or at
+    def _head(self, record: RawRecord, agent: str) -> Head:
+        self._note_time(record.timestamp)
         if record.entrypoint:
             self.attended = not record.entrypoint.startswith(("sdk", "mcp", "claude-code-github"))
         self.folder = self.folder or record.cwd or ""
@@ -147,7 +84,7 @@ class Reader:
         types = {call.invokes or "general-purpose" for call in calls}
         return types.pop() if len(types) == 1 else UNKNOWN_AGENT
 
-    def _message(self, record: RawRecord, head: _Head) -> None:
+    def _message(self, record: RawRecord, head: Head) -> None:
         content = record.message and record.message.content
         blocks = content if isinstance(content, list) else [Block("text", content or "")]
         if record.type == "user":
@@ -159,14 +96,16 @@ class Reader:
             self._absorbed.clear()
         for block in blocks:
             if block.type == "tool_use" and block.id:
-                self._waiting.setdefault(block.id, _call(head, block, record))
+                call = new_call(head, block.id, block.name, block.input, actions)
+                call.cwd, call.branch = record.cwd or "", record.git_branch or None
+                self._waiting.setdefault(block.id, call)
             elif block.text:
                 self._events.append(reply := Reply(*head, block.text))
                 self._reply = self._reply if reply.agent else reply
 
-    def _user(self, record: RawRecord, blocks: list[Block], head: _Head) -> None:
+    def _user(self, record: RawRecord, blocks: list[Block], head: Head) -> None:
         results = [block for block in blocks if block.type == "tool_result"]
-        calls = [self._result(block, head) for block in results]
+        calls = [self._result(block) for block in results]
         if self.detailed and len(calls) == 1 and calls[0] and calls[0].kind in (CHANGE, COMMAND):
             calls[0].result = partial(records.add_recorded_result, record.tool_use_result)
         if agent := head[3]:
@@ -193,20 +132,16 @@ class Reader:
             elif self._reply and text_of(blocks).startswith(records.INTERRUPTION):
                 self._reply.cut_short = True
 
-    def _result(self, block: Block, head: _Head) -> Call | None:
+    def _result(self, block: Block) -> Call | None:
         call = self._waiting.pop(block.tool_use_id, None)
         if call:
-            output, half = text_of(block.content), _OUTPUT_LIMIT // 2
-            long = len(output) > _OUTPUT_LIMIT
-            call.output = f"{output[:half]}\n{output[-half:]}" if long else output
-            call.answered, call.is_error = True, bool(block.is_error)
+            output = text_of(block.content)
+            self._answer(call, output, bool(block.is_error))
             call.rejected = call.is_error and output.startswith(records.REJECTION)
             call.stopped = call.is_error and _OUR_DENIAL.match(output) is not None
-            call.millis = max(int((head[1] - call.at) * 1000), 0) if call.at else 0
-            self._events.append(call)
         return call
 
-    def _turn(self, head: _Head, text: str, channel: Channel, about: Call | None = None) -> None:
+    def _turn(self, head: Head, text: str, channel: Channel, about: Call | None = None) -> None:
         alias, self._reply = "", None if channel == "prompt" else self._reply
         for waiting in (self._absorbed, self._queue):
             if not alias and (same := next((t for t in waiting if t.text in text), None)):
@@ -243,31 +178,3 @@ class Reader:
             if taken := next(same, None):
                 self._queue.remove(taken)
                 self._absorbed.append(taken)
-
-
-def _call(head: _Head, block: Block, record: RawRecord) -> Call:
-    given = block.input if isinstance(block.input, dict) else {}
-    call = Call(*head, block.id, block.name, given, actions, _KINDS.get(block.name, CALL))
-    call.cwd, call.branch = record.cwd or "", record.git_branch or None
-    if isinstance(path := given.get("file_path") or given.get("notebook_path"), str):
-        call.path = path
-    if call.kind == COMMAND and isinstance(command := given.get("command"), str):
-        call.command = command
-    elif call.kind == TASK:
-        call.invokes = str(given.get("subagent_type") or "")
-    elif call.tool in ("Skill", "SlashCommand"):
-        call.invokes = str(given.get("skill") or given.get("command") or "")
-    return call
-
-
-def _reaches(file: BufferedIOBase, offset: int) -> bool:
-    file.seek(max(offset - 1, 0))
-    return bool(file.read(1))
-
-
-def _time(stamp: str | float | None) -> float:
-    try:
-        at = datetime.fromisoformat(stamp).timestamp() if isinstance(stamp, str) else stamp or 0
-    except (ValueError, OverflowError, OSError):
-        return 0
-    return at if 0 < at < _LAST_TIME else 0

@@ -11,7 +11,6 @@ from plasticity.runtime.action import Action
 from plasticity.runtime.context import MARK
 from plasticity.runtime.wire.claude import add_result
 
-LINE_LIMIT = 64 * 1024 * 1024
 KNOWN_TYPES = ("user", "assistant", "attachment", "progress", "queue-operation")
 
 

@@ -15,8 +15,8 @@ from pathlib import Path
 from plasticity.domain.describe import listed
 from plasticity.domain.health import FIX, Diagnosis, Handler
 from plasticity.domain.learning import Learning, Trigger
-from plasticity.hosts import DEFAULT
-from plasticity.hosts.host import SampleEvent
+from plasticity.hosts import connected
+from plasticity.hosts.host import Host, SampleEvent
 from plasticity.review.publish import compile_snapshot
 from plasticity.runtime import detach, index, snapshot
 from plasticity.store import Store
@@ -29,17 +29,22 @@ class _Failed(Exception):
 
 
 def canary(store: Store, project: Path | None) -> Diagnosis:
-    handlers = [hook for hook in DEFAULT.connection.handlers(store, project) if hook.ours]
+    handlers = [
+        (host, hook)
+        for host in connected(store.paths)
+        for hook in host.connection.handlers(store, project)
+        if hook.ours
+    ]
     if not handlers:
         return Diagnosis("skip", "No hook is registered.")
     problems, seconds, word = [], [], f"canary-{os.urandom(4).hex()}"
     with tempfile.TemporaryDirectory() as folder:
         _prepare(store, Path(folder), word)
-        for handler in handlers:
+        for host, handler in handlers:
             try:
-                seconds.append(_try(handler, Path(folder), word))
+                seconds.append(_try(host, handler, Path(folder), word))
             except _Failed as failure:
-                problems.append(f"{handler.event} {failure}")
+                problems.append(f"{host.title}'s {handler.event} {failure}")
     if problems:
         return Diagnosis("fail", listed(problems), FIX)
     slowest = f"the slowest in {max(seconds) * 1000:.0f} ms"
@@ -58,16 +63,16 @@ def _prepare(store: Store, state: Path, word: str) -> None:
         (state / f"{name}.md").touch()
 
 
-def _try(handler: Handler, state: Path, word: str) -> float:
+def _try(host: Host, handler: Handler, state: Path, word: str) -> float:
     """The seconds that it took."""
     log, start = state / "logs/hook.log", time.monotonic()
     log.write_bytes(b"")
-    event = DEFAULT.connection.sample_event(handler, state, _PROMPT)
+    event = host.connection.sample_event(handler, state, _PROMPT)
     output = _run(handler, event, state, word)
     if logged := log.read_text(encoding="utf-8").split():
         raise _Failed(f"raised {' in '.join(logged[2:4])}")
     try:
-        message, context = DEFAULT.connection.read_reply(json.loads(output))
+        message, context = host.connection.read_reply(json.loads(output))
     except (ValueError, LookupError, TypeError):
         message = context = ""
     if word not in message:

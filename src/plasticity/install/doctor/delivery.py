@@ -9,7 +9,7 @@ from plasticity.domain.events import UNKNOWN_AGENT, Injection, Reply
 from plasticity.domain.health import FIX, Diagnosis
 from plasticity.domain.learning import Only
 from plasticity.domain.settings import DeliverSettings
-from plasticity.hosts import DEFAULT, transcripts
+from plasticity.hosts import transcripts
 from plasticity.hosts.host import Transcript
 from plasticity.runtime import context, ledger
 from plasticity.runtime.rules import GLOBAL, MAIN
@@ -39,11 +39,7 @@ def reached(store: Store, subagents: bool) -> Diagnosis:
 def _outcomes(store: Store, subagents: bool) -> Iterator[tuple[bool, bool]]:
     """For each transcript that should show a delivery, newest first: does it; was it attended."""
     oldest = (store.now() - _DAYS * DAY) * 10**9
-    recent = [
-        found
-        for found in transcripts.find(DEFAULT.transcript_folder(store.paths))
-        if found.modified > oldest
-    ]
+    recent = [found for found in transcripts.history(store.paths) if found.modified > oldest]
     paths = (Path(found.path) for found in sorted(recent, key=lambda found: -found.modified))
     is_due = _expectation(store)
     for path in islice((p for p in paths if transcripts.is_subagent(p) == subagents), _LOOKED_AT):

@@ -5,7 +5,7 @@ import time
 from plasticity.domain.describe import count
 from plasticity.domain.health import FIX, Diagnosis
 from plasticity.domain.settings import ArchiveSettings, ModelSettings
-from plasticity.hosts import DEFAULT, transcripts
+from plasticity.hosts import transcripts
 from plasticity.store import DAY, INSTALLED_AT, MODEL_PROBLEM, REPAIRED_AT, SWEPT_AT, Store, logs
 from plasticity.store.archive import Copies, oversize
 from plasticity.store.runs import Job, Runs
@@ -35,7 +35,7 @@ def backlog(store: Store) -> Diagnosis:
     cursors = store.sessions.cursors()
     unread = [
         found
-        for found in transcripts.find(DEFAULT.transcript_folder(store.paths).resolve())
+        for found in transcripts.history(store.paths)
         if cursors.get(found.path, ())[:2] != found[1:]
     ]
     if not unread:

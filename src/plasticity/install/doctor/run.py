@@ -12,7 +12,7 @@ from plasticity.domain import PlasticityError
 from plasticity.domain.describe import listed
 from plasticity.domain.health import FIX, Check, Diagnosis
 from plasticity.domain.paths import Paths
-from plasticity.hosts import DEFAULT
+from plasticity.hosts import connected
 from plasticity.install import launcher, schedule
 from plasticity.install.doctor import canary, data, delivery, jobs
 from plasticity.install.doctor.checks import checks_hold
@@ -26,11 +26,23 @@ def hooks(store: Store, project: Path | None) -> Diagnosis:
         return Diagnosis("fail", backups.LOST, backups.AFTER_LOSS)
     if not store.db.get(INSTALLED):
         return Diagnosis("fail", "Plasticity is not installed on this machine.", "plasticity init")
-    if differences := DEFAULT.connection.hook_differences(store):
-        file = DEFAULT.settings_file(store.paths)
-        return Diagnosis("fail", f"In {file.name}, {listed(differences)}", FIX)
-    events = {hook.event for hook in DEFAULT.connection.handlers(store, project) if hook.ours}
-    return Diagnosis("pass", f"Registered for {len(events)} events.")
+    problems, counts = [], []
+    for host in connected(store.paths):
+        if differences := host.connection.hook_differences(store):
+            problems.append(
+                f"In {host.title}'s {host.settings_file(store.paths).name}, {listed(differences)}"
+            )
+        events = {hook.event for hook in host.connection.handlers(store, project) if hook.ours}
+        counts.append(f"{len(events)} events in {host.title}")
+    if problems:
+        return Diagnosis("fail", " ".join(problems), FIX)
+    return Diagnosis("pass", f"Registered for {', '.join(counts)}.")
+
+
+def commands(store: Store) -> Diagnosis:
+    connections = [host.connection for host in connected(store.paths)]
+    stale = [line for connection in connections for line in connection.command_differences(store)]
+    return _matches("The slash commands and skills", stale)
 
 
 def interpreter(store: Store) -> Diagnosis:
@@ -64,7 +76,7 @@ _NEED_INIT = ("interpreter", "launcher", "canary", "commands", "snapshot", "deli
 
 def run_checks(store: Store, project: Path | None) -> list[Check]:
     """It repairs nothing, and saves what it found for `Runs.last_checks`."""
-    paths, stale_commands = store.paths, DEFAULT.connection.command_differences
+    paths = store.paths
     probes: dict[str, Callable[[], Diagnosis]] = {
         "config": partial(_config, paths),
         "database": partial(data.database, store),
@@ -74,7 +86,7 @@ def run_checks(store: Store, project: Path | None) -> list[Check]:
             "The launcher and the hook's code", launcher.differences(paths)
         ),
         "canary": partial(canary.canary, store, project),
-        "commands": lambda: _matches("The slash commands and skills", stale_commands(store)),
+        "commands": partial(commands, store),
         "schedule": partial(scheduled_jobs, store),
         "snapshot": partial(data.snapshot, store),
         "learning-files": partial(data.learning_files, store),
@@ -92,8 +104,9 @@ def run_checks(store: Store, project: Path | None) -> list[Check]:
         "hook-errors": partial(jobs.hook_errors, store),
         "backups": partial(data.backups, store),
         "file-modes": partial(data.modes, store),
-        **DEFAULT.checks(store, project),
     }
+    for host in connected(paths):
+        probes |= host.checks(store, project)
     if not store.db.get(INSTALLED):
         probes |= dict.fromkeys(_NEED_INIT, lambda: Diagnosis("skip", "Not installed."))
     checks = [Check(name, *_attempt(probe, paths)) for name, probe in probes.items()]

@@ -26,7 +26,7 @@ class LiveSession:
         self.state, self.wire = state, wire
         self.snapshot = Snapshot.open(f"{state}/snapshot")
         self.meta: dict[str, Any] = self.snapshot.get("meta")
-        self.moment = moment = wire.read(payload, self.meta)
+        self.moment = moment = wire.read(payload, {**self.meta, "state": state})
         self.response = Response()
         self.id = moment.session
         self.agent, self.turn = safe_name(moment.agent or MAIN), safe_name(moment.turn or "-")
@@ -38,7 +38,7 @@ class LiveSession:
         return self.meta["settings"][section][name]
 
     def audience_of(self, agent_type: str) -> Audience:
-        return Audience(self._project, self.meta["machine"], agent_type)
+        return Audience(self._project, self.meta["machine"], agent_type, host=self.wire.NAME)
 
     def _project(self) -> str:
         from plasticity.runtime.project import project_id
@@ -69,6 +69,11 @@ class LiveSession:
         from plasticity.runtime.checkouts import holds
 
         return holds(self.moment.folder, name)
+
+    @property
+    def matches_tasks(self) -> bool:
+        """Whether a subagent gets what matches its own task, and not its parent's prompt."""
+        return self.setting("deliver", "match_tasks") and "extend-task" not in self.wire.CANNOT
 
     @property
     def served(self) -> bool:
@@ -139,4 +144,4 @@ class LiveSession:
         import os
 
         ours = {"PLASTICITY_HOME": self.meta["home"], "PLASTICITY_STATE": self.state}
-        return {**os.environ, **self.wire.environment(self.meta), **ours}
+        return {**os.environ, **self.meta["environment"], **ours}

@@ -127,18 +127,24 @@ def extend_task(session: LiveSession) -> None:
     task = next((action for action in session.moment.actions if action.kind == TASK), None)
     if not task or session.response.deny or session.response.ask:
         return
-    if not session.setting("deliver", "match_tasks") or not session.serves(task.agent_type):
+    if not session.serves(task.agent_type):
         return
     from plasticity.runtime.hook import prompt
 
-    found = prompt.select(
-        session, f"{task.title}\n{task.text}", session.audience_of(task.agent_type)
-    )
+    audience, rules, facts = session.audience_of(task.agent_type), [], []
+    if "subagent-start" in session.wire.CANNOT:
+        from plasticity.runtime.hook.start import always_on
+
+        rules = always_on(session, audience)
+    if session.matches_tasks:
+        found = prompt.select(session, f"{task.title}\n{task.text}", audience)
+        rules += [rule for _, rule in found.rules if rule not in rules]
+        facts = [fact for _, fact in found.facts]
     # The subagent has no id yet, so the call stands for it.
     call = ledger.safe_name(session.moment.call or "task")
-    parts = [context.render(session.fire([rule for _, rule in found.rules], agent=call))]
-    if found.facts:
-        parts.append(prompt.recall(session, [fact for _, fact in found.facts], call))
+    parts = [context.render(session.fire(rules, agent=call))]
+    if facts:
+        parts.append(prompt.recall(session, facts, call))
     session.response.task = "\n\n".join(filter(None, parts))
 
 

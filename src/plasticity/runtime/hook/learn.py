@@ -23,6 +23,7 @@ def answer(session: LiveSession) -> None:
         "session": session.id,
         "folder": moment.folder,
         "attended": moment.by_owner,
+        "host": session.wire.NAME,
     }
     try:
         # Not a command of `plasticity`, which would be a way for the agent to approve.

@@ -9,10 +9,8 @@ from plasticity.runtime.startup import append, dumps, getenv, loads, system
 # For each kind of moment, the functions of this package that are called with the session, in
 # order. A module is imported only when its moment comes.
 HANDLERS = {
-    wire.SESSION_START: "start.always start.last_session start.notices start.team start.upkeep"
-    " start.note_project",
+    wire.SESSION_START: "start.notices start.team start.upkeep start.note_project",
     wire.SESSION_END: "calls.end_session end.archive end.write_context learn.forget_offers",
-    wire.AGENT_START: "start.always",
     action.PROMPTED: "prompt.begin_turn prompt.match prompt.offer",
     wire.LEARN: "learn.answer",
     action.BEFORE: "calls.guard calls.extend_task",
@@ -20,6 +18,7 @@ HANDLERS = {
     action.STOP: "calls.send_back calls.show_draft",
     wire.AGENT_STOP: "calls.send_back",
 }
+OPENING = "start.always start.last_session "  # First, at a moment that `opens` a context.
 
 
 def main(host: str = "claude") -> None:
@@ -32,7 +31,9 @@ def main(host: str = "claude") -> None:
         event = chosen.event_of(payload)
         sys.path.extend(sys.argv[3:])
         session = LiveSession(state, chosen, payload)
-        handlers = HANDLERS.get(session.moment.kind, "")
+        handlers = OPENING * session.moment.opens + HANDLERS.get(session.moment.kind, "")
+        if session.moment.opens and session.moment.kind == action.PROMPTED:
+            handlers += " start.notices start.team"  # Only now is it known that someone is there.
         for handler in ["prompt.by_meaning"] if getenv("PLASTICITY_ASYNC") else handlers.split():
             module, name = handler.split(".")
             try:

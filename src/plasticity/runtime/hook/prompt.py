@@ -30,7 +30,7 @@ def match(session: LiveSession) -> None:
         return
     selection = select(session, prompt, session.audience)
     give(session, selection.rules, selection.facts)
-    if not session.setting("deliver", "match_tasks"):
+    if not session.matches_tasks:
         # Ids only, so no parent text can leak. The empty one forgets the previous prompt's.
         hits = prompts.match(session.snapshot, prompt, lambda _: True, _PASSED_ON_LIMIT)
         session.record([(PASSED_ON, name, 0) for name in ["", *[r["id"] for _, r in hits]]])

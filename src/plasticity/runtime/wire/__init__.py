@@ -10,7 +10,10 @@ if TYPE_CHECKING:
     class Wire(Protocol):
         """`meta` is the snapshot's table of folders and settings."""
 
+        NAME: str
         AGENT_NAME: str
+        CANNOT: tuple[str, ...]
+        """Keys of `LIMITS` in `hosts/limits.py`."""
         CONTEXT_LIMIT: int
         MOMENTS: dict[str, str]
         """By the host's name for an event, its kind of moment."""
@@ -20,8 +23,6 @@ if TYPE_CHECKING:
 
         def read(self, payload: dict[str, Any], meta: dict[str, Any]) -> "Moment": ...
         def write(self, moment: "Moment", response: "Response") -> dict[str, object]: ...
-        def environment(self, meta: dict[str, Any]) -> dict[str, str]:
-            """The variables with which the command line finds this host's folder."""
 
 
 # The kinds of moment, beside PROMPTED, BEFORE, AFTER and STOP in `action`.
@@ -52,6 +53,8 @@ class Moment:
     def __init__(self, kind: str, event: str) -> None:
         self.kind = kind  # Empty for an event that needs no handling.
         self.event = event  # The host's own name, which the ledger and the log keep.
+        self.opens = kind in (SESSION_START, AGENT_START)
+        """Whether the agent's context starts here, so that the always-on block is due."""
 
 
 class Response:

@@ -9,7 +9,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-AGENT_NAME = "Claude"
+NAME, AGENT_NAME = "claude", "Claude"
+CANNOT: "tuple[str, ...]" = ()
 CONTEXT_LIMIT = 10_000  # Past this, Claude Code hands the model a file path instead.
 MOMENTS = {
     "SessionStart": wire.SESSION_START,
@@ -30,6 +31,8 @@ READ_TOOLS = ("Read", "Grep")
 EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
 AGENT_TOOLS = ("Agent", "Task")
 TOOLS = {COMMAND: SHELL_TOOLS, READ: READ_TOOLS, CHANGE: EDIT_TOOLS, TASK: AGENT_TOOLS}
+ORDINARY_CALLS = ("Bash ls", "Read /a/b.py", "Edit /c/d.md", "Bash git status", "Grep name")
+"""Unrelated calls, as a `pattern` sees them. One that matches them all is too broad."""
 _KINDS = {tool: kind for kind, tools in TOOLS.items() for tool in tools}
 TOOLS[kinds.PROMPT] = ("AskUserQuestion",)  # The call is like any other. Its result is the owner's.
 
@@ -39,23 +42,23 @@ def actions(tool: str, arguments: object, folder: str = "") -> "list[Action]":
     given = arguments if isinstance(arguments, dict) else {}
     kind = _KINDS.get(tool, CALL)
     action = Action(kind, folder, tool, given)
-    action.path = _text(given, "file_path") or _text(given, "notebook_path") or _text(given, "path")
+    action.path = text(given, "file_path") or text(given, "notebook_path") or text(given, "path")
     if kind == COMMAND:
-        action.text = _text(given, "command")
+        action.text = text(given, "command")
         action.shell = "powershell" if tool == "PowerShell" else "sh"
         action.background = tool == "Monitor" or given.get("run_in_background") is True
     elif tool == "Write":
-        action.after = _text(given, "content")
+        action.after = text(given, "content")
     elif kind == CHANGE:
         edits = given.get("edits")
         action.fragments = [
-            (_text(edit, "old_string"), _text(edit, "new_string") or _text(edit, "new_source"))
+            (text(edit, "old_string"), text(edit, "new_string") or text(edit, "new_source"))
             for edit in (edits if isinstance(edits, list) else [given])
             if isinstance(edit, dict)
         ]
     elif kind == TASK:
-        action.text, action.title = _text(given, "prompt"), _text(given, "description")
-        action.agent_type = _text(given, "subagent_type") or "general-purpose"
+        action.text, action.title = text(given, "prompt"), text(given, "description")
+        action.agent_type = text(given, "subagent_type") or "general-purpose"
     return [action]
 
 
@@ -76,29 +79,29 @@ def read(payload: "dict[str, Any]", meta: "dict[str, Any]") -> wire.Moment:
     flag, entry = getenv("CLAUDE_CODE_SESSION_ATTENDED"), getenv("CLAUDE_CODE_ENTRYPOINT")
     moment.attended = flag == "1" if flag else not entry.startswith("sdk")
     if kind == kinds.BEFORE:
-        moment.actions = actions(_text(payload, "tool_name"), get("tool_input"), folder)
+        moment.actions = actions(text(payload, "tool_name"), get("tool_input"), folder)
     elif kind == kinds.AFTER:
         moment.actions = _results(payload, folder)
     elif kind == kinds.PROMPTED:
-        if not (prompt := _text(payload, "prompt")).startswith("<task-notification>"):
+        if not (prompt := text(payload, "prompt")).startswith("<task-notification>"):
             moment.actions = [Action.of(kinds.PROMPT, prompt, folder)]
     elif kind == wire.SESSION_START:
         source = get("source", "startup")
         moment.fresh, moment.compacted = source in ("startup", "clear"), source == "compact"
     elif kind == wire.LEARN and _is_ours(payload, f"{meta['claude']}/commands"):
-        moment.actions = [Action.of(kinds.PROMPT, _text(payload, "command_args"), folder)]
+        moment.actions = [Action.of(kinds.PROMPT, text(payload, "command_args"), folder)]
         # Approval needs the client to say that someone is there; its silence is not enough.
         from_agent = getenv("AI_AGENT").endswith("_agent") or "agent_id" in payload
         moment.by_owner = bool(flag or entry) and moment.attended and not from_agent
     # Compaction ends with a SubagentStop that names no type.
     elif kind == kinds.STOP or (kind == wire.AGENT_STOP and moment.agent_type):
-        moment.actions = [Action.of(kinds.REPLY, _text(payload, "last_assistant_message"), folder)]
+        moment.actions = [Action.of(kinds.REPLY, text(payload, "last_assistant_message"), folder)]
         moment.sent_back = bool(get("stop_hook_active"))
         moment.waiting = any(
             task.get("type") == "subagent" for task in get("background_tasks") or ()
         )
     for action in moment.actions:
-        action.cwd = _text(payload, "cwd")
+        action.cwd = text(payload, "cwd")
     return moment
 
 
@@ -124,14 +127,6 @@ def write(moment: wire.Moment, response: wire.Response) -> "dict[str, object]":
     return reply
 
 
-def environment(meta: "dict[str, Any]") -> "dict[str, str]":
-    import os
-
-    # Naming the default folder would make `claude` look for its login somewhere else.
-    default = meta["claude"] == os.path.join(os.path.expanduser("~"), ".claude")
-    return {} if default else {"CLAUDE_CONFIG_DIR": meta["claude"]}
-
-
 def _results(payload: "dict[str, Any]", folder: str) -> "list[Action]":
     event, response = payload["hook_event_name"], payload.get("tool_response") or ""
     if event == "PostToolBatch":  # The only event for an edit that the client refused.
@@ -149,7 +144,7 @@ def _results(payload: "dict[str, Any]", folder: str) -> "list[Action]":
         calls = [(payload, str(response))]
     found = []
     for call, output in calls:
-        for action in actions(_text(call, "tool_name"), call.get("tool_input"), folder):
+        for action in actions(text(call, "tool_name"), call.get("tool_input"), folder):
             action.output, action.failed = output, event != "PostToolUse"
             if isinstance(response, dict):
                 add_result(action, response)
@@ -169,7 +164,7 @@ def add_result(action: Action, response: "dict[str, Any]") -> None:
         if response.get("type") == "create":
             action.effect, action.before = kinds.CREATE, ""
         else:
-            action.effect, action.before = kinds.EDIT, _text(response, "originalFile") or None
+            action.effect, action.before = kinds.EDIT, text(response, "originalFile") or None
 
 
 def _is_ours(payload: "dict[str, Any]", folder: str) -> bool:
@@ -181,6 +176,6 @@ def _is_ours(payload: "dict[str, Any]", folder: str) -> bool:
     return marked and payload.get("command_name") == ours
 
 
-def _text(fields: "dict[str, Any]", name: str) -> str:
+def text(fields: "dict[str, Any]", name: str) -> str:
     value = fields.get(name)
     return value if isinstance(value, str) else ""
