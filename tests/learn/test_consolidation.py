@@ -70,7 +70,7 @@ def test_a_useless_answer_loses_no_proposal(machine, store, answer):
 
 def test_the_pass_sees_rejections_and_can_match_them(machine, store):
     run(machine, SAME[:1], ruling(1))
-    store.proposals.settle(learn(store)[0], "rejected", "reject", "terminal")
+    store.proposals.settle(learn(store)[0], "reject", "terminal")
     model = run(machine, SAME[1:], ruling(1, verdict="rejected"))
     assert "REJECTED\nLog every diagnostic." in model.requests[-1].material
     assert learn(store) == []

@@ -30,7 +30,7 @@ def approved(machine):
 )
 def test_what_was_rejected_does_not_return_in_other_words(machine, store, again):
     (card,) = say(machine, "Always add docstrings to public functions")
-    store.proposals.settle(card, "rejected", "reject", "terminal")
+    store.proposals.settle(card, "reject", "terminal")
     assert say(machine, again) == []
     assert len(say(machine, "Never add docstrings to public functions", later=120)) == 1
 

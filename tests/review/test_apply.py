@@ -6,7 +6,7 @@ from plasticity.domain.learning import Learning, Trigger
 from plasticity.domain.paths import Paths
 from plasticity.domain.proposal import FileChange, Move, Proposal
 from plasticity.learn import owner
-from plasticity.review.apply import apply, last_applied, undo
+from plasticity.review.apply import apply, last_decided, undo
 from plasticity.review.decisions import decide, decision
 from plasticity.review.queue import refresh
 from plasticity.store import Store
@@ -88,7 +88,7 @@ def test_undo_moves_back_and_leaves_a_later_hand_edit(machine, store):
         "test",
     )
     note.write_text("mine")
-    outcome = undo(store, last_applied(store))
+    outcome = undo(store, last_decided(store))
     assert ([each.id for each in outcome.undone], outcome.failed[0][0]) == (["move"], "write")
     assert (folder.is_dir(), note.read_text()) == (True, "mine")
 

@@ -3,7 +3,7 @@
 import msgspec
 
 from plasticity.llm.model import Answer, ModelError
-from plasticity.review.apply import last_applied, undo
+from plasticity.review.apply import last_decided, undo
 from plasticity.review.decisions import decide, decision
 
 MIGRATIONS = {
@@ -41,7 +41,7 @@ def approve(store, proposal, choice=""):
 
 
 def take_back(store):
-    assert not undo(store, last_applied(store)).failed
+    assert not undo(store, last_decided(store)).failed
 
 
 def tree(folder):

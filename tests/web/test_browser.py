@@ -266,3 +266,41 @@ def test_every_page_fits_and_has_no_serious_axe_finding(machine, new_page, theme
     machine.run("digest", "--html", machine.home / "digest.html")
     page.goto((machine.home / "digest.html").as_uri())
     assert findings() == []
+
+
+def test_approve_all_leaves_a_rejection_and_apply_waits_for_an_open_edit(machine, new_page):
+    queue(machine)
+    page = new_page()
+    with serving(machine) as (_, link):
+        page.goto(link)
+        decide(page, "emoji", "Reject")
+        button(page, "Approve all").click()
+        expect(page.locator("[data-verdict=approve]")).to_have_count(3)
+        button(item(page, "brief"), "Edit").click()
+        item(page, "brief").get_by_role("textbox", name="Text").fill("Answer in three sentences.")
+        button(page, "Apply").click()
+        expect(page.locator("#toast")).to_contain_text("not saved")
+        assert delivered(machine) == []
+        button(item(page, "brief"), "Save").click()
+        expect(item(page, "brief").locator(".text")).to_have_text("Answer in three sentences.")
+        decide(page, "brief", "Approve")
+        button(page, "Apply").click()
+        expect(page.get_by_role("heading", name="Applied 3. Rejected 1.")).to_be_visible()
+    assert delivered(machine) == ["tabs", "three sentences", "French"]
+
+
+def test_an_open_edit_outlives_a_change_of_filter(machine, new_page):
+    queue(machine)
+    machine.approve("tabs", "brief", "emoji")
+    page = new_page()
+    with serving(machine) as (_, link):
+        page.goto(link)
+        page.get_by_role("link", name="Learnings").click()
+        button(item(page, "brief"), "Edit").click()
+        text = item(page, "brief").get_by_role("textbox", name="Text")
+        text.fill("Answer in three sentences.")
+        page.get_by_role("searchbox").fill("tabs")
+        expect(item(page, "emoji")).to_have_count(0)
+        expect(text).to_have_value("Answer in three sentences.")
+        button(item(page, "brief"), "Save").click()
+        expect(page.get_by_role("heading", name="Applied 1.")).to_be_visible()

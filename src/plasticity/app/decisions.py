@@ -1,7 +1,9 @@
 """Stages, carries out and takes back the owner's decisions."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+
+from msgspec.structs import replace
 
 from plasticity.app.owner import Channel
 from plasticity.domain import PlasticityError, budget
@@ -24,15 +26,28 @@ class Receipt:
 
     @property
     def can_undo(self) -> bool:
-        outcome = self.outcome
-        return not self.taken_back and bool(outcome.applied or outcome.rejected or outcome.deferred)
+        return not self.taken_back and bool(self.entries)
 
 
-def approved_items(store: Store, made: Iterable[Decision]) -> list[Item]:
-    """What these decisions would put in force, each in the form that was picked."""
-    approvals = [decision for decision in made if decision.verdict == "approve"]
-    picked = [decisions.chosen(store.proposals.get(d.proposal), d.choice) for d in approvals]
+def approved_items(
+    store: Store, made: Iterable[Decision], edits: Mapping[str, Proposal] | None = None
+) -> list[Item]:
+    """What these decisions would put in force, each in the form that was picked.
+
+    `edits` holds, by id, the proposals as reworded by edits that are not saved yet.
+    """
+    picked = [
+        decisions.chosen((edits or {}).get(d.proposal) or store.proposals.get(d.proposal), d.choice)
+        for d in made
+        if d.verdict == "approve"
+    ]
     return present(store, picked)
+
+
+def in_staged_forms(store: Store, made: Iterable[Decision]) -> list[Decision]:
+    """An approval that names no form takes the one that the owner staged."""
+    staged = {replace(saved, choice=""): saved for saved in store.proposals.staged()}
+    return [staged.get(decision, decision) for decision in made]
 
 
 def budget_after(store: Store, made: Iterable[Decision] = ()) -> int:
@@ -69,7 +84,7 @@ def apply(store: Store, proposals: Sequence[Proposal], channel: Channel) -> Outc
 
 def last_change(store: Store) -> list[Entry]:
     """What `undo` would take back."""
-    if entries := applying.last_applied(store):
+    if entries := applying.last_decided(store):
         return entries
     raise PlasticityError("There is nothing to undo.")
 
@@ -81,20 +96,10 @@ def undo(store: Store, shown: Sequence[Entry], channel: Channel) -> Outcome:
 
 def receipt_for(store: Store, outcome: Outcome) -> Receipt:
     """Call it under the lock that the change was made under."""
-    return Receipt(outcome, applying.last_applied(store) if outcome.applied else [])
+    return Receipt(outcome, applying.last_decided(store) if outcome.decided else [])
 
 
 def take_back(store: Store, receipt: Receipt, channel: Channel) -> Outcome:
-    """Undo what was applied, and reopen what was rejected or deferred with it."""
-    channel.require_owner()
-    outcome = applying.undo(store, receipt.entries) if receipt.entries else Outcome()
-    with store.db.transaction():
-        closed = {"rejected": receipt.outcome.rejected, "deferred": receipt.outcome.deferred}
-        for status, proposals in closed.items():
-            for proposal in proposals:
-                current = store.proposals.by_key(proposal.key)
-                if current and current.status == status:
-                    store.proposals.reopen(current, channel.name)
-                    outcome.undone.append(proposal)
+    outcome = undo(store, receipt.entries, channel)
     receipt.taken_back = True
     return outcome

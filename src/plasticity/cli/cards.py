@@ -2,6 +2,7 @@
 
 import shutil
 import textwrap
+from collections.abc import Sequence
 from typing import Any
 
 import click
@@ -12,8 +13,10 @@ from plasticity.domain import budget, confidence
 from plasticity.domain.backtest import Backtest
 from plasticity.domain.describe import count, explained
 from plasticity.domain.learning import Learning
-from plasticity.domain.proposal import Proposal
-from plasticity.review.apply import Outcome
+from plasticity.domain.proposal import VERDICT_NOUNS, Proposal, Verdict
+from plasticity.learn import owner
+from plasticity.review.apply import Outcome, decision_name
+from plasticity.review.decisions import kept_from_group
 from plasticity.review.digest import Card, Digest, Item
 from plasticity.store import INSTALLED, Store
 
@@ -34,7 +37,8 @@ def show_digest(digest: Digest) -> None:
     if digest.deferred:
         say("\nDeferred", bold=True)
         for item in digest.deferred:
-            _wrapped(f"{item.proposal.id}: {item.proposal.text}", "  ")
+            staged = f" (staged: {item.staged.verdict})" if item.staged else ""
+            _wrapped(f"{item.proposal.id}{staged}: {item.proposal.text}", "  ")
     show_trials(digest)
     say()
     if digest.waiting:
@@ -93,6 +97,10 @@ def show_item(item: Item, err: bool = False, brief: bool = False) -> None:
         context = f" ({seen.context})" if seen.context else ""
         dated = f"{day(seen.at)} " if seen.at else ""
         _wrapped(f'{dated}"{seen.quote}"{context}', "    > ", err=err, dim=True)
+    if item.staged:
+        _wrapped(
+            f"Your {VERDICT_NOUNS[item.staged.verdict]} is staged.", "    ", err=err, fg="cyan"
+        )
     if proposal.locked:
         _wrapped(f"Locked out of bulk approval: {proposal.locked}.", "    ! ", err=err, fg="red")
     for warning in item.warnings:
@@ -100,12 +108,15 @@ def show_item(item: Item, err: bool = False, brief: bool = False) -> None:
     show_diff(item.diff, err)
 
 
-def unlocked(proposals: list[Proposal]) -> list[Proposal]:
-    """Those that may be approved in bulk. The owner is told of the others."""
-    for p in proposals:
-        if p.locked:
-            notice(f"Skipped {p.id}, which is locked: {p.locked}. Approve it by its id.")
-    return [p for p in proposals if not p.locked]
+def for_group(store: Store, proposals: Sequence[Proposal], verdict: Verdict) -> list[Proposal]:
+    """Those that one verdict on them all decides. The owner is told of the others."""
+    staged, kept = {made.proposal: made for made in store.proposals.staged()}, []
+    for proposal in proposals:
+        if why := kept_from_group(proposal, verdict, staged.get(proposal.id)):
+            notice(f"Skipped {proposal.id}, which {why}. {verdict.capitalize()} it by its id.")
+        else:
+            kept.append(proposal)
+    return kept
 
 
 def reach(item: Item) -> str:
@@ -147,16 +158,22 @@ def finish(store: Store, outcome: Outcome, as_json: bool = False) -> None:
 
 
 def show_outcome(store: Store, outcome: Outcome, undo: str = "plasticity undo") -> None:
-    for label in ("Applied", "Rejected", "Deferred", "Undone"):
+    for label in ("Applied", "Rejected", "Deferred"):
         for proposal in getattr(outcome, label.lower()):
             say(f"{label}: {proposal.kind} {proposal.id}")
+    for proposal in outcome.undone:
+        say(f"Undone: {decision_name(proposal, outcome.undone_verdicts[proposal.key])}")
+        _wrapped(owner.brief(proposal.text, 200), "  ", dim=True)
+    for note in outcome.notes:
+        say(note)
     for name, reason in outcome.failed:
         say(f"Failed: {name}: {reason}", fg="red")
     if outcome.applied:
         say(f"Always-on block: {budget_after(store):,} of {budget.LIMIT:,} characters.")
+    if outcome.decided:
         say(f"To take this back: {undo}")
-        if not store.db.get(INSTALLED):
-            notice("Nothing reaches your coding agent until you run: plasticity init")
+    if outcome.applied and not store.db.get(INSTALLED):
+        notice("Nothing reaches your coding agent until you run: plasticity init")
 
 
 def _wrapped(text: str, indent: str, **style: Any) -> None:

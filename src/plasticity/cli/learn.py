@@ -21,7 +21,7 @@ from plasticity.cli.page import open_in_background
 from plasticity.domain import PlasticityError
 from plasticity.domain.proposal import Decision, Proposal, Verdict
 from plasticity.learn.owner import from_words
-from plasticity.review.apply import Outcome
+from plasticity.review.apply import Outcome, decision_name
 from plasticity.review.decisions import decision
 from plasticity.review.digest import Item, present
 from plasticity.runtime.offers import DRAFT, KEPT, OFFER, SHOWN, Offers
@@ -29,6 +29,7 @@ from plasticity.store import Store
 
 _VERDICTS: dict[str, Verdict] = {"approve": "approve", "reject": "reject", "defer": "defer"}
 _LOOKS_LIKE_ID = re.compile(r"\d+|[\w.]+(?:-[\w.]+)+")
+_THE_LAST = re.compile(r"(that|this|it|(the |my )?last( one| change| decision)?)\.?", re.I)
 _SCOPE = re.compile(r"--(global|project)\s+(.*)", re.S)
 
 
@@ -57,14 +58,16 @@ class LearnCommand:
             self.keep_offer()
         elif verb == "publish" and not names:
             say(open_in_background(approving=self.channel.owner_present))
-        elif verb == "undo" and all(map(self.store.learnings.find, names)):
-            self.take_back(names)
+        elif verb == "undo" and self._names_decisions(names):
+            self.take_back([] if _THE_LAST.fullmatch(" ".join(names)) else names)
         elif verb == "approve" and (form := self._with_form(names)):
             self.give_verdict([form], "approve", names[1].lower())
         elif verb in (*_VERDICTS, "apply", "keep") and (
-            (picked := self.find_proposals(names)) is not None
+            (picked := self.find_proposals(names, _VERDICTS.get(verb, "approve"))) is not None
         ):
-            if verb == "apply":
+            if names and not picked:
+                say("Nothing was changed.")
+            elif verb == "apply":
                 self.apply_staged(picked)
             else:
                 self.give_verdict(picked, _VERDICTS.get(verb, "approve"))
@@ -79,6 +82,11 @@ class LearnCommand:
             quoted = text[0] == text[-1] == '"' and text.count('"') == 2
             self.keep_words(text[1:-1].strip() if quoted else text, scope)
 
+    def _names_decisions(self, names: list[str]) -> bool:
+        known = self.store.learnings.find, self.store.proposals.was_decided
+        is_known = all(any(find(name) for find in known) for name in names)
+        return is_known or bool(_THE_LAST.fullmatch(" ".join(names)))
+
     def _with_form(self, names: list[str]) -> Proposal | None:
         """The proposal in `ID FORM`, such as `grow-testing agent`."""
         proposal = self.store.proposals.find(names[0]) if len(names) == 2 else None
@@ -89,8 +97,7 @@ class LearnCommand:
         cards.show_digest(digest)
         groups = {}
         for number, card in enumerate(digest.cards, 1):
-            unlocked = [item.proposal.id for item in card.items if not item.proposal.locked]
-            groups[str(number)] = groups[card.id] = unlocked
+            groups[str(number)] = groups[card.id] = [item.proposal.id for item in card.items]
         groups["all"] = [name for ids in groups.values() for name in ids]
         items = [item for card in digest.cards for item in card.items] + digest.deferred
         hashes = {item.proposal.id: item.proposal.hash for item in items}
@@ -102,7 +109,7 @@ class LearnCommand:
             say("Decide with /learn approve, reject or defer, then ids, card numbers or `all`.")
         say("To keep a rule of your own: /learn followed by the rule.")
 
-    def find_proposals(self, names: Sequence[str]) -> list[Proposal] | None:
+    def find_proposals(self, names: Sequence[str], verdict: Verdict) -> list[Proposal] | None:
         """The proposals, or None if any word is neither an id nor a card that was shown here."""
         update_queue(self.store)
         groups = self.offers.get(SHOWN).get("groups", {})
@@ -111,7 +118,8 @@ class LearnCommand:
         found: list[Proposal | None] = []
         for name in names:
             if name in groups and not self.store.proposals.find(name):
-                found += filter(None, map(self.store.proposals.find, groups[name]))
+                waiting = filter(None, map(self.store.proposals.find, dict.fromkeys(groups[name])))
+                found += cards.for_group(self.store, list(waiting), verdict)
             else:
                 found.append(self.store.proposals.find(name))
         return None if None in found else list({p.key: p for p in found if p}.values())
@@ -123,7 +131,7 @@ class LearnCommand:
             )
         hashes = self.offers.get(SHOWN).get("hashes", {})
         made = [replace(decision(e, verdict, form), hash=hashes.get(e.id, e.hash)) for e in picked]
-        self.carry_out(made)
+        self.carry_out(decisions.in_staged_forms(self.store, made))
 
     def apply_staged(self, picked: list[Proposal]) -> None:
         """With ids, only those; one that has no staged decision is approved."""
@@ -135,7 +143,9 @@ class LearnCommand:
                 saved
                 for saved in staged.values()
                 if saved.verdict != "approve"
-                or cards.unlocked([self.store.proposals.get(saved.proposal)])
+                or cards.for_group(
+                    self.store, [self.store.proposals.get(saved.proposal)], "approve"
+                )
             ]
         if not made:
             raise PlasticityError(
@@ -170,10 +180,12 @@ class LearnCommand:
         if not self.channel.owner_present:
             raise PlasticityError(f"{self.channel.refusal} An undo cannot be staged.")
         entries = decisions.last_change(self.store)
-        last = {step.learning.lower() for entry in entries for step in entry.steps}
-        if names and {name.lower() for name in names} != last:
+        decided = {entry.proposal.id.lower() for entry in entries}
+        changed = {step.learning.lower() for entry in entries for step in entry.steps}
+        if names and {name.lower() for name in names} not in (decided, changed):
+            last = ", ".join(decision_name(entry.proposal, entry.verdict) for entry in entries)
             raise PlasticityError(
-                f"Nothing was changed: the last change was to {', '.join(sorted(last))}, and "
+                f"Nothing was changed: the last decision was {last}, and "
                 "/learn undo takes back all of it. In a terminal, run: "
                 f"plasticity retire {' '.join(names)}"
             )

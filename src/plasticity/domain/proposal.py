@@ -12,6 +12,7 @@ from plasticity.domain.learning import Learning, Record
 Kind = Literal["add", "edit", "merge", "retire", "promote", "tune", "grow", "share"]
 Status = Literal["pending", "deferred", "rejected", "applied"]
 Verdict = Literal["approve", "reject", "defer"]
+VERDICT_NOUNS = {"approve": "approval", "reject": "rejection", "defer": "deferral"}
 Advice = Literal["approve", "ask", "reject"]
 
 

@@ -138,11 +138,16 @@ def rejected(store: Store, source: str) -> list[Proposal]:
 
 def archiving(store: Store, current: Approved) -> tuple[Change, ...]:
     """Retire a learning, and keep its file where it can be moved back from."""
-    folder, name = store.paths.home / "archived" / "learnings", current.learning.id
-    taken: set[str] = set()
-    while (path := folder / f"{unique(name, taken)}.md").exists():
-        taken.add(path.stem.lower())
+    path = archive_path(store, "learnings", current.learning.id)
     return changes.retiring(current), FileChange(path=str(path), before=None, after=current.source)
+
+
+def archive_path(store: Store, folder: str, name: str) -> Path:
+    """A free place for a copy of a learning's file."""
+    taken: set[str] = set()
+    while (path := store.paths.home / "archived" / folder / f"{unique(name, taken)}.md").exists():
+        taken.add(path.stem.lower())
+    return path
 
 
 def brief(text: str, limit: int = 90) -> str:

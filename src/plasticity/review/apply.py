@@ -1,4 +1,4 @@
-"""Applies approved proposals: the journal first, then each file, and the snapshot last."""
+"""Applies decisions: the journal first, then each file, and the snapshot last."""
 
 import os
 import shutil
@@ -11,7 +11,16 @@ from msgspec.structs import replace
 
 from plasticity.domain import PlasticityError, check_id, sha256
 from plasticity.domain.learning import Approved
-from plasticity.domain.proposal import Change, FileChange, LearningChange, Move, Proposal, Swap
+from plasticity.domain.proposal import (
+    VERDICT_NOUNS,
+    Change,
+    FileChange,
+    LearningChange,
+    Move,
+    Proposal,
+    Swap,
+    Verdict,
+)
 from plasticity.review.checks import Checker
 from plasticity.review.publish import is_stale, publish
 from plasticity.store import Store, files, learning_file
@@ -30,13 +39,27 @@ class Outcome:
     undone: list[Proposal] = field(default_factory=list)
     failed: list[tuple[str, str]] = field(default_factory=list)
     """Each proposal's id, with the reason."""
+    undone_verdicts: dict[str, Verdict] = field(default_factory=dict)
+    """By the proposal's key."""
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def decided(self) -> list[Proposal]:
+        return self.applied + self.rejected + self.deferred
 
     def summary(self) -> dict[str, object]:
         lists = ("applied", "rejected", "deferred", "undone")
         return {
             **{name: [proposal.id for proposal in getattr(self, name)] for name in lists},
             "failed": [{"id": name, "reason": reason} for name, reason in self.failed],
+            "notes": self.notes,
         }
+
+
+def decision_name(proposal: Proposal, verdict: Verdict) -> str:
+    """As `undo` names what it takes back."""
+    change = f"{proposal.kind} {proposal.id}"
+    return change if verdict == "approve" else f"the {VERDICT_NOUNS[verdict]} of {change}"
 
 
 @contextmanager
@@ -49,9 +72,15 @@ def writing(store: Store) -> Iterator[None]:
             publish(store)
 
 
-def apply(store: Store, proposals: Sequence[Proposal], channel: str) -> Outcome:
-    """Only call this with proposals that the owner has just seen and approved."""
-    outcome, entries, touched = Outcome(), [], set[str]()
+def apply(
+    store: Store, proposals: Sequence[Proposal], channel: str, declined: Sequence[Entry] = ()
+) -> Outcome:
+    """Only call this with proposals that the owner has just seen and approved.
+
+    `declined` holds the rejections and deferrals made with them, so that one undo takes back all.
+    """
+    outcome, entries = Outcome(), list(declined)
+    touched = {step.path.casefold() for entry in declined for step in entry.steps}
     with writing(store):
         checker = Checker(store)
         for proposal in proposals:
@@ -62,7 +91,7 @@ def apply(store: Store, proposals: Sequence[Proposal], channel: str) -> Outcome:
                     _step(store, proposal, change, channel) for change in proposal.changes
                 )
                 if touched & (paths := {step.path.casefold() for step in steps}):
-                    raise PlasticityError("Another approved proposal changes the same file.")
+                    raise PlasticityError("Another decision changes the same file.")
             except (PlasticityError, OSError) as error:
                 outcome.failed.append((proposal.id, str(error)))
                 continue
@@ -97,14 +126,14 @@ def apply_preapproved(
     return outcome
 
 
-def last_applied(store: Store) -> list[Entry]:
+def last_decided(store: Store) -> list[Entry]:
     """What `undo` would take back."""
     with writing(store):
         return list(store.journal.last_batch().values())
 
 
 def undo(store: Store, shown: Sequence[Entry]) -> Outcome:
-    """Take back the last apply, provided that it is still the one that was `shown`."""
+    """Take back the last decisions, provided that they are still those that were `shown`."""
     outcome, journal = Outcome(), store.journal
     with writing(store):
         batch = journal.last_batch()
@@ -176,6 +205,7 @@ def _finish(store: Store, outcome: Outcome, recovering: bool = False) -> None:
             unchanged_settings = next(
                 (step.path for step in steps if step.copies), unchanged_settings
             )
+    listed = {"approve": outcome.applied, "reject": outcome.rejected, "defer": outcome.deferred}
     with store.db.transaction():
         for number, steps in work.items():
             entry = applying.get(number) or undoing[number]
@@ -192,13 +222,15 @@ def _finish(store: Store, outcome: Outcome, recovering: bool = False) -> None:
                 elif step.learning:
                     store.learnings.remove(step.learning)
             if number in applying:
-                store.proposals.settle(entry.proposal, "applied", "approve", entry.channel)
-                outcome.applied.append(entry.proposal)
+                store.proposals.settle(entry.proposal, entry.verdict, entry.channel)
+                listed[entry.verdict].append(entry.proposal)
             else:
-                store.proposals.reopen(entry.proposal, entry.channel)
+                store.proposals.reopen(entry.proposal, entry.verdict, entry.channel)
                 outcome.undone.append(entry.proposal)
+                outcome.undone_verdicts[entry.proposal.key] = entry.verdict
             journal.mark(number, "done" if number in applying else "undone")
-        store.db.set(SNAPSHOT, "stale")
+        if any(work.values()):
+            store.db.set(SNAPSHOT, "stale")
     _announce(store, outcome)
     if recovering and outcome.failed:  # The command that was cut short is not there to say so.
         name, reason = outcome.failed[0]
@@ -248,8 +280,8 @@ def _named(changed: Sequence[Proposal]) -> str:
 
 
 def _announce(store: Store, outcome: Outcome) -> None:
-    changed = outcome.applied or outcome.undone
-    if changed:
+    undone = [p for p in outcome.undone if outcome.undone_verdicts[p.key] == "approve"]
+    if changed := outcome.applied or undone:
         names = _named(changed)
         line = f"applied {names}. To take it back: plasticity undo"
         store.notify("changed", line if outcome.applied else f"undid {names}.")

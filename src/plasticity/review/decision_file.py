@@ -27,26 +27,37 @@ class Staging:
     stale: list[tuple[str, str]] = field(default_factory=list)
     invalid: list[tuple[str, str]] = field(default_factory=list)
     """Each proposal's id, with the reason."""
+    edits: dict[str, Proposal] = field(default_factory=dict)
+    """By id, each proposal as the file rewords it."""
 
 
 class _Stale(PlasticityError):
     pass
 
 
-def stage_file(store: Store, content: bytes) -> Staging:
-    """One bad decision does not stop the others."""
+def check_file(store: Store, content: bytes) -> Staging:
+    """What `stage_file` would stage. One bad decision does not stop the others."""
     records, staging = _records(content), Staging()
+    refresh(store)
+    for exported in _read(records, staging):
+        try:
+            staging.staged.append(_checked(store, exported, staging.edits))
+        except _Stale as error:
+            staging.stale.append((exported.proposal, str(error)))
+        except PlasticityError as error:
+            staging.invalid.append((exported.proposal, str(error)))
+    return staging
+
+
+def stage_file(store: Store, content: bytes) -> Staging:
+    """Save the file's edits and decisions in the queue."""
     with store.lock():
-        refresh(store)
-        read = _read(records, staging)
+        staging = check_file(store, content)
         with store.db.transaction():
-            for exported in read:
-                try:
-                    staging.staged.append(_stage(store, exported))
-                except _Stale as error:
-                    staging.stale.append((exported.proposal, str(error)))
-                except PlasticityError as error:
-                    staging.invalid.append((exported.proposal, str(error)))
+            for proposal in staging.edits.values():
+                store.proposals.put(proposal)
+            for decision in staging.staged:
+                store.proposals.stage(decision)
     return staging
 
 
@@ -54,7 +65,7 @@ def already_staged(store: Store) -> Staging:
     """What the page or an agent has staged, checked in the same way."""
     staged = store.proposals.staged()
     with store.lock():
-        staging = stage_file(store, msgspec.json.encode({"decisions": staged}))
+        staging = check_file(store, msgspec.json.encode({"decisions": staged}))
         for name, _ in staging.stale:  # So that each is reported once.
             if proposal := store.proposals.find(name):
                 store.proposals.unstage(proposal.key)
@@ -104,7 +115,7 @@ def _read(records: list[Any], staging: Staging) -> list[_Exported]:
     return agreed
 
 
-def _stage(store: Store, exported: _Exported) -> Decision:
+def _checked(store: Store, exported: _Exported, edits: dict[str, Proposal]) -> Decision:
     proposal, choice = store.proposals.find(exported.proposal), exported.choice
     if proposal is None:
         raise _Stale("It is not in the queue: it has been decided or withdrawn since.")
@@ -113,11 +124,10 @@ def _stage(store: Store, exported: _Exported) -> Decision:
     elif not proposal.has_hash(exported.hash):
         raise _Stale(f"It changed after it was shown. See it: plasticity review {proposal.id}")
     elif exported.source is not None and exported.verdict != "reject":
-        proposal, choice = decisions.save_edit(store, exported, exported.source), ""
+        proposal, choice = decisions.edited(store, proposal, exported.source, choice), ""
+        edits[proposal.id] = proposal
     decisions.chosen(proposal, choice)
-    staged = decisions.decision(proposal, exported.verdict, choice)
-    store.proposals.stage(staged)
-    return staged
+    return decisions.decision(proposal, exported.verdict, choice)
 
 
 def _has_edit(proposal: Proposal, exported: _Exported) -> bool:

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from plasticity.domain import PlasticityError, sha256
 from plasticity.domain.proposal import (
+    VERDICT_NOUNS,
     ChoiceTexts,
     Decision,
     FileChange,
@@ -15,11 +16,16 @@ from plasticity.domain.proposal import (
     Verdict,
 )
 from plasticity.learn import unsafe_content
+from plasticity.learn.owner import archive_path
+from plasticity.review import queue
 from plasticity.review.apply import Outcome, apply, writing
 from plasticity.review.checks import Checker
 from plasticity.safety import untrusted
-from plasticity.store import Store, learning_file
+from plasticity.store import Store, files, learning_file
+from plasticity.store.journal import Entry, Step
 from plasticity.text import extension
+
+_WARINESS = {"approve": 0, "defer": 1, "reject": 2}
 
 
 def decision(proposal: Proposal, verdict: Verdict, choice: str = "") -> Decision:
@@ -28,28 +34,52 @@ def decision(proposal: Proposal, verdict: Verdict, choice: str = "") -> Decision
 
 def decide(store: Store, decisions: Iterable[Decision], channel: str) -> Outcome:
     """The caller vouches that the owner made these decisions, through `channel`."""
-    result, approved = Outcome(), []
+    failed, approved, declined = [], [], []
     with writing(store):
-        with store.db.transaction():
-            for shown in {made.proposal: made for made in decisions}.values():
-                try:
-                    proposal = _as_shown(store, shown)
-                except PlasticityError as error:
-                    result.failed.append((shown.proposal, str(error)))
-                    continue
-                if shown.verdict == "approve":
-                    approved.append(proposal)
-                elif shown.verdict == "reject":
-                    store.proposals.settle(proposal, "rejected", shown.verdict, channel)
-                    result.rejected.append(proposal)
-                else:
-                    store.proposals.settle(proposal, "deferred", shown.verdict, channel)
-                    result.deferred.append(proposal)
-        outcome = apply(store, approved, channel)
+        for shown in {made.proposal: made for made in decisions}.values():
+            try:
+                proposal = _as_shown(store, shown)
+            except PlasticityError as error:
+                failed.append((shown.proposal, str(error)))
+                continue
+            if shown.verdict == "approve":
+                approved.append(proposal)
+            else:
+                whole = store.proposals.get(shown.proposal)  # With all its forms, for an undo.
+                steps = _restoring(store, whole) if shown.verdict == "reject" else ()
+                declined.append(Entry(whole, steps, channel, shown.verdict))
+        outcome = apply(store, approved, channel, declined)
         if not any(proposal.status == "pending" for proposal in store.proposals.open()):
             store.retract("digest")
-    result.applied, result.failed = outcome.applied, result.failed + outcome.failed
-    return result
+    outcome.failed[:0] = failed
+    outcome.notes = [
+        f"The file of {entry.proposal.learnings[0]} has its approved text again. "
+        f"The rejected text is in {entry.steps[0].path}"
+        for entry in declined
+        if entry.steps and entry.proposal in outcome.rejected
+    ]
+    return outcome
+
+
+def _restoring(store: Store, proposal: Proposal) -> tuple[Step, ...]:
+    """For a rejected hand edit: keep a copy of the file, and put its approved text back."""
+    if (proposal.source, proposal.kind) != (queue.SOURCE, "edit"):
+        return ()
+    (name,), (change,) = proposal.learnings, proposal.changes
+    path, current = store.paths.learning(name), store.learnings.find(name)
+    content = files.read_bytes(path)
+    assert isinstance(change, LearningChange)
+    if current is None or content is None or sha256(content) != change.before:
+        return ()  # A later edit is another proposal.
+    copy = archive_path(store, "rejected", name)
+    return Step(str(copy), None, content), Step(str(path), content, current.source.encode())
+
+
+def kept_from_group(proposal: Proposal, verdict: str, staged: Decision | None) -> str:
+    """Why a verdict on a whole card or queue passes over this proposal, or nothing."""
+    if staged and verdict and _WARINESS[staged.verdict] > _WARINESS[verdict]:
+        return f"has your {VERDICT_NOUNS[staged.verdict]} staged"
+    return f"is locked: {proposal.locked}" if proposal.locked and verdict == "approve" else ""
 
 
 def chosen(proposal: Proposal, choice: str) -> Proposal:

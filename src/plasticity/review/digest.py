@@ -1,9 +1,10 @@
 """The digest: at most 15 themed cards over the queue, best first."""
 
+import dataclasses
 import difflib
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -15,7 +16,15 @@ from plasticity.domain import budget, describe, sha256
 from plasticity.domain.backtest import Backtest
 from plasticity.domain.health import Check
 from plasticity.domain.learning import Learning, as_written
-from plasticity.domain.proposal import Change, FileChange, LearningChange, Move, Proposal, Swap
+from plasticity.domain.proposal import (
+    Change,
+    Decision,
+    FileChange,
+    LearningChange,
+    Move,
+    Proposal,
+    Swap,
+)
 from plasticity.domain.settings import ModelSettings
 from plasticity.learn.proposals import DOUBTFUL, SOURCE, LearnData
 from plasticity.llm.model import price_of
@@ -104,6 +113,8 @@ class Item:
     """None if it puts no learning in force."""
     machines: Sequence[str] = ()
     """Where it was seen, unless that was only here."""
+    staged: Decision | None = None
+    """The decision that waits to be applied. Only a digest's items have it."""
 
     def summary(self) -> dict[str, Any]:
         proposal, learning = self.proposal, self.proposal.learning
@@ -117,6 +128,7 @@ class Item:
             "action": learning.action if learning else None,
             "scope": learning.scope if learning else None,
             "choices": list(proposal.choices),
+            "staged": self.staged and self.staged.verdict,
             "warnings": self.warnings,
             "diff": self.diff,
             "backtest": self.backtest and self.backtest.summary(),
@@ -199,12 +211,15 @@ def build_digest(store: Store, queue: Queue | None = None) -> Digest:
     current = queue or refresh(store)
     pending = [proposal for proposal in current.proposals if proposal.status == "pending"]
     deferred = [proposal for proposal in current.proposals if proposal.status == "deferred"]
-    themes = _best_themes(pending)
+    staged = {saved.proposal: saved for saved in store.proposals.staged()}
+    themes = _cards(pending, staged)
     shown = [proposal for proposals in themes.values() for proposal in proposals]
-    items = {item.proposal.key: item for item in present(store, shown + deferred)}
-    themes = _best_themes(
-        [items[proposal.key].proposal for proposal in shown]
-    )  # A backtest may demote.
+    items = {
+        item.proposal.key: dataclasses.replace(item, staged=staged.get(item.proposal.id))
+        for item in present(store, shown + deferred)
+    }
+    # Again, as a backtest may demote.
+    themes = _cards([items[proposal.key].proposal for proposal in shown], staged)
     return Digest(
         id=week_of(store.now()),
         cards=[
@@ -214,7 +229,7 @@ def build_digest(store: Store, queue: Queue | None = None) -> Digest:
             for title, proposals in themes.items()
         ],
         deferred=[items[proposal.key] for proposal in deferred],
-        waiting=len(pending) - len(shown),
+        waiting=len(pending) - sum(map(len, themes.values())),
         budget_used=budget.used(approved.learning for approved in store.learnings.all()),
         problems=current.problems,
         trials=[trial for feature in store.features() for trial in feature.trials(store)],
@@ -270,7 +285,20 @@ def _worth(proposal: Proposal) -> float:
     return proposal.confidence * recurrence * (1 if proposal.advice == "approve" else 0.5)
 
 
-def _best_themes(pending: list[Proposal]) -> dict[str, list[Proposal]]:
+def _cards(pending: list[Proposal], staged: Collection[str]) -> dict[str, list[Proposal]]:
+    """The best themes. What has a staged decision and is on none of them gets the last card."""
+
+    def left_out(themes: dict[str, list[Proposal]]) -> list[Proposal]:
+        shown = {proposal.id for proposals in themes.values() for proposal in proposals}
+        return [p for p in pending if p.id in staged and p.id not in shown]
+
+    if not left_out(themes := _best_themes(pending, CARD_LIMIT)):
+        return themes
+    themes = _best_themes(pending, CARD_LIMIT - 1)
+    return themes | {"Decided, and not yet applied": left_out(themes)}
+
+
+def _best_themes(pending: list[Proposal], limit: int) -> dict[str, list[Proposal]]:
     themes: defaultdict[str, list[Proposal]] = defaultdict(list)
     for proposal in sorted(pending, key=lambda proposal: (-_worth(proposal), proposal.id)):
         card = themes[proposal.theme or proposal.source.capitalize()]
@@ -278,7 +306,7 @@ def _best_themes(pending: list[Proposal]) -> dict[str, list[Proposal]]:
             card.append(proposal)
     # The best item leads, and the others add less and less, so that a heap cannot outrank it.
     worth = {t: sum(_worth(p) / 4**n for n, p in enumerate(c[:5])) for t, c in themes.items()}
-    return {title: themes[title] for title in sorted(worth, key=lambda t: -worth[t])[:CARD_LIMIT]}
+    return {title: themes[title] for title in sorted(worth, key=lambda t: -worth[t])[:limit]}
 
 
 @dataclass(frozen=True)

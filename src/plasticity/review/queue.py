@@ -63,7 +63,8 @@ def _proposal(
 ) -> Proposal:
     digest = sha256(source)
     key = f"{SOURCE}:{name}:{digest}:{'edit' if current else 'add'}"
-    if key in known and known[key].status != "applied":
+    # Rejecting an edit restores the file, so the same text in it again is a new edit.
+    if key in known and known[key].status not in ("applied", "rejected" if current else ""):
         return known[key]
     learning = learning_file.parse(name, source)
     locked = untrusted.refusal(learning.text) or untrusted.harm(learning.text)

@@ -30,7 +30,11 @@ class EvidenceCopies(Table):
                 )
         for number, body in self.db.execute("SELECT number, body FROM journal").fetchall():
             entry = msgspec.msgpack.decode(body, type=Entry)
-            if (cleaned := _without(entry.proposal, sessions)) != entry.proposal:
+            if (cleaned := _without(entry.proposal, sessions)) == entry.proposal:
+                continue
+            if entry.verdict != "approve" and not cleaned.evidence:
+                self.db.execute("DELETE FROM journal WHERE number = ?", (number,))
+            else:
                 update = (msgspec.msgpack.encode(replace(entry, proposal=cleaned)), number)
                 self.db.execute("UPDATE journal SET body = ? WHERE number = ?", update)
 

@@ -1,4 +1,4 @@
-"""The journal: all that is needed to finish an apply after a crash, or to undo it."""
+"""The journal: all that is needed to finish a decision after a crash, or to undo it."""
 
 from pathlib import Path
 from typing import Literal
@@ -6,7 +6,7 @@ from typing import Literal
 import msgspec
 
 from plasticity.domain.learning import Approved, Record
-from plasticity.domain.proposal import Proposal
+from plasticity.domain.proposal import Proposal, Verdict
 from plasticity.store.database import Table
 
 State = Literal["applying", "done", "undoing", "undone"]
@@ -49,6 +49,7 @@ class Entry(Record, frozen=True):
     proposal: Proposal
     steps: tuple[Step, ...]
     channel: str
+    verdict: Verdict = "approve"
 
 
 class Journal(Table):

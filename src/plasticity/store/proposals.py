@@ -7,10 +7,11 @@ import msgspec
 from msgspec.structs import replace
 
 from plasticity.domain import PlasticityError, unique
-from plasticity.domain.proposal import Change, Decision, LearningChange, Proposal, Status
+from plasticity.domain.proposal import Change, Decision, LearningChange, Proposal, Status, Verdict
 from plasticity.store.database import Database, Table
 
 _OPEN = "status IN ('pending', 'deferred')"
+_STATUS: dict[Verdict, Status] = {"approve": "applied", "reject": "rejected", "defer": "deferred"}
 _decode = msgspec.json.Decoder(Proposal).decode
 
 
@@ -39,6 +40,10 @@ class Proposals(Table):
 
     def find(self, name: str) -> Proposal | None:
         return next(iter(self._select(f"id = ? AND {_OPEN}", name)), None)
+
+    def was_decided(self, name: str) -> bool:
+        query = "SELECT 1 FROM decisions WHERE proposal = ? COLLATE NOCASE"
+        return bool(self.db.execute(query, (name,)).fetchone())
 
     def get(self, name: str) -> Proposal:
         if found := self.find(name):
@@ -84,23 +89,35 @@ class Proposals(Table):
         with self.db.transaction():
             self.db.executemany("DELETE FROM proposals WHERE key = ?", [(key,) for key in keys])
 
-    def settle(self, proposal: Proposal, status: Status, verdict: str, channel: str) -> None:
+    def settle(self, proposal: Proposal, verdict: Verdict, channel: str) -> None:
         """Record a decision, with the time, the channel and for an approval its exact bytes."""
+        self.put(replace(proposal, status=_STATUS[verdict]))
+        self._record(proposal, verdict, channel)
+
+    def reopen(self, proposal: Proposal, verdict: Verdict, channel: str) -> None:
+        """Take a verdict back. The proposal waits again, unless it was the owner's own."""
+        current = self.by_key(proposal.key)
+        self._record(proposal, "undo", channel)
+        status: Status = "deferred" if proposal.status == "deferred" else "pending"
+        if verdict != "approve":
+            if current is None or current.status != _STATUS[verdict]:
+                return  # It has been withdrawn since, or has come back by itself.
+            proposal = current
+        namesake = self.find(proposal.id)
+        if proposal.source == "owner" or (namesake and verdict == "approve"):
+            self.remove([proposal.key])
+        elif namesake and namesake.key != proposal.key:
+            self.put(replace(self._named(proposal, self._taken()), status=status))
+        else:
+            self.put(replace(proposal, status=status))
+
+    def _record(self, proposal: Proposal, verdict: str, channel: str) -> None:
         shown = msgspec.json.encode(proposal.changes if verdict == "approve" else ()).decode()
-        self.put(replace(proposal, status=status))
         self.unstage(proposal.key)
         self.db.execute(
             "INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?)",
             (self._now(), channel, proposal.key, proposal.id, verdict, shown),
         )
-
-    def reopen(self, proposal: Proposal, channel: str) -> None:
-        """After an undo, a proposal waits again, unless the owner had made it themselves."""
-        self.settle(proposal, "applied", "undo", channel)
-        if proposal.source == "owner" or self.find(proposal.id):
-            self.remove([proposal.key])
-        else:
-            self.put(replace(proposal, status="pending"))
 
     def stage(self, decision: Decision) -> None:
         """Save a decision without acting on it. Staging needs no approval, and gives none."""

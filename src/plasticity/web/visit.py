@@ -21,6 +21,7 @@ from plasticity.app.owner import Channel
 from plasticity.domain import budget, confidence, sha256
 from plasticity.domain.describe import count, explained
 from plasticity.domain.paths import Paths
+from plasticity.domain.proposal import VERDICT_NOUNS
 from plasticity.review.apply import Outcome
 from plasticity.safety.untrusted import is_invisible
 from plasticity.store import INSTALLED, Store
@@ -86,7 +87,9 @@ _TEMPLATES.filters.update(
     number="{:,.0f}".format,
     percent="{:.0%}".format,
 )
-_TEMPLATES.globals.update(share=share, ceiling=ceiling, budget_limit=budget.LIMIT)
+_TEMPLATES.globals.update(
+    share=share, ceiling=ceiling, budget_limit=budget.LIMIT, verdict_nouns=VERDICT_NOUNS
+)
 
 
 _HEADERS = {

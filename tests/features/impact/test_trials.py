@@ -4,7 +4,7 @@ from itertools import cycle
 import pytest
 
 from plasticity.jobs.sweep import sweep
-from plasticity.review.apply import last_applied, undo
+from plasticity.review.apply import last_decided, undo
 from plasticity.runtime import context
 from plasticity.runtime.rules import held_back
 from tests.support.trials import (
@@ -184,6 +184,6 @@ def test_a_guard_that_helps_is_not_said_to_have_taught(machine):
 def test_an_edit_ends_the_trial_and_undo_does_not_revive_it(on_trial):
     on_trial.learn("globs", ALWAYS, "Quote globs.")
     assert measured(on_trial).trial is None
-    undo(on_trial.store, last_applied(on_trial.store))
+    undo(on_trial.store, last_decided(on_trial.store))
     assert not measured(on_trial).trial.running
     assert begin(on_trial, HELD[0])[1]

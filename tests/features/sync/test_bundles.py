@@ -11,7 +11,7 @@ from plasticity.features.sync.feature import sync
 from plasticity.features.sync.folder import Key
 from plasticity.features.sync.records import Membership
 from plasticity.learn import owner
-from plasticity.review.apply import apply, last_applied, undo
+from plasticity.review.apply import apply, last_decided, undo
 from plasticity.review.decisions import decide, decision, save_edit
 from tests.support import fleet
 
@@ -104,7 +104,7 @@ def test_a_grown_skill_travels_without_hand_edits_and_leaves_on_undo(hub, spoke)
     fleet.settle(hub, spoke)
     assert there.read_text() == "Approved.\n"
     here.write_text("Approved.\n")
-    undo(hub.store, last_applied(hub.store))
+    undo(hub.store, last_decided(hub.store))
     fleet.settle(hub, spoke)
     assert not there.exists()
 
@@ -145,7 +145,7 @@ def test_undo_on_a_spoke_passes_over_the_hubs_changes(hub, spoke):
     spoke.learn("tabs", ALWAYS, "Use tabs.")
     hub.learn("pnpm", ALWAYS, "Use pnpm.")
     fleet.settle(spoke, hub)
-    undo(spoke.store, last_applied(spoke.store))
+    undo(spoke.store, last_decided(spoke.store))
     fleet.settle(spoke, hub)
     assert fleet.in_force(spoke) == {"pnpm": "Use pnpm."} and not fleet.queue(hub)
 

@@ -11,7 +11,6 @@ from plasticity.app.decisions import approved_items, decide
 from plasticity.cli import cards, consent, emit, json_command, notice, open_store, say
 from plasticity.domain import PlasticityError
 from plasticity.domain.describe import count
-from plasticity.domain.proposal import Decision
 from plasticity.review import decision_file
 from plasticity.review.apply import Outcome
 from plasticity.review.decisions import chosen
@@ -21,21 +20,26 @@ from plasticity.store import Store
 @json_command
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path), required=False)
 def command(file: Path | None, as_json: bool) -> None:
-    store = open_store()
+    store, owner_present = open_store(), consent.owner_present()
     if file is None:
         staging = decision_file.already_staged(store)
     else:
         with file.open("rb") as stream:
-            staging = decision_file.stage_file(store, stream.read(decision_file.SIZE_LIMIT + 1))
+            content = stream.read(decision_file.SIZE_LIMIT + 1)
+        # The owner may yet say no, and then nothing of the file is kept.
+        read = decision_file.check_file if owner_present else decision_file.stage_file
+        staging = read(store, content)
     refused = {"stale": staging.stale, "invalid": staging.invalid}
     for label, problems in refused.items():
         for name, reason in problems:
             notice(f"{label.capitalize()}: {name}: {reason}")
 
-    outcome, owner_present = Outcome(), consent.owner_present()
+    outcome = Outcome()
     if staging.staged and owner_present:
-        _show(store, staging.staged, as_json)
+        _show(store, staging, as_json)
         channel = consent.confirm(f"\nApply {count(len(staging.staged), 'decision')}?")
+        if file is not None:
+            decision_file.stage_file(store, content)
         outcome = decide(store, staging.staged, channel)
     if as_json:
         lists = {k: [{"id": name, "reason": why} for name, why in v] for k, v in refused.items()}
@@ -56,12 +60,12 @@ def command(file: Path | None, as_json: bool) -> None:
         raise click.exceptions.Exit(1)
 
 
-def _show(store: Store, staged: list[Decision], err: bool) -> None:
-    if items := approved_items(store, staged):
+def _show(store: Store, staging: decision_file.Staging, err: bool) -> None:
+    if items := approved_items(store, staging.staged, staging.edits):
         say("Approve:", err=err, bold=True)
     for item in items:
         cards.show_item(item, err=err)
-    for decision in staged:
+    for decision in staging.staged:
         if decision.verdict != "approve":
             proposal = chosen(store.proposals.get(decision.proposal), decision.choice)
             say(f"\n{decision.verdict.capitalize()} {proposal.id}: {proposal.text}", err=err)

@@ -2,14 +2,13 @@
 
 import click
 
-from plasticity.app.decisions import decide
+from plasticity.app.decisions import approved_items, decide, in_staged_forms
 from plasticity.app.queue import update_queue, updated_digest
 from plasticity.cli import cards, consent, json_command, notice, open_store
 from plasticity.domain.describe import count
 from plasticity.domain.proposal import Proposal
 from plasticity.review.apply import Outcome
-from plasticity.review.decisions import chosen, decision
-from plasticity.review.digest import present
+from plasticity.review.decisions import decision
 from plasticity.store import Store
 
 
@@ -27,16 +26,16 @@ def command(ids: tuple[str, ...], everything: bool, form: str, as_json: bool) ->
     queue = update_queue(store)
     notice(*queue.problems)
     named = [proposal for name in ids for proposal in _named(store, name)]
-    picked = named if ids else cards.unlocked(queue.proposals)
+    picked = named if ids else cards.for_group(store, queue.proposals, "approve")
     picked = list({proposal.key: proposal for proposal in picked}.values())
     if not picked:
         notice("There is nothing to approve.")
         cards.finish(store, Outcome(), as_json)
         return
-    for item in present(store, [chosen(proposal, form) for proposal in picked]):
+    made = in_staged_forms(store, [decision(proposal, "approve", form) for proposal in picked])
+    for item in approved_items(store, made):
         cards.show_item(item, err=as_json)
-    channel = consent.confirm(f"\nApprove {count(len(picked), 'proposal')}?")
-    outcome = decide(store, [decision(proposal, "approve", form) for proposal in picked], channel)
+    outcome = decide(store, made, consent.confirm(f"\nApprove {count(len(picked), 'proposal')}?"))
     cards.finish(store, outcome, as_json)
 
 
@@ -44,5 +43,5 @@ def _named(store: Store, name: str) -> list[Proposal]:
     if name.startswith("card-") and not store.proposals.find(name):
         for card in updated_digest(store).cards:
             if card.id == name:
-                return cards.unlocked([item.proposal for item in card.items])
+                return cards.for_group(store, [item.proposal for item in card.items], "approve")
     return [store.proposals.get(name)]

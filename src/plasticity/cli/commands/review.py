@@ -9,7 +9,7 @@ from contextlib import redirect_stdout, suppress
 import click
 
 from plasticity.app import owner
-from plasticity.app.decisions import decide
+from plasticity.app.decisions import decide, in_staged_forms
 from plasticity.app.queue import updated_digest
 from plasticity.cli import cards, consent, emit, json_command, notice, open_store, page, say
 from plasticity.cli.consent import edit_until_valid
@@ -67,14 +67,12 @@ def _card(store: Store, card: Card, by_item: bool) -> Iterator[Decision]:
         return
     question = f"All {len(card.items)}: [a]pprove, [r]eject, [d]efer, or by [i]tem to edit"
     answer = "i" if by_item else _ask(question, "ardie")
-    for item in card.items:
-        if answer in ("i", "e"):
-            cards.show_item(item)
-            yield from _item(store, item)
-        elif answer == "a" and item.proposal.locked:
-            notice(f"Skipped {item.proposal.id}, which is locked: {item.proposal.locked}.")
-        elif answer in _VERDICTS:
-            yield decisions.decision(item.proposal, _VERDICTS[answer])
+    if verdict := _VERDICTS.get(answer):
+        group = cards.for_group(store, [item.proposal for item in card.items], verdict)
+        yield from in_staged_forms(store, [decisions.decision(p, verdict) for p in group])
+    for item in card.items if answer in ("i", "e") else ():
+        cards.show_item(item)
+        yield from _item(store, item)
 
 
 def _has_forms(proposal: Proposal) -> bool:
@@ -93,6 +91,7 @@ def _item(store: Store, item: Item) -> Iterator[Decision]:
                 return
         elif answer == "e" and (changed := _edit(store, proposal, choice)):
             proposal, choice = changed, ""
+            say("Your edit is saved in the queue. Approve it to put it in force.")
         picked = decisions.chosen(proposal, choice)
         if picked.changes != before:
             cards.show_item(present(store, [picked])[0])
@@ -192,7 +191,7 @@ def _decisions(store: Store, ids: tuple[str, ...]) -> list[Decision]:
         say("Nothing needs your decision. New cards come from: plasticity sweep")
     made = walk(store, shown)
     if shown:
-        say("" if made else "Nothing was changed.")
+        say("" if made else "Nothing was decided.")
     if not ids:
         cards.show_trials(digest)
     return made

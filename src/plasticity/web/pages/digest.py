@@ -50,11 +50,13 @@ def show() -> str:
 def save() -> dict[str, object]:
     store, marks, refused = open_store(), sent(MarkedProposals), {}
     with store.db.transaction():
+        staged = {saved.proposal: saved for saved in store.proposals.staged()}
         for mark in marks.decisions:
             try:
                 proposal = _current(store, mark)
-                if marks.group and proposal.locked:
-                    raise PlasticityError("It is locked, so it needs a decision of its own.")
+                why = decisions.kept_from_group(proposal, mark.verdict, staged.get(proposal.id))
+                if marks.group and (why or proposal.locked):
+                    raise PlasticityError(f"It {why or 'is locked'}. Decide on it by itself.")
             except PlasticityError as error:
                 refused[mark.proposal] = str(error)
                 continue

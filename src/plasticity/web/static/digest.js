@@ -158,15 +158,10 @@ function showProgress() {
   decided().forEach(unfold);
 }
 
-function unfold(item) {
-  for (let fold = item.closest("details"); fold; fold = fold.parentElement.closest("details")) {
-    fold.open = true;
-  }
-}
-
 // A button turns solid only once its decision is saved.
 function decide(targets, verdictFor, group = false) {
   return inTurn(async () => {
+    if (targets.some((item) => verdictFor(item) === "approve" && warnOfUnsaved(item))) return;
     const decisions = targets.map((item) => ({ ...shown(item), verdict: verdictFor(item) }));
     const refused = await keeper.save(decisions, group);
     targets.forEach((item, position) => {
@@ -179,11 +174,24 @@ function decide(targets, verdictFor, group = false) {
   });
 }
 
+// A group's verdict leaves alone what is locked, and what has a warier verdict.
+const WARINESS = { approve: 0, defer: 1, reject: 2 };
 function decideGroup(targets, verdictFor, note = "") {
-  const locked = targets.filter(isLocked).length;
-  const skipped = locked ? `Skipped ${locked} locked, to be decided one by one.` : "";
-  toast(`${note} ${skipped}`.trim());
-  return decide(targets.filter((item) => !isLocked(item)), verdictFor, true);
+  const open = targets.filter((item) => !isLocked(item));
+  const free = open.filter((item) => !(WARINESS[item.dataset.verdict] > WARINESS[verdictFor(item)]));
+  const [locked, kept] = [targets.length - open.length, open.length - free.length];
+  toast([
+    note,
+    locked && `Skipped ${locked} locked, to be decided one by one.`,
+    kept && `Left ${kept} as you had decided.`,
+  ].filter(Boolean).join(" "));
+  return decide(free, verdictFor, true);
+}
+
+// As with one item's button, a second press takes the verdict back.
+function decideCard(card, verdict) {
+  const isRepeat = items(card).every((item) => isLocked(item) || item.dataset.verdict === verdict);
+  return decideGroup(items(card), () => (isRepeat ? "" : verdict));
 }
 
 function edit(item) {
@@ -222,9 +230,9 @@ digest.addEventListener("click", ({ target }) => {
     if (value === "edit") edit(item);
     else decide([item], () => verdict);
   } else if (target.matches(".group button")) {
-    const targets = items(target.closest(".card"));
-    if (value === "edit") targets.reverse().forEach(edit);
-    else decideGroup(targets, () => value);
+    const card = target.closest(".card");
+    if (value === "edit") items(card).reverse().forEach(edit);
+    else lastTurn.then(() => decideCard(card, value));
   } else if (target.id === "accept") {
     const advised = undecided().filter(isAdvised);
     const left = undecided().length - advised.length;
@@ -236,6 +244,7 @@ digest.addEventListener("click", ({ target }) => {
 digest.addEventListener("change", ({ target }) => {
   if (!target.matches(".choice select")) return;
   const item = target.closest(".item");
+  if (warnOfUnsaved(item)) return showChoice(item, formOf(item).dataset.choice);
   showChoice(item, target.value);
   decide([item], () => ""); // What was approved was another form.
 });
@@ -260,7 +269,10 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
 });
 
-one("#finish")?.addEventListener("click", ({ target }) => keeper.finish(target));
+one("#finish")?.addEventListener("click", ({ target }) => {
+  // After any save that is under way.
+  lastTurn.then(() => warnOfUnsaved() || target.disabled || keeper.finish(target));
+});
 
 one("#exported")?.addEventListener("click", async ({ target }) => {
   if (target.value === "close") one("#exported").close();

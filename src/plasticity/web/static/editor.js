@@ -60,3 +60,26 @@ function openEditor(form, { check, save }) {
   form.hidden = false;
   form.elements.text.focus();
 }
+
+const unsavedEditors = (root = document) =>
+  all(".editor:not([hidden])", root).filter((form) =>
+    all("textarea", form).some((field) => field.value !== field.defaultValue),
+  );
+
+// Whether an edit is open and unsaved. If so, the owner is taken to it.
+function warnOfUnsaved(root) {
+  const [form] = unsavedEditors(root);
+  if (!form) return false;
+  unfold(form);
+  form.elements.text.focus();
+  toast("This edit is not saved. Save or cancel it first.");
+  return true;
+}
+
+function unfold(inner) {
+  for (let fold = inner.closest("details"); fold; fold = fold.parentElement.closest("details")) {
+    fold.open = true;
+  }
+}
+
+window.addEventListener("beforeunload", (event) => unsavedEditors().length && event.preventDefault());

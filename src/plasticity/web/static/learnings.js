@@ -11,7 +11,15 @@ async function filter() {
   if (!response?.ok) return filters.submit(); // The browser then shows what is wrong.
   const page = parsed(await response.text());
   if (address !== addressOfFilters()) return;
-  one("#results").replaceWith(one("#results", page));
+  const results = one("#results", page);
+  const editing = unsavedEditors().map((form) => form.closest(".learning"));
+  for (const row of editing) {
+    const fresh = all(".learning", results).find((other) => other.dataset.id === row.dataset.id);
+    if (fresh) fresh.replaceWith(row);
+    else results.prepend(row);
+  }
+  if (editing.length) toast("Your edit is not saved, so it stays in view.");
+  one("#results").replaceWith(results);
   history.replaceState(null, "", address);
 }
 
@@ -25,11 +33,17 @@ document.addEventListener("click", ({ target }) => {
   if (!target.matches(".learning button")) return;
   const row = target.closest(".learning");
   const { id, hash } = row.dataset;
-  if (target.value === "retire") submitOnce(target, "/learnings/retire", () => ({ id, hash }));
+  if (target.value === "retire" && !warnOfUnsaved()) {
+    submitOnce(target, "/learnings/retire", () => ({ id, hash }));
+  }
   if (target.value === "edit") {
     openEditor(one(".editor", row), {
       check: (source) => post("/learnings/check", { id, hash, source }),
-      save: (source) => post("/learnings/edit", { id, hash, source }).then(showReceipt),
+      async save(source) {
+        const answer = await post("/learnings/edit", { id, hash, source });
+        one(".editor", row).hidden = true;
+        showReceipt(answer);
+      },
     });
   }
 });
