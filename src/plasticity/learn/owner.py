@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from plasticity.domain import PlasticityError, budget, confidence, sha256, slug, unique
 from plasticity.domain.learning import TEXT_LIMIT, Approved, Learning, Prevents, Trigger
 from plasticity.domain.proposal import Change, FileChange, Kind, LearningChange, Proposal
+from plasticity.learn import protection
 from plasticity.learn.projects import project_of
 from plasticity.rules import implied
 from plasticity.runtime.rules import GLOBAL
@@ -118,6 +119,7 @@ def queue(store: Store, learning: Learning, reason: str) -> Proposal:
 def requeue(store: Store, source: str, proposals: Sequence[Proposal]) -> list[Proposal]:
     """Make these the source's open proposals. What the owner has reworded is not dropped."""
     with store.db.transaction():
+        proposals = [protection.locked(store, proposal) for proposal in proposals]
         known = {proposal.key: proposal for proposal in store.proposals.of_source(source)}
         reworded = {key for key, proposal in known.items() if proposal.edited}
         store.proposals.withdraw(source, keep={proposal.key for proposal in proposals} | reworded)

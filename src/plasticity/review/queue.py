@@ -7,7 +7,7 @@ from pathlib import Path
 from plasticity.domain import PlasticityError, confidence, sha256
 from plasticity.domain.learning import Approved
 from plasticity.domain.proposal import LearningChange, Proposal
-from plasticity.learn import disputes
+from plasticity.learn import disputes, protection
 from plasticity.learn.escalate import escalate
 from plasticity.learn.instructions import follow_lines
 from plasticity.learn.proposals import learn
@@ -110,4 +110,5 @@ def refresh(store: Store) -> Queue:
         disputes.propose(store)
         escalate(store, {name for f in store.features() for name in f.escalating(store)})
         offer_checks(store)
+        protection.lock_queue(store)
         return Queue(store.proposals.open(), problems)

@@ -4,9 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import pairwise
 from typing import Generic, NamedTuple, TypeVar
 
-from plasticity.runtime.words import terms
+from plasticity.runtime.words import STOP, split, terms
 from plasticity.text import negation
 from plasticity.text.topics import BROAD
 
@@ -57,6 +58,7 @@ rebase merge squash
 enable disable
 """
 _ALTERNATIVE_TERMS = [frozenset(terms(line)) for line in _ALTERNATIVES.strip().splitlines()]
+_ALTERNATIVE = frozenset().union(*_ALTERNATIVE_TERMS)
 _CONDITION = re.compile(r"\s*(?:when|whenever|if|after|before|while)\b", re.I)
 _AMOUNT = re.compile(r"\b(\d+)[ -](space|char|column|line|second|minute|hour|day|retr|worker)")
 _SAME_SUBJECT = 0.6
@@ -120,6 +122,8 @@ class Meaning:
 
     def contradicts(self, other: "Meaning") -> bool:
         """Whether nobody could follow both."""
+        if self._names_a_kind_of(other) or other._names_a_kind_of(self):
+            return False
         overlap = self.overlap(other)
         alike = overlap >= _SAME_SUBJECT and self.opposes(other)
         if alike and (self._objects & other.terms or other._objects & self.terms):
@@ -129,6 +133,17 @@ class Meaning:
             return False
         forbidden = self._forbids(other) or other._forbids(self)
         return forbidden or self._picks_another(other) or self._counts_otherwise(other)
+
+    def _names_a_kind_of(self, other: "Meaning") -> bool:
+        """Whether what `other` rules out only qualifies a noun here: keys, and key rotation."""
+        if not (shared := other.refused & self.terms - self.refused - _ALTERNATIVE):
+            return False
+        plurals = {word[:-1] for word in split(other._text) if word.endswith("s")}
+        return any(
+            word in plurals and noun not in STOP and shared.intersection(concepts(word))
+            for clause in _CLAUSE_END.split(self._text)
+            for word, noun in pairwise(split(clause)[1:])  # The first word is the verb.
+        )
 
     def _counts_otherwise(self, other: "Meaning") -> bool:
         """Whether they differ only in one amount, as 2 spaces and 4 spaces do."""

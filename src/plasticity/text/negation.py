@@ -1,4 +1,4 @@
-"""The English ways to say no, as pieces of regular expressions. Match them ignoring case."""
+"""The ways to say no, as pieces of regular expressions. Match them ignoring case."""
 
 import re
 
@@ -17,6 +17,24 @@ _RULES_OUT = re.compile(
     rf"\b(?:{NEGATION}|without|cannot|(?:should|must|ca)n['’]?t)\b(?! forget)", re.I
 )
 _ONLY_WITH = re.compile(rf"\b{NOT}\b.{{1,120}}\b(?:without|unless|until)\b", re.I)
+# Wider than the rest: missing a prohibition costs more than seeing one too many.
+_BANS = (
+    rf"{PROHIBITION}|refrain|cannot|(?:must|should|shall|may|can) not|(?:must|should|ca)n['’]?t"
+    r"|forbid\w*|prohibit\w*|banned|disallow\w*|off.limits|not (?:allowed|permitted|to)|nobody"
+    r"|under no|on no account|at no (?:time|point)"
+    r"|nie|niemals|nicht|keine?[nrs]?|verboten|jamais|pas|interdit|nunca|jamás|prohibido|não"
+    r"|mai|vietato|nooit|niet|никогда|нельзя|не"
+)
+_UNSPACED_BANS = "禁止|不要|不得|切勿|ないで|しない|금지|[🚫⛔❌]"
+_FORBIDS = re.compile(
+    rf"\b(?:{_BANS})\b(?! forget| hesitate)|(?:^|[.:;!]\s)\W{{0,9}}no(?:thing)?\s|{_UNSPACED_BANS}",
+    re.I | re.M,
+)
+
+
+def forbids(text: str) -> bool:
+    """Whether `text` orders that something not be done. "Use this, not that" only prefers."""
+    return bool(_FORBIDS.search(text))
 
 
 def strip(text: str) -> str:

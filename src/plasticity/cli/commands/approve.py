@@ -1,14 +1,16 @@
 """Approve proposals or cards by id, or the whole queue."""
 
 import click
+from msgspec.structs import replace
 
 from plasticity.app.decisions import approved_items, decide, in_staged_forms
 from plasticity.app.queue import update_queue, updated_digest
 from plasticity.cli import cards, consent, json_command, notice, open_store
 from plasticity.domain.describe import count
 from plasticity.domain.proposal import Proposal
+from plasticity.learn import protection
 from plasticity.review.apply import Outcome
-from plasticity.review.decisions import decision
+from plasticity.review.decisions import chosen, decision
 from plasticity.store import Store
 
 
@@ -25,8 +27,8 @@ def command(ids: tuple[str, ...], everything: bool, form: str, as_json: bool) ->
     store = open_store()
     queue = update_queue(store)
     notice(*queue.problems)
-    named = [proposal for name in ids for proposal in _named(store, name)]
-    picked = named if ids else cards.for_group(store, queue.proposals, "approve")
+    named = [proposal for name in ids for proposal in _named(store, name, form)]
+    picked = named if ids else _group(store, queue.proposals, form)
     picked = list({proposal.key: proposal for proposal in picked}.values())
     if not picked:
         notice("There is nothing to approve.")
@@ -39,9 +41,20 @@ def command(ids: tuple[str, ...], everything: bool, form: str, as_json: bool) ->
     cards.finish(store, outcome, as_json)
 
 
-def _named(store: Store, name: str) -> list[Proposal]:
+def _named(store: Store, name: str, form: str) -> list[Proposal]:
     if name.startswith("card-") and not store.proposals.find(name):
         for card in updated_digest(store).cards:
             if card.id == name:
-                return cards.for_group(store, [item.proposal for item in card.items], "approve")
+                return _group(store, [item.proposal for item in card.items], form)
     return [store.proposals.get(name)]
+
+
+def _group(store: Store, proposals: list[Proposal], form: str) -> list[Proposal]:
+    """Another form may remove a protection that the usual one leaves."""
+    judged = [
+        replace(p, locked=p.locked or protection.locked(store, chosen(p, form)).locked)
+        if form in p.choices
+        else p
+        for p in proposals
+    ]
+    return cards.for_group(store, judged, "approve")

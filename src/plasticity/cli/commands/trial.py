@@ -18,6 +18,7 @@ from plasticity.features.impact import trials
 from plasticity.features.impact.outcomes import History
 from plasticity.features.impact.trials import WEEKS_LIMIT, Trial, Trials, forecast
 from plasticity.features.impact.verdicts import impact, outcome_in_words
+from plasticity.learn.protection import protects
 from plasticity.store import INSTALLED
 
 
@@ -51,6 +52,11 @@ def start(name: str, seed: str, as_json: bool) -> None:
         notice("That has been rare in your recent sessions, so an answer may take very long.")
     if not store.db.get(INSTALLED):
         notice("No session will count until the hooks are installed: plasticity init")
+    if noun := protects(learning):
+        notice(
+            f"Safety warning: this is {noun}. In half of your sessions it will not protect you, "
+            "and the agent may do what it forbids."
+        )
     consent.confirm("Start the trial?")
     trial = trials.start(store, approved, seed)
     answer(as_json, _summary(trial), f"Started. Follow it with: plasticity impact {learning.id}")

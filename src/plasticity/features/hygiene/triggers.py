@@ -100,7 +100,6 @@ def _mending(store: Store, current: Approved, fault: str, idle: bool = False) ->
     better = _narrowed(learning)
     retrigger = (changes.replacing(current, replace(learning, when=better)),) if better else ()
     mends = bool(retrigger) and not idle
-    guarded = learning.level == "permanent" or learning.action != "remind"
     return finding(
         "triggers",
         "edit" if mends else "retire",
@@ -110,5 +109,4 @@ def _mending(store: Store, current: Approved, fault: str, idle: bool = False) ->
         changes=retrigger if mends else archive,
         choices={"new trigger": retrigger, "archive": archive} if retrigger else {},
         reason=f'It says "{brief(learning.text)}"',
-        locked="it changes a guard or a permanent learning" if guarded else "",
     )

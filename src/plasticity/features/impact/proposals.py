@@ -11,6 +11,7 @@ from plasticity.domain.proposal import Proposal
 from plasticity.features.impact.marks import is_measurable
 from plasticity.features.impact.outcomes import History, Outcomes
 from plasticity.features.impact.trials import Trial, Trials, latest, subject_of
+from plasticity.learn import protection
 from plasticity.rules import escalation
 from plasticity.store import Store, changes
 from plasticity.text import topics
@@ -42,7 +43,7 @@ def propose(store: Store) -> list[Proposal]:
             proposals.append(found)
     with store.db.transaction():
         store.proposals.withdraw(SOURCE, keep={proposal.key for proposal in proposals})
-        return store.proposals.offer(proposals)
+        return store.proposals.offer(protection.locked(store, found) for found in proposals)
 
 
 def waiting(store: Store) -> list[Proposal]:

@@ -21,12 +21,14 @@ from plasticity.features.impact.marks import is_measurable
 from plasticity.features.impact.outcomes import History, Outcomes
 from plasticity.features.impact.sequential import Count, Verdict
 from plasticity.hosts.transcripts import unsettled
+from plasticity.learn.protection import protects
 from plasticity.review.apply import writing
 from plasticity.runtime.ledger import safe_name
 from plasticity.runtime.rules import held_back
 from plasticity.store import DAY, Store
 from plasticity.store.database import Table
 from plasticity.store.sessions import Session
+from plasticity.text import topics
 
 _CONFIDENCE_AFTER: dict[str, Callable[[float], float]] = {
     "helps": lambda _: confidence.NEAR_CERTAIN,
@@ -75,6 +77,8 @@ def exemption(learning: Learning) -> str:
         return "a permanent learning is never held back"
     if learning.action in ("ask", "block"):
         return f"a learning that {learning.action}s is never held back"
+    if protects(learning) and "security" in (learning.domain, topics.domain_of(learning.text)):
+        return "a rule that protects secrets or access is never held back"
     if learning.level == "draft":
         return "a draft is never delivered"
     if learning.absorbed_by:
@@ -270,7 +274,7 @@ def suggested_trials(store: Store) -> list[Suggestion]:
         approved
         for approved in store.in_force()
         if is_measurable(approved.learning)
-        and not exemption(approved.learning)
+        and not (exemption(approved.learning) or protects(approved.learning))
         and not latest(known, approved)
     ]
     if not untried:

@@ -12,6 +12,7 @@ from plasticity.domain import PlasticityError, confidence
 from plasticity.domain.learning import Approved, Learning, Only
 from plasticity.learn import clusters
 from plasticity.learn.clusters import Vector, Weights
+from plasticity.learn.protection import protects
 from plasticity.safety.grown import unsafe_lines
 from plasticity.store import Store
 from plasticity.text import topics
@@ -71,6 +72,11 @@ class Cluster:
     @property
     def approved(self) -> list[Approved]:
         return [member.approved for member in self.members if member.approved]
+
+    @property
+    def absorbable(self) -> list[Approved]:
+        """A file is read only when the agent thinks of it, so a protection stays with the hook."""
+        return [approved for approved in self.approved if not protects(approved.learning)]
 
     @property
     def confidence(self) -> float:

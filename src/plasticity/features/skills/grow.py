@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from plasticity import hosts
 from plasticity.domain import sha256, unique
 from plasticity.domain.describe import count
-from plasticity.domain.learning import TEXT_LIMIT, Learning
+from plasticity.domain.learning import TEXT_LIMIT, Approved, Learning
 from plasticity.domain.proposal import Change, ChoiceTexts, FileChange, Proposal
 from plasticity.domain.settings import GrowSettings
 from plasticity.features.skills import prose
@@ -19,6 +19,7 @@ from plasticity.features.skills.prose import Prose
 from plasticity.hosts.extensions import Extension, Extensions
 from plasticity.learn import unsafe_content
 from plasticity.learn.owner import archiving, requeue
+from plasticity.learn.protection import protects
 from plasticity.llm.model import Model
 from plasticity.runtime.rules import GLOBAL
 from plasticity.store import Store, changes
@@ -48,6 +49,7 @@ class GrowData(ChoiceTexts, frozen=True):
     members: list[str]
     prose: Prose | None = None
     """The model's words, kept so that they are paid for once."""
+    written_from: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -72,11 +74,16 @@ def _key(cluster: Cluster) -> str:
     return f"{SOURCE}:{cluster.scope}:{sha256(chr(0).join(names))[:12]}"
 
 
+def _hashes(cluster: Cluster) -> tuple[str, ...]:
+    return tuple(sorted(sha256(approved.source)[:12] for approved in cluster.approved))
+
+
 class _Grower:
     def __init__(self, store: Store, model: Model | None, options: GrowOptions) -> None:
         self._store, self._model, self._options = store, model, options
         self._pool, self._extensions = Pool(store), Extensions(store)
         self._known = {proposal.key: proposal for proposal in store.proposals.of_source(SOURCE)}
+        self._protections = {a.learning.id for a in store.in_force() if protects(a.learning)}
         self._projects = store.sessions.project_names()
         self._names: set[str] = set()
         self._enriched: set[Path] = set()
@@ -91,7 +98,11 @@ class _Grower:
                 taken.update(member.learning.id for member in cluster.members)
                 yield cluster
         skipped = {
-            n for p in decided.values() if p.status == "rejected" for n in GrowData.of(p).members
+            name
+            for proposal in decided.values()
+            for name in GrowData.of(proposal).members
+            # A protection is not marked as absorbed, though a grown file has its words.
+            if proposal.status == "rejected" or name in self._protections
         }
         found = [
             cluster
@@ -121,7 +132,7 @@ class _Grower:
             **{form: _new_file(cluster, words, form, root) for form in get_args(Form)},
             "rule": _passive_rule(self._store, cluster, words),
             "enrich": _enriched(cluster, words, skill) if skill else (),
-            "promote": _setting(cluster, scope=GLOBAL) if cluster.scope != GLOBAL else (),
+            "promote": _setting(cluster.approved, scope=GLOBAL) if cluster.scope != GLOBAL else (),
         }
         choices = {form: changes for form, changes in choices.items() if changes}
         form = "command" if cluster.is_routine else "skill"
@@ -147,17 +158,15 @@ class _Grower:
             reason=_reason(cluster),
             confidence=round(cluster.confidence, 2),
             warnings=() if own else (no_folder,),
-            data=GrowData(form, members, written, texts=texts).stored(),
+            data=GrowData(form, members, written, _hashes(cluster), texts=texts).stored(),
         )
         return unsafe_content.locked_if_unsafe(proposal)
 
     def _written(self, cluster: Cluster, plain: Prose) -> Prose | None:
         """The model's text for the cluster. Its earlier text is reused."""
         known = self._known.get(_key(cluster))
-        befores = {getattr(change, "before", None) for change in known.changes} if known else set()
-        current = all(sha256(approved.source) in befores for approved in cluster.approved)
-        if known and current and (written := GrowData.of(known).prose):
-            return written
+        if known and (data := GrowData.of(known)).prose and data.written_from == _hashes(cluster):
+            return data.prose
         return prose.written(cluster, self._model, plain) if self._model else None
 
     def _free_name(self, wanted: str, root: Path, scope: str) -> str:
@@ -206,10 +215,12 @@ def _reason(cluster: Cluster) -> str:
     found = "You queued this idea." if cluster.idea else f"They are related, in {cluster.domain}."
     saved = sum(
         len(item.learning.text)
-        for item in cluster.approved
+        for item in cluster.absorbable
         if item.learning.when.always or item.learning.when.keywords or item.learning.when.phrase
     )
-    return f"{found} In a file, {saved:,} characters leave the prompt budget." if saved else found
+    found += f" In a file, {saved:,} characters leave the prompt budget." if saved else ""
+    kept = [item.learning.id for item in cluster.approved if protects(item.learning)]
+    return f"{found} The hook still delivers {', '.join(kept)}." if kept else found
 
 
 def _new_file(cluster: Cluster, words: Prose, form: Form, root: Path) -> tuple[Change, ...]:
@@ -220,23 +231,19 @@ def _new_file(cluster: Cluster, words: Prose, form: Form, root: Path) -> tuple[C
     source = extension.render(form, words.name, words.description, body)
     path = path_of(root, form, words.name)
     file = FileChange(path=str(path), before=None, after=source)
-    return file, *_setting(cluster, absorbed_by=f"{form}:{words.name}")
+    return file, *_setting(cluster.absorbable, absorbed_by=f"{form}:{words.name}")
 
 
 def _enriched(cluster: Cluster, words: Prose, skill: Extension) -> tuple[Change, ...]:
     points = [point.text for point in words.points] or [cluster.idea]
     source = extension.with_section(skill.source, words.title, points)
     file = FileChange(path=str(skill.path), before=sha256(skill.source), after=source)
-    return file, *_setting(cluster, absorbed_by=skill.label)
+    return file, *_setting(cluster.absorbable, absorbed_by=skill.label)
 
 
 def _passive_rule(store: Store, cluster: Cluster, words: Prose) -> tuple[Change, ...]:
-    """One learning in place of the members. Guards and checks stay as they are."""
-    members = [
-        m
-        for m in cluster.members
-        if m.learning.action == "remind" and not (m.learning.when.finish or m.learning.when.check)
-    ]
+    """One learning in place of the members. Protections stay as they are."""
+    members = [member for member in cluster.members if not protects(member.learning)]
     names = {member.learning.id for member in members}
     points = [bullet(point.text) for point in words.points if point.id in names]
     text = "\n".join([f"{words.title}:", *points])
@@ -249,7 +256,6 @@ def _passive_rule(store: Store, cluster: Cluster, words: Prose) -> tuple[Change,
         id=name,
         text=text,
         when=changes.any_of([member.learning.when for member in members]),
-        level="permanent" if any(m.learning.level == "permanent" for m in members) else "confirmed",
         scope=cluster.scope,
         domain=cluster.domain,
         passive=True,
@@ -258,5 +264,5 @@ def _passive_rule(store: Store, cluster: Cluster, words: Prose) -> tuple[Change,
     return changes.adding(rule), *old
 
 
-def _setting(cluster: Cluster, **fields: str) -> tuple[Change, ...]:
-    return tuple(changes.setting(approved, **fields) for approved in cluster.approved)
+def _setting(learnings: list[Approved], **fields: str) -> tuple[Change, ...]:
+    return tuple(changes.setting(approved, **fields) for approved in learnings)
