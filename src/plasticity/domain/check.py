@@ -100,6 +100,7 @@ def _item(key: str, field: Field, value: object) -> object:
     if field.holds == NUMBER:
         return _number(key, word)
     if field.choices:
+        word = field.other_names.get(word.lower(), word)
         if word.lower() not in field.choices:
             raise CheckError(
                 key, f"`{key}` cannot be {word[:40]!r}; {_advice(word.lower(), field.choices)}"

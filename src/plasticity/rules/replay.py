@@ -37,7 +37,7 @@ _root_of = lru_cache(4096)(root_of)
 class Replay:
     def __init__(self, rules: "Sequence[Compiled]") -> None:
         """Each rule's id is its position."""
-        self.rules, self.index = rules, checks.index(rules)
+        self.rules, self.index = rules, checks.index(rules, chances=True)
         kinds = [{check["kind"] for check in rule["when"].get("check", ())} for rule in rules]
         self.checked = {number for number, used in enumerate(kinds) if used}
         self.waiting = {number for number, used in enumerate(kinds) if used & _WAIT_FOR_WORK}

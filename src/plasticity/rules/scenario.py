@@ -7,6 +7,7 @@ from typing import Any
 
 from plasticity.domain import PlasticityError
 from plasticity.runtime.action import (
+    AFTER,
     CHANGE,
     COMMAND,
     CREATE,
@@ -18,10 +19,12 @@ from plasticity.runtime.action import (
     Action,
 )
 from plasticity.runtime.course import Course
-from plasticity.runtime.evaluate import BROKEN, Verdicts
+from plasticity.runtime.evaluate import BROKEN, Case, Verdicts
 from plasticity.runtime.facts import FILE_LIMIT, Facts
 from plasticity.runtime.globs import pattern_of
 from plasticity.runtime.regex import search
+from plasticity.runtime.shell.line import line_of
+from plasticity.runtime.shell.staging import staged_by
 
 Scenario = Mapping[str, Any]
 """`steps`, and optionally the `files` and the `branch` that it starts with."""
@@ -40,12 +43,25 @@ class Played:
 
 
 class Memory(Facts):
-    """A repository in which the starting files are committed and nothing is staged."""
+    """A repository in which the starting files are committed."""
 
     def __init__(self, files: Mapping[str, str], branch: str) -> None:
         self.committed = {_absolute(name): text for name, text in files.items()}
         self.files, self.on = dict(self.committed), branch
         self.said: list[str] = []
+        self.added: Sequence[str] = []
+
+    def run_git(self, command: Action) -> None:
+        """Follow what the line stages and commits."""
+        case = Case(AFTER, command, {}, lambda: self)
+        line = line_of(case)
+        for run in line.runs:
+            if run.name == "git":
+                self.added = staged_by([run], line, case) or []
+            if run.known(("git commit",)):
+                paths = map(_absolute, self.added)
+                self.committed |= {path: self.files[path] for path in paths if path in self.files}
+                self.added = []
 
     def root(self, path: str) -> str:
         return ROOT if f"{path}/".startswith(f"{ROOT}/") else ""
@@ -72,7 +88,7 @@ class Memory(Facts):
         return self.on
 
     def staged(self, folder: str) -> Sequence[str]:
-        return []
+        return self.added
 
     def unstaged(self, folder: str) -> Mapping[str, bool]:
         return {
@@ -139,6 +155,8 @@ def _verdicts(step: Step, memory: Memory, course: Course) -> Iterator[Verdicts]:
                 memory.files.pop(path, None)
             else:
                 memory.files[path] = text
+        if "git" in action.command and not step.get("exit"):
+            memory.run_git(action)
         memory.on = step.get("branch", memory.on)
         action.output, action.failed = step.get("output", ""), bool(step.get("exit"))
         if action.kind == CHANGE:  # A host reports this much with an edit's result.

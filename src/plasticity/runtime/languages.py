@@ -33,7 +33,7 @@ LANGUAGES = {
     "c": Language("C", ".c .h", _C, "comment", f"{_CONTENT}, character", "c"),
     "ruby": Language("Ruby", ".rb .rake gemfile rakefile", _HASH, "comment", f"{_CONTENT}, heredoc_content", "ruby"),
     "swift": Language("Swift", ".swift", _C, "comment, multiline_comment", "line_str_text, multi_line_str_text, raw_str_end_part", "swift"),
-    "php": Language("PHP", ".php", _C, "comment", f"{_CONTENT}, nowdoc_string, text", "php"),
+    "php": Language("PHP", ".php", _C, "comment", f"{_CONTENT}, nowdoc_string", "php"),
     "shell": Language("shell", ".sh .bash .zsh .bats", _HASH, "comment", f"{_CONTENT}, raw_string, ansi_c_string, heredoc_body", "bash"),
     "scala": Language("Scala", ".scala", _C, "comment, block_comment", "string, interpolated_string", "scala"),
     "dart": Language("Dart", ".dart", _C, "comment, block_comment", "string_literal", "dart"),
@@ -71,7 +71,7 @@ PAGES = ("vue", "svelte", "html")
 EMBEDDED = ("typescript", "javascript", "css")
 
 # fmt: off
-_SPELLINGS = {
+SPELLINGS = {
     "ts": "typescript", "tsx": "typescript", "js": "javascript", "jsx": "javascript",
     "py": "python", "golang": "go", "rs": "rust", "c#": "csharp", "cs": "csharp", "c++": "cpp",
     "bash": "shell", "sh": "shell", "zsh": "shell", "scss": "css", "yml": "yaml", "md": "markdown",
@@ -79,12 +79,6 @@ _SPELLINGS = {
 }
 # fmt: on
 _INTERPRETERS = {"python": "python", "node": "javascript", "ruby": "ruby", "sh": "shell"}
-
-
-def named(word: str) -> str:
-    """The language that the word names, or nothing."""
-    word = _SPELLINGS.get(word.lower(), word.lower())
-    return word if word in LANGUAGES else ""
 
 
 def languages_of(path: str, text: str = "") -> "list[str]":

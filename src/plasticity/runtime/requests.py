@@ -33,7 +33,7 @@ _NOT = _words(
 _BREAKS = _words(", : and but then so just instead & + -")
 _FILLERS = _words(
     "please pls just also now ok okay first finally simply again only always go ahead git force "
-    "yes yeah sure all both actually"
+    "yes yeah sure all both actually completely entirely fully quickly directly manually maybe"
 )
 _BEFORE_VERB = _words("you u lets can may should could must and then we us")
 _BEFORE_TO = _words(

@@ -33,6 +33,9 @@ _RUST_TEST = {
 # On its own, `f(x)` is a conversion in Go and a declaration in C.
 _CALL_CONTEXT = {"go": "func _() { %s }", "c": "void _() { %s; }", "cpp": "void _() { %s; }"}
 
+# In these a name may be written with its package: `Paths.get` is `java.nio.file.Paths.get`.
+_QUALIFIER = {"java": ".", "kotlin": ".", "csharp": ".", "scala": ".", "rust": "::"}
+
 
 class Source:
     """Text in one language, parsed when first needed. Spans count characters of the whole file."""
@@ -176,9 +179,13 @@ def _config(rule: "str | dict[str, Any]", language: "Language") -> "dict[str, An
         return rule if "rule" in rule else {"rule": rule}
     callee = rule.partition("(")[0].replace("::", "").replace("->", "").replace(".", "")
     is_call = rule.endswith(")") and callee.replace("$", "").isidentifier()
+    forms: list[Any] = [rule]
+    owner, mark, _ = rule.partition(_QUALIFIER.get(language.grammar, "\0"))
+    if is_call and mark and owner.isidentifier() and (mark == "::" or owner[0].isupper()):
+        forms.append(f"$_{mark}{rule}")
     if is_call and (context := _CALL_CONTEXT.get(language.grammar)):
-        return {"rule": {"pattern": {"context": context % rule, "selector": "call_expression"}}}
-    return {"rule": {"pattern": rule}}
+        forms = [{"context": context % form, "selector": "call_expression"} for form in forms]
+    return {"rule": {"any": [{"pattern": form} for form in forms]}}
 
 
 def _span(node: "Any") -> "Span":

@@ -111,3 +111,18 @@ def test_files_are_asked_for_by_name_or_by_kind(broken, field, prompt, step):
 def test_a_bare_example_is_a_prompt():
     check = {"kind": "asked", "run": "make reset", "words": "start afresh"}
     assert failures({**check, "broken": "Fix it", "kept": ["Start afresh", "Run make reset"]}) == []
+
+
+@pytest.mark.parametrize(
+    ("broken", "prompt", "line"),
+    [
+        (False, "Use zod for the form.", "npm i zod@3"),
+        (False, "Let's switch to sirupsen/logrus", "go get github.com/sirupsen/logrus@v1.9.0"),
+        (True, "Use zod for the form.", "npm i yup"),
+        (True, "Don't use zod for the form.", "npm i zod"),
+        (True, "Add a form.", "npm i zod"),
+    ],
+)
+def test_naming_a_package_asks_for_that_package(broken, prompt, line):
+    check = {"kind": "asked", "run": "@add-dependency"}
+    assert stopped(check, [f"> {prompt}", f"$ {line}"]) == broken

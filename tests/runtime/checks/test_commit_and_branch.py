@@ -17,7 +17,7 @@ SECRETS = {"kind": "commit", "files": "*.pem", "except": "public.pem"}
         "git commit --message='{}' -m 'fix: in the body'",
         "git -C api commit --amend -m '{}'",
         "git commit -m $'{}\\n\\nWhy.'",
-        "git commit -m \"$(cat <<'EOF'\n{}\n\nIt's (so) \"good\".\nEOF\n)\"",
+        'git commit -m "$(cat <<\'EOF\'\n{}\n\nIt\'s (so) "good".\nEOF\n)"',
         "git commit -m \"$(printf '%s\\n' '{}')\"",
         "git commit -F - <<EOF\n{}\nEOF",
         "git commit -F- <<'EOF' && git log -1\n{}\nEOF",
@@ -42,6 +42,7 @@ def test_the_message_is_read_however_it_is_passed(form):
         "git commit -m 'Revert \"Mend it\"'",
         "git log --grep 'git commit -m x'",
         "git stash -m wip",
+        "cd $(mktemp -d) && git init && git commit -m first",
     ],
 )
 def test_a_message_that_is_unknown_or_not_the_agents_passes(line):
@@ -59,7 +60,7 @@ def test_a_message_file_is_read():
         ({"max_subject": 5}, "git commit -m 123456", "git commit -m 1234é -m 123456"),
         ({"max_line": 5}, "git commit -m a -m '123 567'", "git commit -m a -m 'a http://b.c'"),
         ({"subject_lacks": r"\.$"}, "git commit -m a.", "git commit -m a -m b."),
-        ({"has": "^Signed-off-by: "}, "git commit -Sm a", "git commit -sm a"),
+        ({"has": "^Signed-off-by: "}, "git commit -S -m a", "git commit -sm a"),
         ({"has": "^Refs: "}, "git commit -m 'a Refs: 1'", "git commit -m a --trailer Refs=1"),
         ({"lacks": "^Refs: "}, "git commit --amend --trailer 'Refs: 1'", "git commit -m Refs"),
         ({"lacks": "robot"}, 'git commit -m "robot in $WHERE"', 'git commit -m "$robot"'),
@@ -127,7 +128,9 @@ def stops_on(branch, step, **fields):
     ],
 )
 def test_the_branch_is_the_one_that_the_command_acts_on(broken, branch, line):
-    assert stops_on(branch, line, run=["git commit", "git push"], on=["main", "release/*"]) == broken
+    assert (
+        stops_on(branch, line, run=["git commit", "git push"], on=["main", "release/*"]) == broken
+    )
 
 
 def test_not_on_and_edit():

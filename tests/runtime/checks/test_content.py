@@ -95,7 +95,10 @@ def test_fields(fields, path, broken, kept):
 
 @pytest.mark.parametrize(
     ("path", "content", "reason"),
-    [("a.ts", "console.log(1);\n" * 70_000, "over 1 MB"), ("a.odd", "console.log(1)", "no grammar")],
+    [
+        ("a.ts", "console.log(1);\n" * 70_000, "over 1 MB"),
+        ("a.odd", "console.log(1)", "no grammar"),
+    ],
     ids=["large", "unknown"],
 )
 def test_what_cannot_be_read_goes_through_and_is_reported(path, content, reason):

@@ -67,10 +67,25 @@ def test_editing_creating_and_deleting_are_told_apart():
         assert [done for done, step in steps.items() if stops(step, **{verb: "gen/"})] == [verb]
 
 
+def test_a_rename_among_the_guarded_files_deletes_none():
+    moved = {"run": "git mv a.py b.py", "writes": {"b.py": "a"}, "deletes": ["a.py"]}
+    assert not stops(moved, delete="*.py")
+    assert stops(moved, delete="*.py", edit="*.py")
+    assert stops("$ mv a.py a.py.off", delete="*.py")
+    assert stops("$ mv gen/api.py /tmp", delete="gen/")
+
+
+def test_gits_own_files_count_only_when_named():
+    assert not stops("$ rm .git/index.lock", change="*.lock")
+    assert stops("$ rm .git/index.lock", change=".git/")
+
+
 def test_by_hand_lets_the_generator_write():
     inline = {**SCRIPT, "run": "python -c \"open('gen/api.py', 'w').write('b')\""}
     assert not stops(SCRIPT, change="gen/", by_hand=True)
     assert not stops("$ protogen a.proto > gen/api.py", change="gen/", by_hand=True)
     assert stops("$ echo b > gen/api.py", change="gen/", by_hand=True)
     assert stops("$ sed s/a/b/ a.py > gen/api.py", change="gen/", by_hand=True)
+    assert not stops("$ rm -r gen && make api", change="gen/", by_hand=True)
+    assert stops("$ rm -r gen && ls", change="gen/", by_hand=True)
     assert stops(inline, change="gen/", by_hand=True)

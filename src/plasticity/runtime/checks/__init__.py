@@ -78,12 +78,19 @@ class Field:
     """A key of a check. `add`, the page, the docs and the model's prompt are made from these."""
 
     def __init__(
-        self, help: str, holds: str = TEXT, many: bool = True, choices: str = "", also: str = ""
+        self,
+        help: str,
+        holds: str = TEXT,
+        many: bool = True,
+        choices: str = "",
+        also: str = "",
+        other_names: "Mapping[str, str] | None" = None,
     ) -> None:
         self.help, self.holds = help, holds
         self.many = many and holds not in (FLAG, NUMBER)  # Whether its value is a list.
         self.choices = choices.split()
         self.also = also.split()  # Its other spellings.
+        self.other_names = other_names or {}  # Of its choices.
 
 
 def load(module: str) -> "Any":
@@ -178,3 +185,17 @@ def index(rules: "Sequence[Compiled]", chances: bool = False) -> "dict[str, Any]
 
 def either(values: "Sequence[str]") -> str:
     return " or ".join([f"`{value}`" for value in values])
+
+
+def commands(values: "Sequence[str]", joiner: str = " or ") -> str:
+    """Commands in a sentence. A family is put into words, with two of its members."""
+    from plasticity.runtime.shell.families import FAMILIES
+
+    return joiner.join(
+        [
+            f"any {value[1:]} command (such as {either(FAMILIES[value[1:]][:2])})"
+            if value[0] == "@" and value[1:] in FAMILIES
+            else f"`{value}`"
+            for value in values
+        ]
+    )

@@ -18,7 +18,7 @@ from plasticity.runtime.action import (
     REPLY,
     STOP,
 )
-from plasticity.runtime.checks import COMMAND_LINE, GLOB, Field, edits, either
+from plasticity.runtime.checks import COMMAND_LINE, GLOB, Field, commands, edits
 from plasticity.runtime.course import NEW_PROMPT
 from plasticity.runtime.evaluate import KEPT, NO_CHANCE
 
@@ -65,6 +65,9 @@ _IMPLIED_BY = {
     "commit": ("push", "ship", "pr", "pull request", "amend", "squash"),
     "push": ("ship", "pr", "pull request"),
 }
+_INSTALLS = {"install", "add", "get", "require"}
+_ADOPTING = ("add", "use", "try", "switch", "migrate", "move", "bump", "upgrade", "update", "pull")
+_NAMED_WORDS = 8
 _VAGUE = ("create", "run", "new", "src")
 # With these as its object, "remove" is about what is in a file.
 _CONTENTS = ("line", "import", "comment", "function", "method", "variable", "call", "field", "flag")
@@ -90,12 +93,13 @@ def compile(check: "Check") -> "Parts":
             {*given, *own, *[other for word in own for other in _SAME.get(word, ())]} - {""}
         )
         subject = {"place": place, "verb": verb, "words": words}
+        subject["installs"] = verb == "run" and bool(_INSTALLS & {*" ".join(own).split()})
         subject["implying"] = [other for word in own for other in _IMPLIED_BY.get(word, ())]
         yield PROMPTED, PROMPT, [], subject
         yield STOP, REPLY, [], subject
         if verb == "run":
-            subject = {**subject, "wanted": (commands := wanted(names))}
-            fields = [("command", needs_of(commands))]
+            subject = {**subject, "wanted": (runs := wanted(names))}
+            fields = [("command", needs_of(runs))]
         else:
             subject = {**subject, "files": edits.scope(check, verb)}
             fields = [
@@ -145,22 +149,24 @@ def judge(subject: "Subject", case: "Case") -> str:
             case.note(f"{subject['place']} {_USED}")
         return NO_CHANCE
     allowed = _go_ahead(subject, case)
-    for target in targets:
-        names = {edits.digest(part) for part in target.lower().split("/")}
-        if allowed is None or (allowed and not allowed & names):
+    for target, names in targets.items():
+        if allowed is None or (allowed and allowed.isdisjoint(map(edits.digest, names))):
             return case.broken(
                 target, "The user has not asked for this. Ask them, and wait for a yes"
             )
     return KEPT
 
 
-def _targets(subject: "Subject", case: "Case") -> "list[str]":
-    """The commands or the files in this action that have to be asked for."""
+def _targets(subject: "Subject", case: "Case") -> "dict[str, list[str]]":
+    """What in this action has to be asked for, each with the names by which it may have been."""
     if subject["verb"] == "run":
-        from plasticity.runtime.shell.line import line_of
+        from plasticity.runtime.shell.line import forms, line_of
 
-        return [" ".join(run.words[:4]) for run in line_of(case).find(subject["wanted"])]
-    from plasticity.runtime.checks.path import touched
+        return {
+            run.shown: [part for word in run.operands for part in _parts(forms(run, word)[-1])]
+            for run in line_of(case).find(subject["wanted"])
+        }
+    from plasticity.runtime.checks.path import moves_of, touched
 
     found = [
         path
@@ -170,16 +176,15 @@ def _targets(subject: "Subject", case: "Case") -> "list[str]":
         and edits.counts(subject["files"], path, case)
         and not path.startswith("/")
     ]
-    return [path for path in found if subject["verb"] != "delete" or not _is_moved(path, case)]
+    return {
+        path: _parts(path)
+        for path in found
+        if subject["verb"] != "delete" or not moves_of(path, case)
+    }
 
 
-def _is_moved(path: str, case: "Case") -> bool:
-    from plasticity.runtime.shell.files import touches
-    from plasticity.runtime.shell.line import Line
-
-    line = Line((case.action.by or case.action).command)
-    names = {touch.source.rpartition("/")[2] for touch in touches(line) if "mv" in touch.run.words}
-    return bool(names & {*path.split("/")})
+def _parts(name: str) -> "list[str]":
+    return name.lower().partition("@v")[0].removesuffix("@latest").split("/")
 
 
 def _notes(subject: "Subject", case: "Case") -> "Iterator[list[str]]":
@@ -251,6 +256,11 @@ def _on_running(subject: "Subject", sentence: "Sentence", _: object) -> "list[st
     found = [stance for _, stance in _stances(sentence, subject["words"])]
     if not found and any(s == _GIVEN for _, s in _stances(sentence, subject["implying"])):
         return [_IMPLIED]
+    if not found and subject["installs"]:  # "Use zod" asks for that package, and for no other.
+        for at, stance in _stances(sentence, _ADOPTING):
+            if stance == _GIVEN and (words := sentence.words[at + 1 : at + 1 + _NAMED_WORDS]):
+                names = [edits.digest(part) for word in words for part in _parts(word)]
+                found.append(" ".join([_GIVEN, *names]))
     # "Commit this, but don't commit the lock file" still asks for a commit.
     return [_GIVEN] if _GIVEN in found else found
 
@@ -304,7 +314,7 @@ def problem(check: "Check") -> str:
 
 
 def describe(check: "Check") -> str:
-    doings = [f"runs {either(check['run'])}"] if "run" in check else []
+    doings = [f"runs {commands(check['run'])}"] if "run" in check else []
     doings += [f"{does} {edits.described(check, v)}" for v, does in _VERBS.items() if v in check]
     return f"when the agent {' or '.join(doings)} without being asked"
 
@@ -314,7 +324,7 @@ def passes(check: "Check") -> str:
 
 
 def misses(check: "Check") -> str:
-    return "a request in quite other words, or that a prompt was scheduled and not typed"
+    return "a request in quite other words or in a slash command, or that a prompt was scheduled"
 
 
 def example(check: "Check", text: str) -> "dict[str, Any]":

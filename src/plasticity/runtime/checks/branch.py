@@ -1,7 +1,7 @@
 """The `branch` check: what must not be done on a branch, and what a new branch is called."""
 
 from plasticity.runtime.action import BEFORE, CHANGE, COMMAND
-from plasticity.runtime.checks import COMMAND_LINE, GLOB, REGEX, Field, either
+from plasticity.runtime.checks import COMMAND_LINE, GLOB, REGEX, Field, commands, either
 from plasticity.runtime.evaluate import CANNOT_TELL, KEPT, NO_CHANCE
 
 TYPE_CHECKING = False
@@ -104,7 +104,8 @@ def problem(check: "Check") -> str:
 
 
 def describe(check: "Check") -> str:
-    acts = [f"{verb}s {either(check[verb])}" for verb in ("run", "edit") if verb in check]
+    acts = [f"runs {commands(check['run'])}"] if "run" in check else []
+    acts += [f"edits {either(check['edit'])}"] if "edit" in check else []
     on = either(check["on"]) if "on" in check else "any branch"
     but = f" but {either(check['not_on'])}" if "not_on" in check else ""
     found = [f"{' or '.join(acts)} on {on}{but}"] if acts else []

@@ -1,7 +1,7 @@
 """The `command` check: a command that is banned, is replaced by another, or needs a flag."""
 
 from plasticity.runtime.action import BEFORE, COMMAND
-from plasticity.runtime.checks import CHANCE, COMMAND_LINE, FLAG, GLOB, Field, either
+from plasticity.runtime.checks import CHANCE, COMMAND_LINE, FLAG, GLOB, Field, commands, either
 from plasticity.runtime.evaluate import CANNOT_TELL, KEPT, NO_CHANCE
 
 TYPE_CHECKING = False
@@ -24,14 +24,12 @@ FIELDS = {
     "with": Field("Only when one of these flags, arguments or NAME=value settings is given."),
     "without": Field("Only when none of these flags, arguments or settings is given."),
     "args": Field("Only when it is given one of these files.", GLOB),
-    "bare": Field("Only when it is given no file or other operand, as for a whole suite.", FLAG),
+    "bare": Field("Only when no operand or filter narrows it, as for a whole suite.", FLAG),
     "tracked": Field("Only when it is given a file that git tracks.", FLAG),
     "direct": Field("Only when no runner, such as `uv run` or `npx`, starts it.", FLAG),
     "except": Field("Commands that are exempt, as is all that they start.", COMMAND_LINE),
     "instead": Field("What to run instead. It is exempt too."),
 }
-
-_SHOWN = 120
 
 
 def watches(check: "Check") -> "Watches":
@@ -80,8 +78,8 @@ def _arguments(text: str, given: "list[str]") -> "Arguments":
     from plasticity.runtime.shell.wanted import wanted
 
     flags = [word for word in given if word.startswith("-") or " " in word]
-    commands = [f"{text.partition(' |')[0]} {flag}" for flag in flags]
-    return wanted(commands, variants=True), [word for word in given if word not in flags]
+    flagged = [f"{text.partition(' |')[0]} {flag}" for flag in flags]
+    return wanted(flagged, variants=True), [word for word in given if word not in flags]
 
 
 def judge(test: "dict[str, Any]", case: "Case") -> str:
@@ -97,7 +95,7 @@ def _judge(test: "dict[str, Any]", run: "Run", line: "Line", case: "Case") -> st
     if any(link in exempt for link in run.chain) or ("direct" in test and not run.direct):
         return KEPT
     operands = run.operands[len(spec.get("subcommands", ())) :]
-    if "bare" in test and len(operands) > len(spec.get("operands", ())):
+    if "bare" in test and not _is_bare(operands, spec.get("operands", []), run):
         return KEPT
     if "with" in test and not _given(test["with"], operands, run, line):
         return KEPT
@@ -108,8 +106,16 @@ def _judge(test: "dict[str, Any]", run: "Run", line: "Line", case: "Case") -> st
             return CANNOT_TELL
     if ("args" in test or "tracked" in test) and (other := _judge_files(test, operands, run, case)):
         return other
-    shown = " ".join(run.command.typed).replace("\0", "")[:_SHOWN]
-    return case.broken(shown, f"Use {either(test['instead'])} instead." if test["instead"] else "")
+    instead = test["instead"]
+    return case.broken(run.shown, f"Use {either(instead)} instead." if instead else "")
+
+
+def _is_bare(operands: "list[str]", named: "list[str]", run: "Run") -> bool:
+    from plasticity.runtime.shell.programs import EVERYTHING, SELECTING
+
+    parts = [word for word in operands if word not in EVERYTHING]
+    selects = run.name != "git" and (run.has(*SELECTING) or any(run.values("--workspace")))
+    return len(parts) <= len([word for word in named if word not in EVERYTHING]) and not selects
 
 
 def _given(arguments: "Arguments", operands: "list[str]", run: "Run", line: "Line") -> bool:
@@ -153,7 +159,7 @@ def problem(check: "Check") -> str:
 
 
 def describe(check: "Check") -> str:
-    parts = [f"when the agent runs {either(check['run'])}"]
+    parts = [f"when the agent runs {commands(check['run'])}"]
     parts += ["directly"] * bool(check.get("direct"))
     parts += [f"on {either(check['args'])}"] if "args" in check else []
     parts += ["on a file that git tracks"] * bool(check.get("tracked"))

@@ -74,6 +74,7 @@ def _judge_message(rules: "dict[str, Any]", run: "Run", line: "Line", case: "Cas
 
     rows = message_of(run, line, case)
     subject, known = rows[0], [row for row in rows if _UNKNOWN not in row]
+    begun = [row.partition(_UNKNOWN)[0] + "…" * (_UNKNOWN in row) for row in rows]
     verdict = KEPT
     for field, value in rules.items():
         if "subject" in field and subject.startswith(_GITS_OWN):
@@ -81,7 +82,7 @@ def _judge_message(rules: "dict[str, Any]", run: "Run", line: "Line", case: "Cas
         unknown = _UNKNOWN in subject if "subject" in field else len(known) < len(rows)
         if unknown and "subject" in field:
             verdict = CANNOT_TELL
-        elif not (fault := _fault(field, value, subject, known)):
+        elif not (fault := _fault(field, value, subject, begun if field == "lacks" else known)):
             verdict = CANNOT_TELL if unknown and field != "has" else verdict
         elif unknown and field == "has":
             verdict = CANNOT_TELL

@@ -3,7 +3,15 @@
 from plasticity.runtime.action import BEFORE, CHANGE, COMMAND, CREATE, DELETE
 from plasticity.runtime.checks import CODE, GLOB, NUMBER, REGEX, Field, either
 from plasticity.runtime.evaluate import BROKEN, CANNOT_TELL, KEPT, NO_CHANCE
-from plasticity.runtime.languages import DATA, EMBEDDED, LANGUAGES, PAGES, SOURCE, languages_of
+from plasticity.runtime.languages import (
+    DATA,
+    EMBEDDED,
+    LANGUAGES,
+    PAGES,
+    SOURCE,
+    SPELLINGS,
+    languages_of,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,6 +29,7 @@ FIELDS = {
         "The languages that it covers, also inside Vue, Svelte and HTML. `source` is all code.",
         choices=" ".join([*LANGUAGES, SOURCE]),
         also="languages",
+        other_names=SPELLINGS,
     ),
     "tests": Field("Cover only tests, or skip them.", many=False, choices="only skip"),
     "code": Field(
@@ -160,7 +169,7 @@ def _verdict(
 
     name = case.relative(path)
     unread = before is None and case.facts.exists(path) and case.facts.text(path) is None
-    if unread or len(after or "") > FILE_LIMIT:
+    if (unread and not case.facts.is_past) or len(after or "") > FILE_LIMIT:
         return case.unable(f"it reads no file over {FILE_LIMIT // 10**6} MB")
     if after is None:
         return _verdict_on_fragments(test, case, path)

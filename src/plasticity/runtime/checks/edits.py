@@ -41,11 +41,18 @@ def counts(files: "Scope", path: str, case: "Case") -> bool:
     """Unless a glob names it, a file outside the project, such as a scratch file, never does."""
     if "\0" in path:  # Part of it is in a variable.
         return False
+    if is_gits_own(files[0], case.relative(path)):
+        return False
     if files[0]:
         return case.matches(files[0], path) and not case.matches(files[1], path)
     name = case.relative(path)
-    outside = name.startswith(("/", "~/", ".git/")) or name[1:2] == ":"
+    outside = name.startswith(("/", "~/")) or name[1:2] == ":"
     return not outside and not case.matches(files[1], path)
+
+
+def is_gits_own(pattern: str, name: str) -> bool:
+    """`*.lock` does not mean `.git/index.lock`."""
+    return name.startswith(".git/") and ".git" not in pattern
 
 
 def digest(text: str) -> str:

@@ -1,7 +1,7 @@
 """The `finish` check: commands must have passed since the last edit, before the agent stops."""
 
 from plasticity.runtime.action import ANY, STOP
-from plasticity.runtime.checks import COMMAND_LINE, GLOB, Field, edits, either, runs
+from plasticity.runtime.checks import COMMAND_LINE, GLOB, Field, commands, edits, runs
 from plasticity.runtime.evaluate import NO_CHANCE
 
 TYPE_CHECKING = False
@@ -58,7 +58,7 @@ def problem(check: "Check") -> str:
 
 def describe(check: "Check") -> str:
     causes = [f"a change to {edits.described(check)}"] if _follows_edits(check) else []
-    causes += [f"running {either(check['after'])}"] if "after" in check else []
+    causes += [f"running {commands(check['after'])}"] if "after" in check else []
     return f"on stopping after {' or '.join(causes)}, unless {runs.described(check)} since"
 
 

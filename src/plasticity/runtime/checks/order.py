@@ -1,7 +1,7 @@
 """The `order` check: a command must have passed, or a file been read, before something else."""
 
 from plasticity.runtime.action import AFTER, BEFORE, CHANGE, COMMAND, FAILED, READ
-from plasticity.runtime.checks import COMMAND_LINE, GLOB, Field, edits, either, runs
+from plasticity.runtime.checks import COMMAND_LINE, GLOB, Field, commands, edits, runs
 from plasticity.runtime.evaluate import BROKEN, CANNOT_TELL, KEPT, NO_CHANCE
 
 TYPE_CHECKING = False
@@ -67,7 +67,7 @@ def judge(test: "tuple[str, Duty]", case: "Case") -> str:
     from plasticity.runtime.shell.line import line_of
 
     waiting = line_of(case).find(duty["waiting"])
-    verdicts = [_may_go(duty, run, " ".join(run.words[:4]), case) for run in waiting]
+    verdicts = [_may_go(duty, run, run.shown, case) for run in waiting]
     return next((worst for worst in (BROKEN, CANNOT_TELL, KEPT) if worst in verdicts), NO_CHANCE)
 
 
@@ -94,7 +94,7 @@ def _may_go(duty: "Duty", waiting: "Run | None", place: str, case: "Case") -> st
         ending = "" if writes else standing.ending(number)
         untold |= ending == runs.UNTOLD
         if ending not in (runs.PASSED, runs.UNTOLD):
-            joined = f"Let this depend on `{command}` passing: join them with `&&`, and no pipe"
+            joined = f"Join this to {runs.named(command)} with `&&` and no pipe, so that it waits"
             advice.append(joined if earlier else standing.advice(number, command, bool(writes)))
     if "read" in duty:
         read = {word for word, _ in case.noted} | {f"{READ}-{n}" for n in _read_now(duty, case)}
@@ -143,7 +143,7 @@ def describe(check: "Check") -> str:
         files = edits.described(check, "before_edit")
         return f"when the agent changes {files} before {' and '.join(first)}"
     since = f" since the last change to {edits.described(check)}" if "run" in check else ""
-    return f"when the agent runs {either(check['before'])}, unless {' and '.join(first)}{since}"
+    return f"when the agent runs {commands(check['before'])}, unless {' and '.join(first)}{since}"
 
 
 def passes(check: "Check") -> str:

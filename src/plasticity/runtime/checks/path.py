@@ -1,7 +1,7 @@
 """The `path` check: files that must not be read, changed, created or deleted."""
 
 from plasticity.runtime.action import BEFORE, CHANGE, COMMAND, CREATE, DELETE, EDIT, READ
-from plasticity.runtime.checks import FLAG, GLOB, Field, either
+from plasticity.runtime.checks import FLAG, GLOB, Field, edits, either
 from plasticity.runtime.evaluate import CANNOT_TELL, KEPT, NO_CHANCE, searchable
 
 TYPE_CHECKING = False
@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
     from plasticity.runtime.checks import Check, Needs, Parts, Watches
     from plasticity.runtime.evaluate import Case
+    from plasticity.runtime.shell.line import Run
 
     Test = tuple[
         dict[str, str], str, bool, str
@@ -28,6 +29,20 @@ FIELDS = {
 }
 
 WRITE = "write"  # An edit or a creation, where it is not known whether the file was there.
+_SHELLS_OWN = (
+    ":",
+    "echo",
+    "printf",
+    "true",
+    "cd",
+    "ls",
+    "git",
+    "find",
+    "dd",
+    "tr",
+    "xargs",
+    "sudo",
+)
 _VERBS = {"change": "changes", EDIT: "edits", CREATE: "creates", DELETE: "deletes", READ: "reads"}
 
 
@@ -69,7 +84,11 @@ def judge(test: "Test", case: "Case") -> str:
                 _among(patterns.get(v, ""), path, v, case) for v in (EDIT, CREATE)
             ):
                 verdict = verdict if verdict == CANNOT_TELL else KEPT
-        elif case.matches(exempt, path) or (by_hand and not _by_hand(path, case)):
+        elif (
+            case.matches(exempt, path)
+            or (by_hand and not _by_hand(path, case))
+            or (verb == DELETE and _is_renamed(path, patterns, case))
+        ):
             verdict = verdict if verdict == CANNOT_TELL else KEPT
         elif not all(banned) or ("\0" in path and verb != READ) or (exempt and "*" in path):
             verdict = CANNOT_TELL
@@ -103,7 +122,7 @@ def command_needs(globs: "Sequence[str]", verb: str) -> "Needs":
     """The words without which no command line does that to one of the files."""
     import re
 
-    from plasticity.runtime.shell.programs import FILES
+    from plasticity.runtime.shell.programs import FILES, SCRIPTING
     from plasticity.runtime.shell.wanted import spelled_as
 
     effects = {READ: "read", DELETE: "delete|move", "change": "[a-z]"}.get(
@@ -119,7 +138,11 @@ def command_needs(globs: "Sequence[str]", verb: str) -> "Needs":
     )
     needs: Needs = [
         (
-            *spelled_as(sorted(names - {"sed", "perl", "yq", "awk"} if verb != READ else names)),
+            *spelled_as(
+                sorted(
+                    names - {"sed", "perl", "yq", "awk"} if verb != READ else {*names, *SCRIPTING}
+                )
+            ),
             *writers,
             *[" -i", " -pi", " --in", " -ei", " -ri", " -ni", " -0pi"]
             * (verb not in (READ, DELETE)),
@@ -205,6 +228,8 @@ def _among(pattern: str, path: str, verb: str, case: "Case") -> bool:
     outside = path.startswith(("/", "~")) or path[1:2] == ":"
     if outside and verb != READ and "~" not in pattern and "^/" not in pattern:
         return False
+    if edits.is_gits_own(pattern, path):
+        return False
     # A folder that is searched or deleted is among `folder/**`.
     whole = (
         verb in (READ, DELETE) and "/.*" in pattern and case.facts.is_folder(case.absolute(path))
@@ -222,10 +247,32 @@ def _lost_with(folder: str, globs: str, case: "Case") -> str:
     return ""
 
 
+def moves_of(path: str, case: "Case") -> "list[str]":
+    """Where the command line moves the file, or a folder that holds it."""
+    from plasticity.runtime.shell.files import touches
+    from plasticity.runtime.shell.line import Line
+
+    found = []
+    for touch in touches(Line((case.action.by or case.action).command)):
+        name, parts = touch.source.rpartition("/")[2], path.split("/")
+        if "mv" in touch.run.words and name in parts:
+            into = touch.is_folder or "." not in touch.path.rpartition("/")[2][1:]
+            below = parts[parts.index(name) + (not into) :]
+            found.append("/".join([touch.path, *below]))
+    return found
+
+
+def _is_renamed(path: str, patterns: "dict[str, str]", case: "Case") -> bool:
+    """A file that may be edited is not lost while it stays among the guarded ones."""
+    return not case.matches(patterns.get(EDIT, ""), path) and any(
+        case.matches(patterns[DELETE], target) for target in moves_of(path, case)
+    )
+
+
 def _by_hand(path: str, case: "Case") -> bool:
     """A change that only the work tree showed is by hand if the line spelled it out."""
     if not (command := case.action.by):
-        return True
+        return not (case.action.command and _is_generated(path, case))
     from plasticity.runtime.shell.files import touches
     from plasticity.runtime.shell.line import Line
 
@@ -240,3 +287,26 @@ def _by_hand(path: str, case: "Case") -> bool:
         for text in (*run.marked.get("<", ()), run.command.stdin or "")
     ]
     return any(name in text for text in scripts)
+
+
+def _is_generated(path: str, case: "Case") -> bool:
+    """Whether the line fills the file from a generator, or deletes it and then runs one."""
+    from plasticity.runtime.shell.files import touches
+    from plasticity.runtime.shell.line import line_of
+    from plasticity.runtime.shell.programs import FILES
+
+    def generates(run: "Run") -> bool:
+        plain = run.known(FILES) or run.known(_SHELLS_OWN) or "<" in run.marked
+        return not plain and run.command.stdin is None
+
+    line, verdicts = line_of(case), []
+    for touch in touches(line):
+        name = case.relative(case.absolute(touch.path, case.action.cwd))
+        if touch.verb != READ and f"{path}/".startswith(f"{name}/"):
+            run = touch.run
+            if touch.verb == DELETE:
+                verdicts.append(any(map(generates, line.runs[run.position + 1 :])))
+            else:
+                source = run.command.source if run.name == "tee" else None
+                verdicts.append(generates(type(run)(source) if source else run))
+    return bool(verdicts) and all(verdicts)

@@ -1,7 +1,7 @@
 """What `order` and `finish` share: whether some commands have passed on the files as they are."""
 
 from plasticity.runtime.action import AFTER, CHANGE, COMMAND, FAILED
-from plasticity.runtime.checks import FLAG, Field, edits
+from plasticity.runtime.checks import FLAG, Field, commands, edits
 from plasticity.runtime.course import TURN_OVER
 from plasticity.runtime.evaluate import CANNOT_TELL, KEPT, NO_CHANCE
 
@@ -32,12 +32,12 @@ PASSED, FAILING, UNPROVED, HIDDEN, LEFT_RUNNING, UNTOLD = (
     "untold",
 )
 _ADVICE = {
-    "": "Run `{}`",
-    PASSED: "Run `{}` again: files have changed since it ran",
-    FAILING: "`{}` failed: make it pass",
-    UNPROVED: "`{}` was part of a line that failed: run it by itself",
-    HIDDEN: "A pipe, `;` or `||` hid whether `{}` passed: run it by itself",
-    LEFT_RUNNING: "`{}` was left in the background: run it and wait for its result",
+    "": "Run {}",
+    PASSED: "Run {} again: files have changed since it ran",
+    FAILING: "{} failed: make it pass",
+    UNPROVED: "Run {} by itself: it was part of a line that failed",
+    HIDDEN: "A pipe, `;` or `||` hid whether {} passed: run it by itself",
+    LEFT_RUNNING: "Run {} and wait for its result: it was left in the background",
 }
 _SOMETHING_CHANGED = f"{edits.EDIT} line ? ?"
 # The closing words of test runners, builds and linters, for when a pipe hides their status.
@@ -160,7 +160,13 @@ class Standing:
 
     def advice(self, place: int, command: str, stale: bool = False) -> str:
         ending = "" if stale else self.ending(place)
-        return _ADVICE[ending or (PASSED if place in self._ran else "")].format(command)
+        text = _ADVICE[ending or (PASSED if place in self._ran else "")].format(named(command))
+        return text[0].upper() + text[1:]
+
+
+def named(command: str) -> str:
+    is_family = command[0] == "@" and " " not in command and "/" not in command
+    return f"the project's {command[1:]} command" if is_family else f"`{command}`"
 
 
 def verdict(advice: "Sequence[str]", untold: bool, place: str, case: "Case") -> str:
@@ -176,6 +182,5 @@ def problem(check: "Check", *fields: str) -> str:
 
 
 def described(check: "Check") -> str:
-    commands = " and ".join([f"`{command}`" for command in check["run"]])
     verb = "passed" if check.get("passed", True) else "run"
-    return f"{commands} {'have' if check['run'][1:] else 'has'} {verb}"
+    return f"{commands(check['run'], ' and ')} {'have' if check['run'][1:] else 'has'} {verb}"

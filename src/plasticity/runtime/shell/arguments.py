@@ -74,6 +74,15 @@ class Arguments:
         )
         return self.words[1:] if asks else self.marked.get("!", [])
 
+    def is_idle(self, command: str) -> bool:
+        """Whether it is a form of `command` that does nothing, as `git stash list` is."""
+        forms = programs.IDLE_FORMS.get(command, "").split()
+        operands, flags = self.after(command), [flag for flag, _ in self.flags]
+        if not forms or any(f"!{flag}" in forms for flag in flags):
+            return False
+        few = forms[0].isdigit() and len(operands) <= int(forms[0])
+        return few or any(word in forms for word in (*operands[:1], *flags) if not word.isdigit())
+
     def known(self, table: "dict[str, str] | set[str] | tuple[str, ...]") -> str:
         """The most exact key for this command in the table, or nothing."""
         return next((command for command in reversed(self.commands) if command in table), "")

@@ -93,7 +93,7 @@ FAMILIES = {
     "force-push": _family("git push --force, git push --force-with-lease, git push --mirror"),
     "discard": _family(
         "git reset --hard, git clean --force, git checkout --force, git checkout ., "
-        "git checkout --, git restore ., git switch --force, git stash drop, git stash clear"
+        "git checkout --, git restore, git switch --force, git stash drop, git stash clear"
     ),
     "rewrite-history": _family(
         "git commit --amend, git rebase, git pull --rebase, git filter-branch, git filter-repo"

@@ -1,6 +1,6 @@
 """The files that a command line reads, changes and deletes, as far as the line itself says."""
 
-from plasticity.runtime.shell.programs import FILES
+from plasticity.runtime.shell.programs import FILES, SCRIPTING
 from plasticity.runtime.shell.syntax import UNKNOWN, joined
 
 TYPE_CHECKING = False
@@ -13,6 +13,12 @@ READ, EDIT, WRITE, DELETE = "read", "edit", "write", "delete"
 
 _REDIRECTS = {"<": READ, ">": WRITE, ">>": "append", "2>": WRITE, "2>>": "append"}
 _NAMES_ONLY = ("--files", "--stat", "--name-only", "--name-status", "--numstat", "--quiet")
+
+_NAME = r"""\(\s*['"]([^'"\n]+)['"]\s*"""
+_OPENED = (
+    rf"""\bopen{_NAME}(?:\)|,\s*['"]r|,\s*encoding)|\bPath{_NAME}\)\.read_|"""
+    rf"\b(?:readFileSync|readFile|File\.read|file_get_contents){_NAME}[,)]"
+)
 
 
 class Touch:
@@ -55,6 +61,14 @@ def _by_operands(run: "Run") -> "Iterator[Touch]":
                 yield Touch(READ if name == "if" else WRITE, path, run)
     elif run.name == "find" and run.has("-delete"):
         yield from (Touch(DELETE, path, run) for path in _found_by(run))
+    elif run.name in SCRIPTING:
+        script = "\n".join(
+            [*run.marked.get("<", ()), "" if run.starts else run.command.stdin or ""]
+        )
+        if any(word in script for word in ("open(", "read", "_contents(")):
+            import re
+
+            yield from (Touch(READ, "".join(path), run) for path in re.findall(_OPENED, script))
     elif key := run.known(FILES):
         usual, _, other = FILES[key].partition("; if ")
         flag, _, changed = other.partition(": ")

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 PARSE_LIMIT = 100_000
 _RUN_LIMIT = 5000
 _ROUGH_WORDS = 200
+_SHOWN = 120
+_TEMPORARY = ("/tmp/", "/private/tmp/", "/var/folders/", UNKNOWN)
 _POWERSHELL = (
     *(("\r", ""), ("\\", "/"), ("`\n", " "), ("`n", "\n"), ('`"', '\\"'), ("`", "")),
     *(("@'\n", "'"), ("\n'@", "'"), ('@"\n', '"'), ('\n"@', '"')),
@@ -35,6 +37,8 @@ class Run(Arguments):
 
     position = 0
     """Its place in the line. What a wrapper starts comes straight after the wrapper."""
+    scratch = False
+    """Whether it is git at work in a throwaway repository that the line itself made."""
 
     def __init__(self, command: Simple, parent: "Run | None" = None) -> None:
         super().__init__(command.words or [":"])
@@ -43,11 +47,17 @@ class Run(Arguments):
         """What started it, outermost first, and then itself."""
         self.environment: list[str] = [
             *(parent.environment + parent.assignments if parent else ()),
+            *command.exported,
             *command.assignments,
         ]
         self.folder = command.folder
         for folder in self.marked.get("@", ()):
             self.folder = joined(self.folder, folder)
+
+    @property
+    def shown(self) -> str:
+        """How it starts, for a stop to quote."""
+        return " ".join(self.command.typed).replace(UNKNOWN, "").partition("\n")[0][:_SHOWN]
 
     @property
     def hidden(self) -> bool:
@@ -102,6 +112,8 @@ class Run(Arguments):
         for words in commands:
             found.append(inner := Simple(words))
             inner.folder, inner.stdin = self.folder, self.command.stdin
+        for command in found:
+            command.hidden |= self.name in programs.DETACHING
         return found
 
 
@@ -182,16 +194,33 @@ def runs_of(commands: "list[Simple]", budget: int = 0) -> "list[Run]":
     found: list[Run] = []
     pending: list[tuple[Simple, Run | None]] = [(command, None) for command in reversed(commands)]
     budget += 10_000
+    written: dict[str, str] = {}  # The files whose text the line has spelled out so far.
+    scratch = False
     while pending:
         run = Run(*pending.pop())
         run.position = len(found)
         found.append(run)
-        inner = run.started()
+        if run.name == "git" and f"{run.folder}/".startswith(_TEMPORARY):
+            run.scratch = scratch = scratch or "git init" in run.commands
+        inner = run.started() or (_script_run_by(run, written) if written else [])
+        for operator, path in run.command.redirects:
+            if operator == ">":
+                written[joined(run.command.folder, path)] = run.command.output or ""
         pending += [(command, run) for command in reversed(inner)]
         budget -= sum([len(word) + 1 for command in inner for word in command.words])
         if len(found) > _RUN_LIMIT or budget < 0:
             raise TooComplex
     return found
+
+
+def _script_run_by(run: Run, written: "dict[str, str]") -> "list[Simple]":
+    """The commands of a shell script that the same line has written."""
+    text = written.pop(joined(run.folder, run.words[0]), "")
+    if run.parent and run.parent.name in programs.INTERPRETERS:
+        is_shell = run.parent.name in (*SHELLS, "source")
+    else:
+        is_shell = not text.startswith("#!") or "sh" in text.partition("\n")[0]
+    return commands_of(text, run.folder) if text and is_shell else []
 
 
 def matches(spec: "Spec", run: Run, root: str = "") -> bool:
@@ -211,6 +240,10 @@ def matches(spec: "Spec", run: Run, root: str = "") -> bool:
     flags = spec.get("flags", [])
     asked = [flag for flag, _ in flags] + spec.get("subcommands", [])
     if any(flag not in asked for flag in run.harmless):
+        return False
+    if not spec.get("plain") and (
+        run.scratch or (not flags and run.is_idle(" ".join([run.name, *asked])))
+    ):
         return False
     via = spec.get("via", [])
     if not all(any(matches(outer, parent) for parent in run.chain[:-1]) for outer in via):
@@ -272,7 +305,11 @@ def _has_operands(spec: "Spec", run: Run) -> bool:
         at += 1
     if not (operands := spec.get("operands")):
         return True
-    given = [forms(run, operand) for operand in run.operands[at:]]
+    rest = run.operands[at:]
+    if operands == ["*"] and run.name != "git" and run.known(programs.LISTS):  # Any package.
+        values = [word.partition("=")[2] for word in run.words if word.startswith("-")]
+        rest = [word for word in rest if not word.startswith(".") and word not in values]
+    given = [forms(run, operand) for operand in rest]
     remaining = iter(given)
     return all(
         any(

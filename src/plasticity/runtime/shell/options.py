@@ -29,7 +29,9 @@ SHORT_FOR = {
 
 _MESSAGE = "-m|--message= -F|--file= -h!"
 _STRATEGY = "-s|--strategy= -X|--strategy-option= -S|--gpg-sign?"
-_PACKAGES = "-g|--global -D|--dev|--save-dev -E|--exact|--save-exact -h! --registry="
+_PACKAGES = (
+    "-g|--global -D|--dev|--save-dev -E|--exact|--save-exact -h! --registry= --omit= --loglevel="
+)
 _SEARCH = (
     "-e|--regexp< -f|--file< -A|--after-context= -B|--before-context= -C|--context= "
     "-m|--max-count= -i|--ignore-case -n|--line-number -l|--files-with-matches -c|--count "
@@ -209,5 +211,7 @@ OPTIONS = {
     "concurrently": "-n|--names= -c|--prefix-colors= -p|--prefix= -s|--success=",
     "hyperfine": "-w|--warmup= -r|--runs= -p|--prepare$ -n|--command-name= --export-json=",
     "xcrun": "-sdk|--sdk= -f|--find!",
+    "tmux": "-d -s= -t= -n= -c= -L= -x= -y= -e=",
+    "screen": "-d -m -S= -X! -r! -ls!",
     "ssh": "-i= -p= -o= -l= -F= -J= -L= -R= -D=",
 }

@@ -67,6 +67,8 @@ ALIASES = {
     **each("mise r", "mise run"),
     **each("brew rm, brew remove", "brew uninstall"),
     **each("helm delete, helm del, helm un", "helm uninstall"),
+    **each("tmux new", "tmux new-session"),
+    **each("tmux send", "tmux send-keys"),
     **each("git stage", "git add"),
     **each("git stash save", "git stash push"),
     **each("git remote rm", "git remote remove"),
@@ -93,6 +95,32 @@ SHORT_VERSION = ("npm", "pnpm", "yarn", "bun", "node", "npx", "go", "docker", "r
 # What a command means with no operand.
 BARE = {"yarn": "install", "bundle": "install", "git stash": "push"}
 
+# With one of these subcommands or flags, a command only looks, or takes its own work back. A number
+# is how many operands it may have and still only look, and a flag after `!` makes it act after all.
+IDLE_FORMS = {
+    "git stash": "list show",
+    "git tag": "0 --list --contains --points-at --merged -n --verify",
+    "git branch": "0 --list --contains --merged --no-merged --points-at",
+    "git config": "1 get list --get --get-all --get-regexp --list !--unset !--unset-all",
+    "git remote": "0 show get-url",
+    "git worktree": "list",
+    "git submodule": "0 status",
+    "git restore": "--staged !--worktree",
+    **each("git rebase, git merge, git cherry-pick, git revert, git am", "--abort --quit"),
+    "git apply": "--check --stat",
+    **each("npm version, pnpm version", "0"),
+    **each("npm config, pnpm config, yarn config", "get list ls"),
+    "gh release": "list view",
+    "crontab": "-l",
+}
+# Flags that choose a part of a suite or of a workspace, and operands that mean all of it.
+SELECTING = (
+    *("-k", "-m", "-t", "-run", "-bench", "-Dtest", "--last-failed", "--testNamePattern", "--grep"),
+    *("--filter", "--tests", "--test", "--package", "--projects", "--project", "--bin", "--lib"),
+    *("--doc", "--example", "--changed", "--onlyChanged", "--files", "-R", "-e", "-only-testing"),
+)
+EVERYTHING = (".", "./", "./...", "...", "//...", "run")
+
 # Commands that start another. The value says where it begins: after that many operands, after
 # `--`, as a `script` in the remaining words, or as a script in `each` of them.
 WRAPPERS = {
@@ -105,8 +133,11 @@ WRAPPERS = {
     **each(
         "eval, watch, parallel, git submodule foreach, cross-env-shell, git bisect run", "script"
     ),
-    **each("concurrently, hyperfine", "each"),
+    **each("concurrently, hyperfine, tmux send-keys", "each"),
+    **each("tmux new-session, tmux new-window, tmux split-window", "script"),
+    **each("screen", "0"),
 }
+DETACHING = ("tmux", "screen")  # They succeed whatever becomes of what they start.
 # Those that also choose the environment, and so make a command no longer direct.
 RUNNERS = {
     **each("npx, bunx, pnpx, npm exec, pnpm exec, pnpm dlx, yarn exec, yarn dlx, bun x", "0"),
@@ -127,6 +158,8 @@ ELSEWHERE = ("docker run", "podman run", "kubectl exec", "ssh")
 SHELLS = ("bash", "sh", "zsh", "dash", "ksh", "ash", "fish")
 # Their first operand is a file to run.
 INTERPRETERS = (*SHELLS, "source", "python", "node", "tsx", "ts-node", "ruby", "php", "pwsh")
+# Their inline scripts are searched for the files that they open.
+SCRIPTING = ("python", "node", "ruby", "php")
 # Any other word than these is the name of a script or of an installed program: `run` is implied.
 OWN_SUBCOMMANDS = {
     "pnpm": "add approve-builds audit bin config create dedupe deploy dlx doctor env exec fetch "

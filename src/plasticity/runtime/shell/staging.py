@@ -18,12 +18,18 @@ def named_by(run: "Run", case: "Case") -> "list[str]":
 
 def committed_by(commit: "Run", line: "Line", case: "Case") -> "list[str] | None":
     """What it adds or changes, from the repository's root. None if git cannot be asked."""
-    folder = folder_of(commit, case)
+    return staged_by(line.runs[: commit.position + 1], line, case)
+
+
+def staged_by(runs: "list[Run]", line: "Line", case: "Case") -> "list[str] | None":
+    """What is staged once these have run, or what the last of them commits."""
+    folder = folder_of(runs[-1], case)
+    commit = runs[-1] if runs[-1].known(("git commit",)) else None
     staged, changed = case.facts.staged(folder), None
     if staged is None:
         return None
     files = set(staged)
-    for run in line.runs[: commit.position + 1]:
+    for run in runs:
         if run.name != "git" or not run.acts_here:
             continue
         paths, excluded = _pathspecs(run, case)

@@ -19,6 +19,7 @@ _SUBSTITUTIONS = ("command_substitution", "process_substitution")
 _OWN_SHELL = ("subshell", "function_definition", *_SUBSTITUTIONS)
 _GROUPS = ("compound_statement", "if_statement", "for_statement", "while_statement")
 _EXPANSION_LIMIT = 200  # Nested ones repeat each other's text.
+_EXPORT_LIMIT = 50
 _VALUE_LIMIT = 20_000  # `A=$A$A` doubles.
 _QUOTED = r"""(?:"[^"\n]*"|'[^'\n]*'|[0-9]?>&[0-9]|[^\n"'%s])*+"""
 _HEREDOC = (
@@ -47,6 +48,8 @@ class Simple:
     """The operator before it."""
     bit = after = 0
     """`after` holds the `bit` of each command that must pass for this one to run."""
+    exported: "tuple[str, ...]" = ()
+    """The settings that the line has exported before it."""
     hidden = False
     """Whether the line can succeed though this fails."""
 
@@ -126,6 +129,7 @@ class _Script:
         self.variables = {"HOME": ["~"], "PWD": ["."]}  # A loop's variable has several values.
         self.previous = Simple([])  # What a redirection or a pipe that comes next belongs to.
         self.outer: Simple | None = None
+        self.exported: tuple[str, ...] = ()
 
     def split(self) -> None:
         line = self.line.replace("|&", "|").replace("&&", " \1 ").replace("||", " \2 ")
@@ -212,6 +216,7 @@ class _Script:
         flow.start()
         command.bit, command.after = 1 << len(self.found), flow.sure | flow.chain
         command.folder, command.outer, command.joined_by = flow.folder, self.outer, flow.operator
+        command.exported = self.exported
         if flow.operator == "|":
             command.source, command.stdin = self.previous, self.previous.output
         self.found.append(command)
@@ -258,6 +263,8 @@ class _Script:
         elif name == "set":
             flow.settings += " " + " ".join(words).replace("-o errexit", "-e")
         elif name in ("", "export", "local", "readonly", "declare"):
+            if name == "export":
+                self.exported = (*self.exported, *words)[-_EXPORT_LIMIT:]
             for assignment in words or command.assignments:
                 variable, equals, value = assignment.partition("=")
                 known = equals and len(value) < _VALUE_LIMIT and value[:1] != "("
@@ -282,6 +289,10 @@ class _Script:
 
     def _heredoc(self, node: "Node", command: Simple) -> None:
         parts = {child.type: child for child in node.children}
+        opening = self.source.find(b"<<", node.start_byte)
+        if self.source.endswith(b" - ", 0, opening) and command.words[-1:] != ["-"]:
+            command.words.append("-")  # The grammar drops it.
+            command.typed.append("-")
         if (body := parts.get("heredoc_body")) and (start := parts.get("heredoc_start")):
             quoted = not self._text(start).replace("_", "").isalnum()
             text = self._text(body) if quoted else self._interpolated(body, 0)
