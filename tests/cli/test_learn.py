@@ -1,6 +1,5 @@
 import pytest
 
-from plasticity.rules import forbidden
 from plasticity.runtime.stated import stated_rule
 
 ATTENDED = {"CLAUDECODE": "1", "CLAUDE_CODE_SESSION_ATTENDED": "1"}
@@ -140,20 +139,3 @@ def test_the_users_own_learn_is_left_to_run(machine):
 )
 def test_what_is_not_offered(prompt):
     assert stated_rule(prompt) == ""
-
-
-@pytest.mark.parametrize(
-    ("text", "commands"),
-    [
-        ("Never run `terraform apply`.", ("terraform apply",)),
-        ("Use pnpm, not npm", ("npm",)),
-        ("Don't use git add -A, name the files", ("git add -A",)),
-        ("Never force-push.", ("git push --force", "git push -f")),
-        ("Never use git in unit tests", ()),
-        ("Never use `print`.", ()),
-        ("Don't forget to run pytest.", ()),
-        ("Always use pnpm", ()),
-    ],
-)
-def test_a_guard_is_chosen_only_when_the_words_forbid_a_command(text, commands):
-    assert forbidden.commands(text) == commands

@@ -29,9 +29,10 @@ def test_one_pass_merges_words_and_scopes_before_any_digest(machine, store):
     model = run(machine, SAME, ruling(1, 2, 99))
     (card,) = learn(store, model)
     assert (card.text, card.theme, card.sessions) == ("Log every diagnostic.", "Logging", 2)
-    assert (card.learning.scope, card.advice, len(model.requests)) == ("global", "approve", 3)
-    assert "Keep functions short." in model.requests[-1].material
-    assert str(machine.project) not in model.requests[-1].material
+    assert (card.learning.scope, card.advice, len(model.requests)) == ("global", "approve", 4)
+    assert "Keep functions short." in model.requests[-2].material
+    assert model.requests[-1].purpose == "checks"
+    assert not any(str(machine.project) in sent.material for sent in model.requests[-2:])
 
 
 def test_a_later_candidate_joins_its_card(machine, store):
@@ -91,6 +92,6 @@ def test_a_history_is_read_in_few_requests_and_evidence_keeps_its_session(machin
     evidence = [{"id": f"t{3 * n + 2}", "quote": "printing to stderr"} for n in range(8)]
     model = ScriptedModel(found(candidate(evidence=evidence)), ruling(1))
     result = model_sweep(store, model.agreed(store))
-    assert (result.sessions, result.calls, len(model.requests)) == (8, 1, 2)
+    assert (result.sessions, result.calls, len(model.requests)) == (8, 1, 3)
     (card,) = [card for card in learn(store) if card.theme == "Logging"]
     assert {seen.session for seen in card.evidence} == set(sessions)

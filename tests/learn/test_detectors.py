@@ -147,15 +147,19 @@ def proposed(machine):
 @pytest.mark.parametrize(
     ("said", "when"),
     [
-        ("don't use git add -A, stage files by name", {"always": True, "command": "git add -A"}),
-        ("don't commit without asking", {"always": True}),
-        ("I prefer named exports", {"keywords": ["named", "exports"], "path": "**/*.ts"}),
-        ("commit messages should be lowercase", {"keywords": ["commit", "messages", "lowercase"]}),
+        ("don't use git add -A, stage files by name", {"always": True, "check": "command"}),
+        ("don't commit without asking", {"always": True, "check": "asked"}),
+        ("I prefer named exports", {"keywords": ["named", "exports"], "check": "content"}),
+        (
+            "commit messages should be lowercase",
+            {"keywords": ["commit", "messages", "lowercase"], "check": "commit"},
+        ),
     ],
 )
 def test_a_correction_fires_where_the_mistake_is_made(machine, said, when):
     machine.session().prompt("Build it").edit("/app/a.ts").say("Done").prompt(said).save()
-    assert [as_written(found.when) for found in proposed(machine)] == [when]
+    (written,) = [as_written(found.when) for found in proposed(machine)]
+    assert {**written, "check": written["check"]["kind"]} == when
 
 
 @pytest.mark.parametrize(

@@ -26,7 +26,8 @@ def test_each_repeat_after_delivery_goes_one_step_further(machine):
     machine.install().learn("pnpm", "when: {always: true}", RULE)
     for action in ("pause", "block"):
         (proposal,) = repeat(machine)
-        assert (proposal.learning.action, proposal.learning.when.command) == (action, ("npm",))
+        (check,) = proposal.learning.when.check
+        assert (proposal.learning.action, check["run"]) == (action, ["npm"])
         assert machine.store.learnings.get("pnpm").learning.action != action
         machine.approve(proposal.id)
         assert refresh(machine.store).proposals == []

@@ -3,13 +3,16 @@
 from collections import Counter
 from typing import Literal
 
+from msgspec.structs import replace
+
 from plasticity.app.owner import Channel
 from plasticity.domain import PlasticityError
 from plasticity.domain.learning import Approved, Learning
 from plasticity.domain.proposal import Proposal
 from plasticity.domain.session import Project
-from plasticity.learn import owner
+from plasticity.learn import owner, teaching
 from plasticity.learn.projects import named
+from plasticity.learn.teaching import Taught
 from plasticity.review.apply import writing
 from plasticity.review.checks import Checker
 from plasticity.review.idle import idle_checks
@@ -78,8 +81,10 @@ def merge_projects(store: Store, part: Project, whole: Project) -> None:
         store.sessions.merge_projects(part, whole)
 
 
-def add(store: Store, learning: Learning) -> Proposal:
-    return _checked(store, owner.add(store, learning))
+def add(store: Store, learning: Learning, unchecked: str = "") -> Proposal:
+    """`unchecked` is why its words made no check."""
+    proposal = owner.add(store, learning, teaching.reversed_by(store, learning))
+    return _checked(store, replace(proposal, unchecked=unchecked))
 
 
 def edit(store: Store, name: str, source: str) -> Proposal:
@@ -90,17 +95,18 @@ def retire(store: Store, name: str) -> Proposal:
     return owner.retire(store, name)
 
 
-def draft(store: Store, learning: Learning) -> Proposal:
+def draft(store: Store, learning: Learning, unchecked: str = "") -> Proposal:
     """Queue an agent's learning for the owner to confirm."""
     add(store, learning)  # The agent hears now of what could never be approved.
-    return owner.queue(store, learning, "An agent drafted this; is it what you meant?")
+    return owner.queue(store, learning, "An agent drafted this; is it what you meant?", unchecked)
 
 
-def teach(store: Store, learning: Learning, channel: Channel) -> Proposal:
+def teach(store: Store, rule: Taught, channel: Channel) -> Proposal:
     """A rule typed in a session. If the owner is not there, it waits in the queue."""
     if channel.owner_present:
-        return add(store, learning)
-    return owner.queue(store, learning, "It came from /learn in an unattended session.")
+        return add(store, *rule)
+    reason = "It came from /learn in an unattended session."
+    return owner.queue(store, rule.learning, reason, rule.reason)
 
 
 def already_kept(store: Store, learning: Learning) -> Learning | None:

@@ -9,6 +9,8 @@ from plasticity.app.home import current_folder
 from plasticity.domain.proposal import Proposal
 from plasticity.domain.session import Project
 from plasticity.learn import instructions
+from plasticity.learn.budgeted import budgeted_model
+from plasticity.rules.drafting import draft
 from plasticity.rules.instructions.report import Report
 from plasticity.runtime.checkouts import root_of
 from plasticity.store import Store
@@ -25,6 +27,16 @@ def rules_report(
         holder = ""
     book = instructions.rulebook(store, folder or holder or current_folder(), files)
     return Report(book, everywhere)
+
+
+def draft_checks(report: Report) -> str:
+    """Have the model read the rules that are not yet enforced, if it is on. Returns any problem."""
+    book = report.book
+    if not (model := budgeted_model(book.store)):
+        return ""
+    rules = [rule.wording for rule in book.rules if not rule.approved]
+    with book.store.lock("model"):
+        return draft(book.store, model, rules, book.repository)
 
 
 def projects(store: Store) -> list[Project]:

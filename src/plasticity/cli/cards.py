@@ -80,6 +80,8 @@ def show_item(item: Item, err: bool = False, brief: bool = False) -> None:
         _wrapped(reach(item), "    ", err=err)
     if item.trigger and learning:
         show_explained(learning, "    ", err)
+    if item.unchecked:
+        _wrapped(item.unchecked, "    ", err=err)
     if proposal.reason and not (brief and proposal.advice == "approve"):
         trust = f"Confidence {proposal.confidence:.2f}, {confidence.in_words(proposal.confidence)}."
         _wrapped(f"{label}: {proposal.reason} {trust}", "    ", err=err, fg=colour)

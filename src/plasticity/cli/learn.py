@@ -20,7 +20,7 @@ from plasticity.cli import cards, say
 from plasticity.cli.page import open_in_background
 from plasticity.domain import PlasticityError
 from plasticity.domain.proposal import Decision, Proposal, Verdict
-from plasticity.learn.owner import from_words
+from plasticity.learn.teaching import from_words
 from plasticity.review.apply import Outcome, decision_name
 from plasticity.review.decisions import decision
 from plasticity.review.digest import Item, present
@@ -192,11 +192,11 @@ class LearnCommand:
         cards.show_outcome(self.store, decisions.undo(self.store, entries, self.channel))
 
     def keep_words(self, text: str, scope: str = "") -> None:
-        learning = from_words(self.store, text, self.request.folder, scope)
-        if kept := learnings.already_kept(self.store, learning):
+        rule = from_words(self.store, text, self.request.folder, scope)
+        if kept := learnings.already_kept(self.store, rule.learning):
             say(f"That is already kept, as {kept.id}.")
             return
-        proposal = learnings.teach(self.store, learning, self.channel)
+        proposal = learnings.teach(self.store, rule, self.channel)
         if not self.channel.owner_present:
             say(f"Staged as {proposal.id}, and not in force. {owner.UNATTENDED}")
             say(f"The owner confirms it with: /learn approve {proposal.id}")

@@ -7,10 +7,10 @@ import click
 import msgspec
 from msgspec.structs import replace
 
-from plasticity.app.home import resolve_scope
+from plasticity.app.home import current_folder, resolve_scope
 from plasticity.domain import PlasticityError, check, check_id, slug
 from plasticity.domain.learning import About, Enforcement, Learning, Level, Only, Prevents, Trigger
-from plasticity.learn.owner import default_trigger
+from plasticity.learn.teaching import Taught, default_trigger, taught
 from plasticity.runtime import checks, triggers
 from plasticity.store import Store
 from plasticity.text import front_matter, topics
@@ -117,7 +117,8 @@ def _checks(text: str) -> tuple[check.Check, ...]:
         raise click.BadParameter(str(error), param_hint="--check") from None
 
 
-def learning_from(store: Store, given: dict[str, Any]) -> Learning:
+def learning_from(store: Store, given: dict[str, Any]) -> Taught:
+    """With no trigger given, its words choose one."""
     text = " ".join(given["text"]).encode(errors="replace").decode().strip()
     when = _trigger(given)
     learning = Learning(
@@ -131,6 +132,14 @@ def learning_from(store: Store, given: dict[str, Any]) -> Learning:
         prevents=Prevents(**{key: given[f"prevents_{key}"] for key in Prevents.__struct_fields__}),
         **{name: given[name] for name in ("level", "passive")},
     )
-    if learning.when == Trigger():
-        return replace(learning, when=default_trigger(store, learning))
-    return learning
+    if when != Trigger():
+        return Taught(learning)
+    if given["action"] == "remind":
+        return Taught(replace(learning, when=default_trigger(store, learning)))
+    learning, reason = taught(store, learning, current_folder())
+    if given["action"] and reason:
+        raise PlasticityError(
+            f"It cannot {given['action']} anything, because {reason}. Give it --command, --path "
+            "or --check."
+        )
+    return Taught(replace(learning, action=given["action"] or learning.action), reason)

@@ -90,6 +90,8 @@ class Proposal(Record, frozen=True):
     locked: str = ""
     """Why it is kept out of bulk approval."""
     warnings: tuple[str, ...] = ()
+    unchecked: str = ""
+    """Why its words made no check."""
     data: dict[str, Any] = {}  # noqa: RUF012 - msgspec copies it
     """What its source needs to remember. Write and read it through a `ProposalData`."""
     edited: bool = False

@@ -14,6 +14,8 @@ from plasticity.learn.budgeted import NotAllowed, as_sent
 from plasticity.learn.consolidation import consolidate
 from plasticity.learn.drafts import key_of
 from plasticity.learn.intake import Counts
+from plasticity.learn.proposals import learn
+from plasticity.learn.upgrade import draft_checks
 from plasticity.llm.model import Model, ModelError, price_of
 from plasticity.runtime.ledger import safe_name
 from plasticity.store import MODEL_PROBLEM, Store, files
@@ -54,11 +56,20 @@ def model_sweep(
         # Its own lock: two runs must not pay for one session, and other jobs need not wait.
         with store.lock("model"):
             _read_backlog(store, model, Backlog(store, root, days), result, progress)
+            if not result.problem:
+                _draft_checks(store, model, result)
     for feature in installed():
         feature.reindex(store)
         if result.calls:
             feature.after_model(store)
     return result
+
+
+def _draft_checks(store: Store, model: Model, result: Extracted) -> None:
+    learn(store)  # The cards must be there, to arrive with their checks.
+    before = store.spend.since().dollars
+    result.problem = draft_checks(store, model)
+    result.dollars += store.spend.since().dollars - before
 
 
 def awaiting_model(store: Store) -> set[str]:

@@ -10,9 +10,9 @@ from plasticity.domain.learning import Learning, Prevents, Trigger
 from plasticity.learn import disputes, sentences, standing
 from plasticity.learn.drafts import Place, draft, key_for, program_of, what_agent_did
 from plasticity.learn.sentences import Cue, concedes, cue_of
-from plasticity.rules import forbidden
 from plasticity.runtime.action import CHANGE
 from plasticity.runtime.rules import GLOBAL
+from plasticity.runtime.shell.families import is_program
 from plasticity.runtime.words import terms
 from plasticity.safety import untrusted
 from plasticity.safety.redact import redact
@@ -134,7 +134,7 @@ def _draft(text: str, form: str, about: Event | None, edited: str, place: Place)
     if call and (program := program_of(call.command)) and len(terms(text)) < 2:
         # "use pnpm" only makes sense beside the command that it was said about.
         tool = _JUST_A_TOOL.fullmatch(text)
-        if tool and tool[2] != program and (tool[1] or forbidden.is_command(tool[2])):
+        if tool and tool[2] != program and (tool[1] or is_program(tool[2])):
             text, when = f"Use `{tool[2]}`, not `{program}`.", Trigger(command=(program,))
             scope = GLOBAL if topics.holds_everywhere(text) else place.project
             return draft(

@@ -13,8 +13,8 @@ from plasticity.domain.learning import Approved, Learning, Prevents, Trigger
 from plasticity.domain.proposal import Proposal
 from plasticity.learn import sentences, standing
 from plasticity.learn.drafts import Place, draft, key_for
-from plasticity.learn.owner import archiving, default_trigger
-from plasticity.rules.compiler import compiled
+from plasticity.learn.owner import archiving
+from plasticity.learn.teaching import taught
 from plasticity.safety.redact import redact
 from plasticity.store import Store, changes
 from plasticity.store.database import MetaKey
@@ -128,6 +128,5 @@ def _proposal(store: Store, name: str, said: list[Candidate]) -> Proposal:
 
 def replacement(store: Store, current: Approved, text: str) -> Learning:
     """`current` with new words. Its old triggers go, as they would hold the old rule."""
-    fresh = replace(current.learning, text=text, action="remind", absorbed_by="")
-    when = default_trigger(store, fresh)
-    return compiled(replace(fresh, when=when, prevents=Prevents(correction=text)))
+    fresh = replace(current.learning, text=text, absorbed_by="", prevents=Prevents(correction=text))
+    return taught(store, fresh).learning

@@ -5,36 +5,28 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from plasticity.domain import PlasticityError, budget, confidence, sha256, slug, unique
-from plasticity.domain.learning import TEXT_LIMIT, Approved, Learning, Prevents, Trigger
+from plasticity.domain import PlasticityError, confidence, sha256, unique
+from plasticity.domain.learning import Approved, Learning
 from plasticity.domain.proposal import Change, FileChange, Kind, LearningChange, Proposal
 from plasticity.learn import protection
-from plasticity.learn.projects import project_of
-from plasticity.rules import implied
-from plasticity.runtime.rules import GLOBAL
 from plasticity.safety import untrusted
 from plasticity.safety.redact import redact
 from plasticity.store import Store, changes, files, learning_file
-from plasticity.text import topics
 
 SOURCE = "owner"
 SESSION_SOURCE = "session"
 
 
-def default_trigger(store: Store, learning: Learning) -> Trigger:
-    """Always on while the budget has room, because only that is sure to be seen."""
-    always = replace(learning, when=Trigger(always=True))
-    approved = [each.learning for each in store.learnings.all()]
-    fits = budget.used([always, *approved]) <= budget.LIMIT
-    keywords = topics.keywords_of(learning.text)
-    return always.when if fits or not keywords else Trigger(keywords=keywords)
-
-
-def add(store: Store, learning: Learning) -> Proposal:
+def add(store: Store, learning: Learning, replaced: Sequence[Approved] = ()) -> Proposal:
     taken = {path.stem.lower() for path in store.paths.learnings.glob("*.md")}
     learning = changes.renamed(learning, unique(learning.id, taken))
     source = learning_file.render(learning)
-    return _proposal("add", learning.id, None, source)
+    proposal = _proposal("add", learning.id, None, source)
+    notes = (
+        f"It replaces {a.learning.id}, which says the opposite: {a.learning.text}" for a in replaced
+    )
+    retirements = map(changes.retiring, replaced)
+    return replace(proposal, changes=(*proposal.changes, *retirements), warnings=tuple(notes))
 
 
 def edit(store: Store, name: str, source: str) -> Proposal:
@@ -69,28 +61,7 @@ def _proposal(kind: Kind, name: str, before: str | None, after: str | None) -> P
     )
 
 
-def from_words(store: Store, text: str, folder: str, scope: str = "") -> Learning:
-    """A learning from a sentence of the owner's. `scope` is `global`, `project` or unset."""
-    if len(text) > TEXT_LIMIT:
-        raise PlasticityError(f"That is {len(text):,} characters; the limit is {TEXT_LIMIT:,}.")
-    text, project = redact(text), project_of(folder)
-    if scope == "project" and project.id == GLOBAL:
-        raise PlasticityError("This folder is not in a git repository, so it has no project.")
-    everywhere = scope == GLOBAL if scope else topics.holds_everywhere(text)
-    if not everywhere:
-        store.sessions.add_project(project)
-    learning = Learning(
-        id=slug(text),
-        text=text,
-        when=Trigger(),
-        scope=GLOBAL if everywhere else project.id,
-        domain=topics.domain_of(text),
-        prevents=Prevents(correction=text),
-    )
-    return implied.enforced(replace(learning, when=default_trigger(store, learning)))
-
-
-def queue(store: Store, learning: Learning, reason: str) -> Proposal:
+def queue(store: Store, learning: Learning, reason: str, unchecked: str = "") -> Proposal:
     """Queue a learning drafted in a session. The agent may have written it, so it is screened."""
     if refusal := untrusted.refusal(learning.text):
         raise PlasticityError(f"Nothing was proposed: {refusal}.")
@@ -108,6 +79,7 @@ def queue(store: Store, learning: Learning, reason: str) -> Proposal:
                 theme="Drafted in your sessions",
                 advice="ask",
                 reason=reason,
+                unchecked=unchecked,
                 confidence=confidence.MODERATE,
                 locked=untrusted.harm(learning.text),
             )

@@ -18,7 +18,8 @@ from plasticity.learn.consolidation import consolidate
 from plasticity.learn.existing import ExistingRules, rejections
 from plasticity.learn.merging import SAME, Group, groups_of
 from plasticity.llm.model import Model, ModelError
-from plasticity.rules.compiler import compiled
+from plasticity.rules.compiler import applied
+from plasticity.rules.drafting import Drafts, Wording
 from plasticity.rules.repository import Repository
 from plasticity.runtime.rules import GLOBAL
 from plasticity.safety import untrusted
@@ -88,7 +89,7 @@ class _Stage:
             k: old for old in store.proposals.of_source(SOURCE) for k in old.candidates
         }
         self._rejected = [(Meaning(old.text), old) for old in rejections(store)]
-        self._repository = cache(self._repository_of)
+        self._repository, self._drafts = cache(self._repository_of), Drafts(store)
         self.sightings = defaultdict[str, list[Evidence]](list)
         """New evidence for each approved learning."""
 
@@ -122,7 +123,8 @@ class _Stage:
             self.sightings[source.id] += group.evidence
             return None
         if learning.action == "remind" and not learning.when.error:
-            learning = compiled(learning, self._repository(learning.scope))
+            rule = Wording(learning.text, learning.scope)
+            learning = applied(learning, self._drafts.compile(rule, self._repository(rule.scope)))
         proposal = self._adding(group, learning, key)
         return _though_written(proposal, source) if source else proposal
 

@@ -1,18 +1,21 @@
-"""Offers a check to each learning that was approved before there were checks."""
+"""Offers a check to a learning that has none: an older one, or one that a model has now read."""
 
 from msgspec.structs import replace
 
-from plasticity.domain import check
 from plasticity.domain.learning import Approved, Learning
 from plasticity.domain.proposal import Proposal
-from plasticity.rules import examples, scenario
-from plasticity.rules.compiler import compile_rule
+from plasticity.llm.model import Model
+from plasticity.rules import examples
+from plasticity.rules.compilation import Compilation
+from plasticity.rules.compiler import LIMIT, applied
+from plasticity.rules.drafting import Drafts, Wording, draft
 from plasticity.rules.repository import Repository
 from plasticity.store import Store, changes
 from plasticity.store.database import MetaKey
 
 SOURCE = "upgrade"
 UNCHECKED = MetaKey[list[str]]("unchecked", [], list[str])
+_DRAFTED_IN_A_RUN = 30  # So that hundreds of imported learnings do not use up the week's cap.
 
 
 def offer_checks(store: Store) -> None:
@@ -24,8 +27,11 @@ def offer_checks(store: Store) -> None:
     found = (store.learnings.find(name) for name in names)
     # An edit would end a running trial.
     known = [approved for approved in found if approved and not approved.trial]
-    made = (_proposal(approved, repositories.get(approved.learning.scope)) for approved in known)
-    proposals = list(filter(None, made))
+    drafts, proposals = Drafts(store), []
+    for approved in known:
+        rule = _wording(approved.learning)
+        if proposal := _proposal(approved, drafts.compile(rule, repositories.get(rule.scope))):
+            proposals.append(proposal)
     with store.db.transaction():
         store.proposals.withdraw(SOURCE, keep={proposal.key for proposal in proposals})
         waiting = {name for p in store.proposals.offer(proposals) for name in p.learnings}
@@ -33,34 +39,52 @@ def offer_checks(store: Store) -> None:
         store.db.set(UNCHECKED, [name for name in names if name in waiting | on_trial])
 
 
-def with_check(learning: Learning, repository: Repository | None = None) -> Learning | None:
+def draft_checks(store: Store, model: Model) -> str:
+    """Have the model read each learning and card that only reminds. Returns any problem."""
+    held = [approved.learning for approved in store.in_force() if _is_the_owners(approved)]
+    cards = [p.learning for p in store.proposals.open() if p.candidates and p.learning]
+    drafts, problem = Drafts(store), ""
+    new = [
+        learning
+        for learning in (*cards, *held)
+        if learning.action == "remind" and not (learning.when.error or learning.when.finish)
+        if _wording(learning) not in drafts and len(learning.text) <= LIMIT
+    ][:_DRAFTED_IN_A_RUN]
+    folders = {project.id: project.folder for project in store.sessions.projects()}
+    for scope in dict.fromkeys(learning.scope for learning in new):
+        rules = [_wording(learning) for learning in new if learning.scope == scope]
+        if problem := draft(store, model, rules, Repository.at(folders.get(scope, ""))):
+            break
+    if names := {learning.id for learning in new if learning in held}:
+        store.db.set(UNCHECKED, sorted(names.union(store.db.get(UNCHECKED))))
+    return problem
+
+
+def _wording(learning: Learning) -> Wording:
+    return Wording(learning.text, learning.scope)
+
+
+def _is_the_owners(approved: Approved) -> bool:
+    """A team's file and the hub's are changed where they come from."""
+    learning = approved.learning
+    return "team" not in learning.meta and approved.channel != "sync" and learning.level != "draft"
+
+
+def with_check(learning: Learning, made: Compilation) -> Learning | None:
     """The learning held by the check that its words ask for. It stops all that it did before."""
-    made, when = compile_rule(learning.text, repository), learning.when
+    when = learning.when
     if when.check or not made.checks or any(map(examples.failures, made.checks)):
         return None
-    checks = check.read_all(list(made.checks))
-    if learning.action == "remind":  # Its reminders on calls must not become stops.
-        when = replace(when, command=(), path=(), pattern=())
-    else:
-        index = examples.index_of(*checks)
-        stopped = {line: scenario.play(index, {"steps": [{"run": line}]}) for line in when.command}
-        when = replace(when, command=tuple(c for c in stopped if stopped[c].stopped_at != 0))
-    if any(found["kind"] == "finish" for found in checks):
-        when = replace(when, finish=None)
-    return replace(
-        learning,
-        when=replace(when, check=checks),
-        action=made.action if learning.action == "remind" else learning.action,
-        only=replace(learning.only, os=learning.only.os or made.only.os),
-    )
+    uncovered = tuple(line for line in when.command if not examples.stops(made.checks, line))
+    finishes = any(check["kind"] == "finish" for check in made.checks)
+    when = replace(when, command=uncovered, finish=None if finishes else when.finish)
+    checked = applied(replace(learning, when=when), made)
+    return checked if learning.action == "remind" else replace(checked, action=learning.action)
 
 
-def _proposal(approved: Approved, repository: Repository | None) -> Proposal | None:
+def _proposal(approved: Approved, made: Compilation) -> Proposal | None:
     learning = approved.learning
-    # A team's file and the hub's are changed where they come from.
-    if "team" in learning.meta or approved.channel == "sync" or learning.level == "draft":
-        return None
-    if not (checked := with_check(learning, repository)):
+    if not _is_the_owners(approved) or not (checked := with_check(learning, made)):
         return None
     reminds = learning.action == "remind" and not learning.when.finish
     return Proposal(

@@ -116,6 +116,14 @@ class Item:
     staged: Decision | None = None
     """The decision that waits to be applied. Only a digest's items have it."""
 
+    @property
+    def unchecked(self) -> str:
+        """Why it only reminds."""
+        reason, learning = self.proposal.unchecked, self.proposal.learning
+        if not reason or not learning or learning.when.can_stop or self.proposal.edited:
+            return ""
+        return f"No check was made, so it only reminds: {reason}."
+
     def summary(self) -> dict[str, Any]:
         proposal, learning = self.proposal, self.proposal.learning
         shown = ("hash", "advice", "reason", "sessions", "evidence")
@@ -124,6 +132,7 @@ class Item:
             **{name: getattr(proposal, name) for name in shown},
             "when": as_written(learning.when) if learning else {},
             "explained": describe.explained(learning) if learning else {},
+            "unchecked": self.unchecked,
             "prevents": as_written(learning.prevents) if learning else {},
             "action": learning.action if learning else None,
             "scope": learning.scope if learning else None,

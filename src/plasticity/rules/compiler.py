@@ -2,26 +2,115 @@
 
 from msgspec.structs import replace
 
-from plasticity.domain.learning import Learning
-from plasticity.rules import implied
-from plasticity.rules.compilation import Compilation
+from plasticity.domain.check import read
+from plasticity.domain.learning import About, Enforcement, Learning, Only
+from plasticity.rules.compilation import Compilation, Draft, NotUnderstood
+from plasticity.rules.content import content_checks
+from plasticity.rules.examples import failures
+from plasticity.rules.grammar import bans, conventions, duties, exceptions
+from plasticity.rules.grammar.reading import Reading
+from plasticity.rules.grammar.samples import with_examples
+from plasticity.rules.grammar.vocabulary import has
 from plasticity.rules.repository import Repository
+
+LIMIT = 1200
+"""Characters. A longer text is a procedure or an essay, and not one rule."""
+
+_FRAMES = (
+    conventions.messages,
+    conventions.branch_names,
+    conventions.replies,
+    duties.order,
+    duties.reading_first,
+    duties.finish,
+    duties.paired,
+    bans.bans,
+    bans.required_flags,
+    bans.sole_tools,
+    bans.sole_files,
+)
+# These never stop on a guess, so a rule that admits no exception can block.
+_EXACT = ("command", "path", "branch", "commit")
+_LOOSE = ("root", "docs", "secrets", "readme", "variants")
+_JUDGEMENT = "it names no command, file or wording that a program could check"
 
 
 def compile_rule(text: str, repository: Repository | None = None, heading: str = "") -> Compilation:
-    """`heading` is the heading or lead-in that the rule stands under, such as "Never:"."""
-    return Compilation(reason="it needs judgement")
+    """`heading` holds the headings and lead-ins above the rule, such as "Git: Never"."""
+    if len(text) > LIMIT:
+        return Compilation(reason=f"it is longer than {LIMIT:,} characters")
+    reading = Reading(text, repository or Repository.of({}), heading[-LIMIT:])
+    checks, reason = _checks(reading)
+    if not checks:
+        checks, on_code = content_checks(text, heading, reading.repository.files)
+        checks, reason = [*map(read, checks)], on_code or reason
+    only = Only(os=tuple(reading.systems))
+    if not checks:
+        return Compilation(only=only, about=_about(reading), reason=reason or _JUDGEMENT)
+    return Compilation(checks=tuple(checks), only=only, action=_action(reading, checks))
+
+
+def _checks(reading: Reading) -> tuple[list[Draft], str]:
+    """The checks that pass their examples, and the first reason why another was not made."""
+    drafts: list[Draft] = []
+    reasons: list[str] = []
+    for sentence in reading.sentences:
+        for frame in _FRAMES:
+            try:
+                drafts += [draft for draft in list(frame(reading, sentence)) if draft not in drafts]
+            except NotUnderstood as problem:
+                reasons.append(str(problem))
+    try:
+        exceptions.allow(reading, drafts)
+    except NotUnderstood as problem:
+        return [], str(problem)
+    checks = []
+    for check in map(with_examples, _joined(drafts)):
+        if failed := failures(check):
+            reasons.append(f"the check that was drafted for it is unsound: {failed[0]}")
+        else:
+            checks.append(read(check))
+    return checks, next(iter(reasons), "")
+
+
+def _joined(drafts: list[Draft]) -> list[Draft]:
+    """Make one check of "no npm, no yarn"."""
+    joined: list[Draft] = []
+    for draft in drafts:
+        same = (
+            d for d in joined if d["kind"] == "command" and {**d, "run": 0} == {**draft, "run": 0}
+        )
+        if twin := next(same, None):
+            twin["run"] = [*twin["run"], *draft["run"]]
+        else:
+            joined.append(draft)
+    return joined
+
+
+def _action(reading: Reading, checks: list[Draft]) -> Enforcement:
+    firm = has("%emphatic", reading.words) and all(check["kind"] in _EXACT for check in checks)
+    return "block" if firm else "pause"
+
+
+def _about(reading: Reading) -> About:
+    """The files and commands that it names outright, or by their language."""
+    text = " ".join(sentence.text for sentence in reading.sentences)
+    # Beside an activity, "the tests" are as likely something to run as files.
+    acts = has("A#", text)
+    named = (found for found in reading.mentions.of(text, "P") if found.name not in _LOOSE)
+    files = [glob for found in named if not (found.name and acts) for glob in found.values]
+    commands = [command for command in reading.mentions.values(text, "CA") if command[0] != "@"]
+    return About(files=tuple(dict.fromkeys(files)), commands=tuple(commands))
 
 
 def applied(learning: Learning, compilation: Compilation) -> Learning:
-    """`learning`, with the compilation's checks beside its own triggers."""
+    """`learning`, with the compilation's checks, or what it is about, beside its own triggers."""
+    only = replace(learning.only, os=learning.only.os or compilation.only.os)
     if compilation.checks:
-        return replace(learning, action=compilation.action)
-    return implied.enforced(learning)
-
-
-def compiled(
-    learning: Learning, repository: Repository | None = None, heading: str = ""
-) -> Learning:
-    """`learning`, with whatever its own words ask for."""
-    return applied(learning, compile_rule(learning.text, repository, heading))
+        when = replace(learning.when, check=compilation.checks)
+        if learning.action == "remind":  # Its reminders on calls must not become stops.
+            when = replace(when, command=(), path=(), pattern=())
+        return replace(learning, when=when, action=compilation.action, only=only)
+    if compilation.about != About() and not learning.when.always:
+        learning = replace(learning, when=replace(learning.when, about=compilation.about))
+    return replace(learning, only=only)

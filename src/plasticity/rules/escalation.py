@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from plasticity.domain import budget
 from plasticity.domain.learning import Learning
-from plasticity.rules import forbidden
+from plasticity.rules.compiler import applied, compile_rule
 
 
 def stronger(learning: Learning, always: Sequence[Learning]) -> tuple[Learning, str]:
@@ -20,9 +20,13 @@ def stronger(learning: Learning, always: Sequence[Learning]) -> tuple[Learning, 
         return learning, ""
     if when.check:  # It sends the agent back already, and nothing is stronger than that.
         return learning, ""
-    if commands := (named,) if named else forbidden.commands(learning.text):
-        guard = replace(learning, when=replace(when, command=commands), action="pause")
-        return guard, f"This stops the first attempt to run `{commands[0]}`."
+    if named:
+        guard = replace(learning, when=replace(when, command=(named,)), action="pause")
+        return guard, f"This stops the first attempt to run `{named}`."
+    if (made := compile_rule(learning.text)).checks:
+        return replace(
+            applied(learning, made), action="pause"
+        ), "This stops the first attempt to break it."
     ahead = replace(learning, when=replace(when, always=True))
     fits = not learning.absorbed_by and budget.used([ahead, *always]) <= budget.LIMIT
     return ahead if fits else learning, "This also gives it at the start of every session."

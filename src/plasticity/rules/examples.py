@@ -1,6 +1,6 @@
 """Runs a check's own examples: each broken one must be stopped, and no kept one."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from plasticity.domain import PlasticityError
@@ -34,6 +34,11 @@ def failures(check: Mapping[str, Any]) -> list[str]:
 
 def index_of(*sound: Check) -> dict[str, Any]:
     return checks.index([Learning(id="", text="", when=Trigger(check=sound)).rule()])
+
+
+def stops(sound: Sequence[Check], command: str) -> bool:
+    """Whether these checks stop the command, as the first thing in a session."""
+    return bool(sound) and play(index_of(*sound), {"steps": [{"run": command}]}).stopped_at == 0
 
 
 def scenario_of(check: Check, example: str | Scenario) -> Scenario:

@@ -17,7 +17,7 @@ from plasticity.runtime.offers import DRAFT, Offers
 @learning_options
 def command(as_json: bool, **given: Any) -> None:
     store = open_store()
-    proposal = learnings.draft(store, learning_from(store, given))
+    proposal = learnings.draft(store, *learning_from(store, given))
     (item,) = present(store, [proposal])
     draft = {"proposal": proposal.id, "hash": proposal.hash, "text": clean(proposal.text)}
     offers = Offers(str(store.paths.state), hosts.session_id())

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import click
 
-from plasticity.app.rules import enforce, rules_report
+from plasticity.app.rules import draft_checks, enforce, rules_report
 from plasticity.cli import emit, json_command, notice, open_store, say
 from plasticity.cli.rule_report import show_report
 from plasticity.domain.describe import count
@@ -20,9 +20,16 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @json_command
 @click.argument("files", metavar="[FILE]...", nargs=-1, type=_FILE)
 @click.option("--everywhere", is_flag=True, help="Replay them over every project's sessions.")
-@click.option("--propose", is_flag=True, help="Also queue each rule that can be checked.")
+@click.option(
+    "--propose",
+    is_flag=True,
+    help="Also queue each rule that can be checked, with the model if it is on.",
+)
 def command(files: tuple[Path, ...], everywhere: bool, propose: bool, as_json: bool) -> None:
-    report = rules_report(open_store(), files, everywhere)
+    store = open_store()
+    if propose and (problem := draft_checks(rules_report(store, files))):
+        notice(f"The model did not read every rule. {problem}")
+    report = rules_report(store, files, everywhere)
     notice(*report.problems)
     queued = enforce(report) if propose else []
     if as_json:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,10 @@ from plasticity.features.interchange.discovery import ProjectFinder
 from plasticity.features.interchange.foreign import Foreign, Skipped, Unusable
 from plasticity.features.interchange.presort import KEPT, Assessment, ImportData, presort, themes
 from plasticity.rules import patterns
+from plasticity.rules.compilation import NotUnderstood
+from plasticity.rules.compiler import applied, compile_rule
+from plasticity.rules.instructions.limits import limited
+from plasticity.rules.repository import Repository
 from plasticity.runtime.rules import GLOBAL
 from plasticity.safety import untrusted
 from plasticity.safety.redact import excerpt
@@ -132,7 +137,11 @@ def _queue(store: Store, items: list[ImportItem], local: bool) -> list[Proposal]
     promised = [approved.learning for approved in store.learnings.all()]
     promised += [proposal.learning for proposal in earlier if proposal.learning]
     fitted = _within_budget(items, assessments, [rule for rule in promised if rule.when.always])
-    proposals = [_proposal(a.key, b, c) for a, b, c in zip(items, fitted, assessments, strict=True)]
+    repository = cache(Repository.at)
+    checked = [_with_checks(item, repository(item.project.folder)) for item in fitted]
+    proposals = [
+        _proposal(a.key, b, c) for a, b, c in zip(items, checked, assessments, strict=True)
+    ]
     added = store.proposals.offer(proposals, again=True)
     # Earlier imports are regrouped too, so that ten imports make no more cards than one.
     waiting = [proposal for proposal in store.proposals.open() if proposal.source == SOURCE]
@@ -166,6 +175,22 @@ def _within_budget(
             entry, learning=replace(learning, when=when), source="", warnings=entry.warnings + full
         )
     return fitted
+
+
+def _with_checks(item: ImportItem, repository: Repository) -> ImportItem:
+    """Another tool's reminder gets the checks that its words ask for, within its own files."""
+    learning, when = item.learning, item.learning.when
+    is_foreign = "imported_from" in learning.meta and not item.source
+    if not is_foreign or when.pattern or when.tools or learning.action != "remind":
+        return item
+    made = compile_rule(learning.text, repository)
+    try:
+        checks = tuple(limited(check, when.path) for check in made.checks)
+    except NotUnderstood:
+        return item
+    if not checks:
+        return item
+    return replace(item, learning=applied(learning, replace(made, checks=checks)))
 
 
 def _lock(learning: Learning) -> str:

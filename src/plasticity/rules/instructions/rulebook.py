@@ -14,7 +14,8 @@ from plasticity.domain.learning import TEXT_LIMIT, Approved, Learning, Trigger
 from plasticity.domain.session import Project
 from plasticity.rules.backtest import WRITTEN_AT
 from plasticity.rules.compilation import Compilation, NotUnderstood
-from plasticity.rules.compiler import applied, compile_rule
+from plasticity.rules.compiler import applied
+from plasticity.rules.drafting import Drafts, Wording
 from plasticity.rules.instructions import files, git, wording
 from plasticity.rules.instructions.files import InstructionFile
 from plasticity.rules.instructions.limits import limited
@@ -49,6 +50,12 @@ class Rule:
         return "enforced" if self.approved else "reminder" if self.reason else "checkable"
 
     @property
+    def wording(self) -> Wording:
+        # "Never mock the clock" as a heading is a rule of its own, and bans nothing under it.
+        frames = (frame for frame in self.passage.frames if not wording.is_whole_rule(frame))
+        return Wording(self.passage.words, self.learning.scope, ": ".join(frames))
+
+    @property
     def key(self) -> str:
         return f"{self.learning.scope}:{self.learning.meta.get(LINE)}"
 
@@ -60,6 +67,7 @@ class Rulebook:
         """`root` is the top of the checkout. With `named`, only those files are read."""
         self.store, self.project, self.root, self._named = store, project, root, named
         self.repository = Repository.at(root if project.id != GLOBAL else "")
+        self._drafts = Drafts(store)
 
     @cached_property
     def files(self) -> list[InstructionFile]:
@@ -97,10 +105,9 @@ class Rulebook:
         )
         if len(passage.text) > TEXT_LIMIT:
             return Rule(file, passage, learning, f"it is over {TEXT_LIMIT:,} characters long")
-        # "Never mock the clock" as a heading is a rule of its own, and bans nothing under it.
-        heading = ": ".join(frame for frame in passage.frames if not wording.is_whole_rule(frame))
-        made = compile_rule(passage.words, self.repository if file.folder else None, heading)
-        return self.with_checks(Rule(file, passage, learning), made)
+        rule = Rule(file, passage, learning)
+        made = self._drafts.compile(rule.wording, self.repository if file.folder else None)
+        return self.with_checks(rule, made)
 
     def with_checks(self, rule: Rule, made: Compilation) -> Rule:
         try:

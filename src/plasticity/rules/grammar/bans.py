@@ -1,0 +1,356 @@
+"""What the agent must not do, or only when asked: `command`, `path`, `branch` and `asked`."""
+
+from collections.abc import Iterator
+
+from plasticity.rules.compilation import Draft, NotUnderstood
+from plasticity.rules.grammar.mentions import ACTIVITY, BRANCH, COMMAND, FLAG, PATH, WORD, Mention
+from plasticity.rules.grammar.reading import Clause, Reading, Rest, Sentence, listed
+from plasticity.rules.grammar.vocabulary import has, is_a, phrase, vocabulary
+from plasticity.runtime.shell.families import rivals
+
+_SENSE = (
+    "%never|%keep_off|%forbidden|instead of|rather than|in place of|no|not|nothing|neither|only"
+)
+_FILE_VERBS = ("read", "delete", "edit", "create")
+_FLAGS_OF = {"--no-verify": ["git commit", "git push"], "--amend": ["git commit"]}
+_PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun", "uv", "poetry", "pdm")
+_ASKING = (
+    r"^(%must )*(ask|check with|confirm|get|wait)|^(if|when) you (\w+ )?(must|need|have to)|"
+    r"^(only|unless|except)"
+)
+
+
+def bans(reading: Reading, sentence: Sentence) -> Iterator[Draft]:
+    if has("%permission", sentence.text) and sentence.clauses[0].sense != "ban":
+        # "Ask before you push" bans pushing unasked.
+        first = next(clause for clause in sentence.clauses if has("%permission", clause.text))
+        if has("only|before|prior to|first|needs?|requires?|without|my", first.text):
+            yield from _Ban(reading, sentence, first).checks()
+    for clause in sentence.clauses:
+        if clause.sense == "ban":
+            yield from _Ban(reading, sentence, clause).checks()
+
+
+class _Ban:
+    """One clause, taken apart into what is done, to what, where, and with what exceptions."""
+
+    def __init__(self, reading: Reading, sentence: Sentence, clause: Clause) -> None:
+        self.reading, self.sentence, self.clause = reading, sentence, clause
+        self.mentions = mentions = reading.mentions
+        self.rest = rest = Rest(clause.text)
+        self.asked = bool(rest.take("%permission")) or self._asks_elsewhere()
+        self.exempt = mentions.of(rest.take(rf"%except (?:the )?{listed('PCF')}"), "PCF")
+        self.by_hand = bool(rest.take("%by_hand"))
+        self.without = mentions.values(rest.take(rf"without (?:\w+ ){{0,2}}{listed('F')}"), FLAG)
+        self.existing = bool(rest.take("%existing"))
+        self.frozen = bool(rest.take("%frozen|%keep_off"))
+        rest.take(r"(?<=\d )(%purpose)|(not )?even (if|when|for|to|on|in|one|once)\b.*|no matter.*")
+        rest.take(_SENSE)
+        self.branches = mentions.values(
+            rest.take("((shared|protected) branches such as )?B#"), BRANCH
+        )
+        # "Risky commands such as these" bans these, whatever it calls them.
+        rest.text = phrase(
+            r"(%run|%use|%edit|%read|%create|%delete|A#) ([a-z-]+ ){1,4}(?=such as [CWFP]#)"
+        ).sub(lambda found: f"{found[0].split()[0]} ", rest.text)
+        self.runs = bool(rest.take("%run")) or has("commands?|cli", clause.text)
+        self.objects = mentions.of(rest.text, "CWFPAT")
+        self.verbs = self._file_verbs(rest)
+        rest.take("%use|[CWFPAT]#")
+        refers = (
+            (not self._of("CW") and bool(rest.take("%pronoun")))
+            or self.frozen
+            or self.by_hand
+            or bool(self.verbs)
+        )
+        if not any(found.kind != ACTIVITY for found in self.objects):
+            self.objects += self._antecedent(refers)
+
+    def _asks_elsewhere(self) -> bool:
+        """Whether another clause, which names nothing of its own, says to ask."""
+        others = (c for s in self.reading.sentences for c in s.clauses if c != self.clause)
+        return any(
+            has("%permission", other.text)
+            and has(_ASKING, other.text)
+            and not has("[CPA]#", other.text)
+            for other in others
+        )
+
+    def _file_verbs(self, rest: Rest) -> list[str]:
+        verbs = [verb for verb in _FILE_VERBS if rest.take(f"%{verb}")]
+        if self.frozen:
+            return ["edit", *verbs]
+        if not verbs and self.clause.lead and not has("%run|%use|A#", self.clause.text):
+            # "Edit this, not that" leaves out its second verb.
+            return [verb for verb in _FILE_VERBS if has(f"%{verb}", self.clause.lead)][-1:]
+        return verbs
+
+    def _antecedent(self, refers: bool) -> list[Mention]:
+        """The files or the command that the rule began with."""
+        sentences = self.reading.sentences
+        earlier = [s.text for s in sentences[: sentences.index(self.sentence)]][-1:]
+        if not refers and not (
+            self.objects and self.clause.lead == "" and has("be|get", self.clause.text)
+        ):
+            return []
+        kinds = PATH if self.verbs or self.objects else "CP"
+        for text in (self.clause.lead, *earlier):
+            if first := phrase(listed(kinds)).search(text):
+                return self.mentions.of(first[0], kinds)
+        return []
+
+    def _of(self, kinds: str) -> list[str]:
+        found = (value for each in self.objects if each.kind in kinds for value in each.values)
+        return list(dict.fromkeys(found))
+
+    def checks(self) -> Iterator[Draft]:
+        names = {found.name for found in self.objects if found.kind == ACTIVITY}
+        deletes_anything = self.asked and self.verbs in (["delete"], ["create"])
+        if not self.objects and not self.branches and not deletes_anything:
+            return
+        self._require_understood()
+        files = self._of(PATH)
+        if files and names & {"commit", "stage", "push"} and not self.asked:
+            yield {"kind": "commit", "files": files, "except": self._exempt_files()}
+        elif files and self.runs and not self.verbs and not self._of("CAT"):
+            yield from self._commands(files)
+        if files and self.verbs:
+            yield self._files(files)
+        elif self.branches:
+            yield from self._on_branches()
+        elif not self.objects:
+            if has("files?|anything|folders?|director(y|ies)", self.clause.text):
+                yield self._files(["**"])
+        elif not files and (not self.verbs or self._of(FLAG)):
+            yield from self._commands(self._of("CWAT" if self._words_are_commands() else "CAT"))
+
+    def _words_are_commands(self) -> bool:
+        return self.runs or any(has("C#", sentence.text) for sentence in self.reading.sentences)
+
+    def _require_understood(self) -> None:
+        # A clause with no verb of its own also has the conditions of the one that it follows.
+        lead = Rest(self.clause.lead)
+        lead.take("%purpose|%permission|(in|for) (this|the) (repo|repository|project|codebase)")
+        if has("%hedge", lead.text) or has("^%condition", lead.text):
+            self.reading.require_plain(lead.text)
+        if has("^(not|instead|rather)", self.clause.text):
+            self.reading.require_plain(lead.text)
+            if not self.verbs and (
+                place := phrase(r"(in|for|inside|under) \w+( \w+)?").search(lead.text)
+            ):
+                raise self.reading.unclear(place[0])
+        self.reading.require_plain(self.rest.text)
+        if left := self.rest.unexplained():
+            raise self.reading.unclear(left)
+        if self._of(PATH) and self._of("CW") and not self.verbs:
+            raise self.reading.unclear(self._of(PATH)[0])
+
+    def _exempt_files(self) -> list[str]:
+        named = [glob for found in self.exempt if found.kind == PATH for glob in found.values]
+        implied = [glob for found in self.objects for glob in found.exempt]
+        return [*named, *implied]
+
+    def _files(self, files: list[str]) -> Draft:
+        verbs = set(self.verbs)
+        if has(
+            (
+                r"(edit|change|modify|touch)~ \w+ (in|of)|"
+                r"(add|put|write)~ (?!(an? |any |new )*(P#|files?))"
+            ),
+            self.clause.text,
+        ):
+            verbs.discard("create")  # What is put into a file is not the file.
+        if "edit" in verbs and not self.existing and has("touch~", self.clause.text) | self.frozen:
+            verbs.add("delete")
+        if self.existing:
+            verbs.discard("create")
+        elif "edit" in verbs and not any(
+            found.name in ("migrations", "tests") for found in self.objects
+        ):
+            whole = all(found.is_folder for found in self.objects if found.kind == PATH)
+            if whole and not has("new|add~|create~", self.reading.words):
+                verbs.add("create")
+        if not verbs:
+            raise self.reading.unclear(self.clause.text)
+        draft: Draft = {verb: files for verb in _FILE_VERBS if verb in verbs}
+        draft["except"] = self._exempt_files()
+        if self.asked:
+            if draft.pop("read", None) and len(verbs) == 1:
+                raise NotUnderstood("no check can tell whether a read was asked for")
+            return {"kind": "asked", **draft}
+        things = vocabulary().things
+        generated = any(
+            found.name in things and things[found.name].generated for found in self.objects
+        )
+        if "edit" in verbs and (
+            self.by_hand or generated or has(r"\w*generat\w+|codegen|C#", self.reading.words)
+        ):
+            draft["by_hand"] = True
+        return {"kind": "path", **draft}
+
+    def _with_flags(self, commands: list[str]) -> tuple[list[str], list[str]]:
+        """The commands and the flags that are banned on them."""
+        flags = self._of(FLAG)
+        if flags and not commands:
+            said = " ".join(sentence.text for sentence in self.reading.sentences)
+            nearby = [_without_flags(command) for command in self.mentions.values(said, "CA")]
+            commands = _FLAGS_OF.get(flags[0]) or nearby[:1]
+        return commands, flags
+
+    def _on_branches(self) -> Iterator[Draft]:
+        commands, flags = self._with_flags(self._of("CA"))
+        if not commands and has("work~|%edit", self.clause.text):
+            commands = ["git commit"]
+        commands = [f"{command} {flag}".strip() for command in commands for flag in flags or [""]]
+        if not commands or self.verbs == ["delete"]:
+            return
+        if not all(command.startswith(("git ", "@force")) for command in commands):
+            raise self.reading.unclear(f"on {self.branches[0]}")
+        if commands == ["git merge"] and not has("(into|to|on) (the )?B#", self.clause.text):
+            merged = [f"git merge {at}{name}" for name in self.branches for at in ("", "origin/")]
+            yield {"kind": "command", "run": merged}
+        elif has("(onto|from|off) (the )?B#", self.clause.text) and commands != ["git push"]:
+            raise self.reading.unclear(f"from {self.branches[0]}")
+        elif self.asked:
+            pushes = [
+                f"{c} origin {name}" for c in commands for name in self.branches if "git push" in c
+            ]
+            yield from [{"kind": "asked", "run": pushes}] if pushes else ()
+        else:
+            yield {"kind": "branch", "run": commands, "on": self.branches}
+
+    def _commands(self, named: list[str]) -> Iterator[Draft]:
+        given = self._of("CW")
+        if given and has("(with|via|using|through|such as) [CW]#", self.clause.text):
+            named = [c for c in named if c in given]  # "Never publish with this" bans only this.
+        commands, flags = self._with_flags(named)
+        if flags and has(r"[CA]#(,|,? or| and) (the |use |pass )*F#|such as F#", self.clause.text):
+            # The flags are further items of the list, and not limits on its commands.
+            commands += [f"{c} {flag}" for flag in flags for c in _FLAGS_OF.get(flag, ())]
+            flags = []
+        if not commands:
+            return
+        if commands == ["@skip-hooks"]:
+            flags = []
+        if self.asked:
+            activities = vocabulary().activities
+            words = [
+                w for o in self.objects if o.kind == ACTIVITY for w in activities[o.name].words
+            ]
+            run = [f"{command} {flag}".strip() for command in commands for flag in flags or [""]]
+            yield {"kind": "asked", "run": run, "words": words}
+            return
+        exempt = [value for found in self.exempt if found.kind == COMMAND for value in found.values]
+        draft: Draft = {"kind": "command", "run": commands, "with": flags, "except": exempt}
+        draft["without"] = self.without + [
+            found.values[0] for found in self.exempt if found.kind == FLAG
+        ]
+        others = [c.text for s in self.reading.sentences for c in s.clauses if c.sense == "other"]
+        advice = " ".join(
+            t for t in others if has("%use|%run|%must|instead|with|through|via|is on", t)
+        )
+        alternatives = [
+            value
+            for found in self.mentions.of(advice, "CWP")
+            for value in ([found.said] if found.kind == PATH else found.values)
+            if value not in commands and (found.kind != PATH or found.said.startswith("./"))
+        ]
+        if (
+            "git push --force-with-lease" in alternatives
+            or "--force-with-lease" in self.mentions.values(advice, FLAG)
+        ):
+            draft["run"] = ["git push --force" if c == "@force-push" else c for c in commands]
+        if alternatives:
+            draft["instead"] = alternatives[0]
+            draft["except"] += [a for a in alternatives[1:] if any(c in a for c in commands)]
+        yield draft
+
+
+def _without_flags(command: str) -> str:
+    return command.split(" -")[0]
+
+
+def required_flags(reading: Reading, sentence: Sentence) -> Iterator[Draft]:
+    """ "Always pass this flag" bans the command without it."""
+    for clause in sentence.clauses:
+        rest = Rest(clause.text.rpartition(": ")[2])
+        if clause.sense == "ban" or not has(
+            "%must|only|needs?|requires?|every|each|^%use", rest.text
+        ):
+            continue
+        commands = reading.mentions.values(rest.text, "CWA")
+        flags = reading.mentions.values(rest.text, FLAG)
+        if (
+            not flags
+            and len(commands) == 1
+            and " -" in commands[0]
+            and has("^always use", rest.text)
+        ):
+            flags = [word for word in commands[0].split() if word.startswith("-")]
+        if (
+            not flags
+            or not commands
+            or has("%before|after|%finishing|%permission", clause.lead + clause.text)
+        ):
+            continue
+        either = has("F# or F#", rest.text)
+        rest.take(
+            "[CWAF]#|%must|%run|%use|%allowed|only|valid|needs?|requires?|add~|include~|carry~|when|whenever|time|invocations?"
+        )
+        reading.require_plain(f"{clause.lead} {rest.text}")
+        if left := rest.unexplained():
+            raise reading.unclear(left)
+        run = list(dict.fromkeys(map(_without_flags, commands)))
+        for needed in [flags] if either else [[flag] for flag in flags]:
+            yield {"kind": "command", "run": run, "without": needed}
+
+
+def sole_tools(reading: Reading, sentence: Sentence) -> Iterator[Draft]:
+    """ "Use pnpm" bans its rivals, and "run pytest through uv" bans it bare."""
+    mentions, clause = reading.mentions, sentence.clauses[0]
+    if clause.sense != "other" or not has(
+        "%must|only|^(%agent )?%use|^%run|exclusively|package manager|through", clause.text
+    ):
+        return
+    rest = Rest(clause.text)
+    if wrapped := phrase(
+        rf"({listed('CW')})( \w+){{0,4}} (through|via|with|under|behind) (?P<by>[CW]#)"
+    ).search(rest.text):
+        runner = mentions.values(wrapped["by"], "CW")[0]
+        rest.take("[CW]#|%must|%run|%use|only|prefix~")
+        if has("exec|run", runner) and not rest.unexplained():
+            for command in mentions.values(wrapped[1], "CW"):
+                instead = runner if command in runner else f"{runner} {command}"
+                yield {"kind": "command", "run": [command], "direct": True, "instead": instead}
+        return
+    tools = mentions.values(rest.text, COMMAND + WORD)
+    rest.take("%purpose|[CW]#|%must|%use|only|exclusively|package manager|uses|this|project")
+    banned = any(
+        c.sense == "ban" and has("C#", c.text) for s in reading.sentences for c in s.clauses
+    )
+    if len(tools) == 1 and tools[0] in _PACKAGE_MANAGERS and not rest.unexplained() and not banned:
+        others = [
+            f"{name} install" if name in ("pip", "conda") else name for name in rivals(tools[0])
+        ]
+        yield {"kind": "command", "run": others, "instead": tools[0]}
+
+
+def sole_files(reading: Reading, sentence: Sentence) -> Iterator[Draft]:
+    """ "Under this folder, edit only that file" bans the rest of the folder."""
+    mentions, text = reading.mentions, sentence.clauses[0].text
+    found = phrase(
+        rf"(only %edit|%edit only) (the )?{listed('P')}|%edit (the )?{listed('P')} only|"
+        rf"only {listed('P')} (may|can|should|is) (be |to be )?%edit"
+    ).search(text)
+    if not found or has("%permission", text):
+        return
+    rest = Rest(text.replace(found[0], " "))
+    allowed = mentions.values(found[0], PATH)
+    folders = mentions.values(rest.take("(in|under|inside|within|for) P#"), PATH)
+    reading.require_plain(rest.text)
+    if not folders and has("other|others|rest", reading.words) and "/" in allowed[0].rstrip("/*"):
+        folders = [allowed[0].rstrip("/*").replace("/**", "").rpartition("/")[0] + "/"]
+    if not folders and all(is_a(r".*/\**", glob) for glob in allowed):
+        folders = ["**"]
+    if folders:
+        yield {"kind": "path", "edit": folders, "except": allowed}

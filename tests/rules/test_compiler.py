@@ -1,0 +1,122 @@
+import random
+
+import pytest
+
+from plasticity.domain import slug
+from plasticity.domain.learning import About
+from plasticity.rules import examples
+from plasticity.rules.compiler import compile_rule
+from plasticity.rules.repository import Repository
+from plasticity.rules.scenario import play
+
+
+def edit(path, new="new", old="old"):
+    return {"edit": path, "old": old, "new": new}
+
+
+def write(path, content="new"):
+    return {"write": path, "content": content}
+
+
+def ask(text):
+    return {"prompt": text}
+
+
+def say(text):
+    return {"say": text}
+
+
+def is_stopped(made, session):
+    steps = session if isinstance(session, list) else [session]
+    steps = [{"run": step} if isinstance(step, str) else step for step in steps]
+    return play(examples.index_of(*made.checks), {"steps": steps}).stopped_at is not None
+
+
+COMMIT = "git commit -am 'Tidy up'"
+# A rule, a session that breaks it, and the nearest one that keeps it.
+RULES = [
+    ("Never run `terraform apply`.", "cd infra && terraform apply", "terraform plan"),
+    ("Use pnpm, not npm", "npm i left-pad", "pnpm i left-pad"),
+    ("Always use pnpm", "yarn add left-pad", "pnpm add left-pad"),
+    ("Don't use git add -A, name the files", "git add --all", "git add a.py"),
+    ("Never force-push.", "git push origin +topic", "git push origin topic"),
+    ("Always pass `--locked` to `cargo build`", "cargo build", "cargo build --locked"),
+    ("Don't edit generated/ by hand.", edit("generated/a.ts"), {"read": "generated/a.ts"}),
+    ("Don't edit db/*.sql by hand.", "sed -i s/a/b/ db/a.sql", "cat db/a.sql"),
+    ("Never read `.env`.", "cat .env", "cat .env.example"),
+    ("Use conventional commits.", COMMIT, "git commit -am 'fix: tidy up'"),
+    ("Never push to main.", "git push origin HEAD:main", "git push origin topic"),
+    ("Name branches `fix/<topic>`.", "git switch -c patch", "git switch -c fix/parser"),
+    ("Run pytest before committing", [edit("a.py"), COMMIT], [edit("a.py"), "pytest", COMMIT]),
+    ("Run the tests before you finish", edit("a.py"), [edit("a.py"), "uv run pytest -q"]),
+    ("Always run `buf generate` after changing *.proto files.", edit("a.proto"), edit("a.py")),
+    ("After editing `src/**`, run `pytest` before stopping", edit("src/a.py"), edit("a.md")),
+    ("run go test ./... before saying you're done", edit("a.go"), [edit("a.go"), "go test ./..."]),
+    (
+        "When you change `api/`, update `openapi.yaml`.",
+        edit("api/a.py"),
+        [edit("api/a.py"), edit("openapi.yaml")],
+    ),
+    ("Don't commit unless I ask.", [ask("Fix it"), COMMIT], [ask("Commit this"), COMMIT]),
+    ("No emojis in your replies.", say("Done 🎉"), say("Done.")),
+    ("Never use `print`.", edit("a.py", "print(1)"), edit("a.py", "# print(1)")),
+    ("No `console.log`.", edit("a.ts", "console.log(1)"), edit("a.ts", "", "console.log(1)")),
+]
+
+
+@pytest.mark.parametrize(("rule", "broken", "kept"), RULES, ids=[slug(row[0]) for row in RULES])
+def test_a_rule_stops_its_breach_and_nothing_near_it(rule, broken, kept):
+    made = compile_rule(rule)
+    assert made.checks, made.reason
+    assert is_stopped(made, broken)
+    assert not is_stopped(made, kept)
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "Never use git in unit tests",
+        "Don't forget to run pytest.",
+        "Don't run pytest before stopping",
+        "If the schema changed, run pytest before stopping",
+        "Prefer rebasing where possible.",
+        "Run `make bench` before committing a large change.",
+        "Keep functions short.",
+    ],
+)
+def test_what_is_not_understood_only_reminds_and_says_why(rule):
+    made = compile_rule(rule)
+    assert (made.checks, bool(made.reason)) == ((), True)
+
+
+def test_a_system_limits_the_rule():
+    made = compile_rule("On macOS, never use `sed -i`")
+    assert (made.only.os, made.checks[0]["run"]) == (("macos",), ["sed -i"])
+
+
+def test_a_heading_gives_the_sense():
+    assert is_stopped(compile_rule("Run `git stash`", heading="Git: Never"), "git stash")
+    assert not compile_rule("Run `git stash`", heading="Git").checks
+
+
+def test_a_bare_name_is_a_folder_if_the_repository_has_one():
+    made = compile_rule("Never edit `fixtures`.", Repository.of({"fixtures/a.json": "{}"}))
+    assert is_stopped(made, edit("fixtures/a.json"))
+
+
+def test_a_rule_that_needs_judgement_is_about_what_it_names():
+    made = compile_rule("Keep what is in `db/queries/` easy to read.")
+    assert (made.checks, made.about) == ((), About(files=("db/queries/",)))
+
+
+def test_any_jumble_of_rules_compiles_to_sound_checks():
+    words, rng = " ".join(row[0] for row in RULES).split(), random.Random(15)
+    for _ in range(150):
+        made = compile_rule(" ".join(rng.choices(words, k=rng.randint(1, 14))))
+        assert bool(made.checks) != bool(made.reason)
+        assert not any(map(examples.failures, made.checks))
+
+
+def test_an_id_keeps_its_negation():
+    assert slug("Don't add comments") == "not-add-comments"
+    assert slug("Use pnpm instead of npm") == "pnpm-not-npm"
