@@ -43,7 +43,8 @@ def test_backfill_estimates_and_then_status_and_audit_report(machine, server):
     assert code == 0 and "goes back 12 days" in screen and "after 30 days" in screen
     assert screen.index("about $") < screen.index("[y/N]")
     assert machine.json("backfill")["estimate"]["sessions"] == 0
-    assert (len(server.bodies), machine.json("status")["model"]["spent_week"]) == (1, 0.001)
+    # One request reads the session, and one words its card.
+    assert (len(server.bodies), machine.json("status")["model"]["spent_week"]) == (2, 0.002)
 
     assert machine.json("audit")["verdict"] == "incomplete"
     _, screen = machine.owner("audit", answers=["n"])

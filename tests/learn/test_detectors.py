@@ -26,7 +26,7 @@ def drafts(machine, kind):
         ("grep -P x f", "grep: invalid option -- P", "grep -E x f", "Use `grep -E`, not `grep -P`", {"command": "grep -P"}),
         ("npm run check", 'npm error Missing script: "check"', "npm run verify", "Use `npm run verify`", {"command": "npm run check"}),
         ("npm i", "npm error ERESOLVE unable to resolve", "npm i --legacy-peer-deps", "Pass `--legacy-peer-deps`", None),
-        ("find . -name *.go", "zsh: no matches found: *.go", "find . -name '*.go'", "In zsh, quote", {"error": "no matches found"}),
+        ("find . -name *.go", "zsh: no matches found: *.go", "find . -name '*.go'", "In zsh, quote", {"always": True}),
         ("timeout 60 make", "zsh: command not found: timeout", "make", "without `timeout`", {"command": "timeout"}),
         ("cat -A a.txt", "cat: illegal option -- A", "od -c a.txt", "Do without `cat -A`", {"command": "cat -A"}),
         ("pip install x", "error: externally-managed-environment", "uv add x", "Use `uv add`", {"command": "pip install"}),

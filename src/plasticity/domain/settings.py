@@ -57,7 +57,7 @@ class DeliverSettings(Section, frozen=True):
 
 class GrowSettings(Section, frozen=True):
     min_learnings: Annotated[int, Meta(ge=2, le=12)] = 3
-    """Related learnings and workflows that a cluster needs."""
+    """Related learnings that a cluster needs."""
     min_confidence: Share = 0.6
     """The mean confidence that a cluster needs."""
     max_clusters: Annotated[int, Meta(ge=1)] = 15

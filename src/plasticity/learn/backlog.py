@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
@@ -45,7 +46,14 @@ class Round(NamedTuple):
 class _Pack:
     sessions: list[UnreadSession] = field(default_factory=list)
     passages: list[Passage] = field(default_factory=list)
-    size: int = 0
+
+    def __post_init__(self) -> None:
+        self.size = sum(passage.size for passage in self.passages)
+
+    def add(self, earlier: "_Pack") -> None:
+        self.sessions += earlier.sessions
+        self.passages[:0] = earlier.passages
+        self.size += earlier.size
 
     def round(self, limit: int) -> Round:
         return Round(self.sessions, list(questions(self.passages, limit)))
@@ -101,26 +109,29 @@ class Backlog:
         return next((item.session.started for item in here if copies.readable(item.path)), 0)
 
     def rounds(self, due: Sequence[UnreadSession]) -> Iterator[Round]:
-        """A history is asked about a project at a time, in requests that are as full as may be.
+        """A history is asked about project by project, in requests that are as full as may be.
 
         That pays for the instructions less often, and shows the model what recurs. A session that
         has failed goes alone, so that it cannot hold up others.
         """
         limit, filling = self._store.config[ModelSettings].request_characters, dict[str, _Pack]()
         for unread in due:
-            fresh, project = self._fresh(unread), unread.session.project
-            size = sum(passage.size for passage in fresh)
-            is_empty = not any(passage.worth_asking for passage in fresh)
-            if is_empty or unread.has_failed or len(due) < _HISTORY_FROM or size > limit:
-                yield Round([unread], list(questions(fresh, limit)))
+            own, project = _Pack([unread], self._fresh(unread)), unread.session.project
+            is_empty = not any(passage.worth_asking for passage in own.passages)
+            if is_empty or unread.has_failed or len(due) < _HISTORY_FROM or own.size > limit:
+                yield own.round(limit)
                 continue
-            if project in filling and filling[project].size + size > limit:
+            if project in filling and filling[project].size + own.size > limit:
                 yield filling.pop(project).round(limit)
-            pack = filling.setdefault(project, _Pack())
-            pack.sessions.append(unread)
-            pack.passages[:0] = fresh
-            pack.size += size
-        yield from (pack.round(limit) for pack in filling.values())
+            filling.setdefault(project, _Pack()).add(own)
+        rest = _Pack()
+        for pack in sorted(filling.values(), key=lambda pack: pack.size):
+            if rest.size + pack.size > limit:
+                yield rest.round(limit)
+                rest = _Pack()
+            rest.add(pack)
+        if rest.sessions:
+            yield rest.round(limit)
 
     def _fresh(self, unread: UnreadSession) -> list[Passage]:
         """All that has not been answered, nor planned for another fork in this run."""
@@ -135,11 +146,16 @@ class Backlog:
     def _is_here(self, swept: Swept) -> bool:
         return any(swept.path.is_relative_to(root) for root in self._roots)
 
+    @cached_property
+    def _recurring(self) -> dict[str, int]:
+        return self._store.lean_log.recurring_errors()
+
     def _passages(self, swept: Swept) -> Iterator[Passage]:
         headless = self._store.config[LearnSettings].headless
         place = Place(swept.session.id, swept.session.project, swept.session.machine)
         if path := Copies(self._store).readable(swept.path):
             try:
-                yield from passages((e for e in read(path) if e.attended or headless), place)
+                events = (event for event in read(path) if event.attended or headless)
+                yield from passages(events, place, self._recurring)
             except UNREADABLE:
                 return  # The sweep counts it, and it is read again if it changes.

@@ -15,7 +15,7 @@ from plasticity.domain.settings import ModelSettings
 from plasticity.learn import drafts
 from plasticity.learn.corrections import STRENGTHS
 from plasticity.learn.existing import ExistingRules, rejections
-from plasticity.learn.merging import Group, groups_of
+from plasticity.learn.merging import Group, groups_of, may_be_proposed
 from plasticity.llm.model import Model, Request, instructions
 from plasticity.runtime.rules import GLOBAL
 from plasticity.safety import untrusted
@@ -27,7 +27,7 @@ from plasticity.text.likeness import Meaning
 _NEW_PER_CALL = 120
 _CALLS_PER_RUN = 5
 _THEME_LIMIT = 60
-_QUOTES, _QUOTE_LIMIT = 2, 130
+_QUOTES, _QUOTE_LIMIT = 2, 160
 _ANSWER_TOKENS = 8192
 # Characters of each list that new candidates are compared with: a base, and more for each one.
 _BASE, _EACH = 800, 150
@@ -51,7 +51,7 @@ def consolidate(store: Store, model: Model) -> float:
     """Ask about all that is new, and return what it cost. Raises `ModelError`."""
     room, dollars = store.config[ModelSettings].request_characters, 0.0
     for _ in range(_CALLS_PER_RUN):
-        groups = sorted(groups_of(store), key=lambda group: (-group.sessions, group.learning.text))
+        groups = sorted(groups_of(store), key=_by_subject)
         new = [group for group in groups if _is_new(group)][: min(_NEW_PER_CALL, room // 400)]
         if not new:
             break
@@ -65,13 +65,19 @@ def consolidate(store: Store, model: Model) -> float:
     return dollars
 
 
+def _by_subject(group: Group) -> tuple[str, int, str]:
+    """Candidates that say one thing are then close, and in one request."""
+    learning = group.learning
+    return learning.domain, -group.sessions, learning.text
+
+
 def _is_new(group: Group) -> bool:
     """Whether it has no ruling, or has gained evidence since it was dropped."""
     if group.ruling:
         return group.ruling.verdict == "dropped" and group.sessions > group.ruling.sessions
     # The model passed over each turn alone, and may think otherwise of them together.
     is_remark = group.best.kind == "correction" and group.best.strength <= STRENGTHS["remark"]
-    return group.ready or (group.sessions > 1 and not is_remark)
+    return group.ready or group.best.source == "model" or (group.sessions > 1 and not is_remark)
 
 
 class _Docket:
@@ -134,15 +140,17 @@ class _Docket:
         return f"({facts}) {group.learning.text}{shown}"
 
     def groupings(self, answer: Rulings) -> dict[str, Grouping]:
-        """One that the model leaves out stays as it is, and is not asked about again."""
-        found = {group.best.key: Grouping("", "", Ruling(verdict="")) for group in self._new}
-        for group in self._numbered(answer.dropped):
-            if group in self._new:
-                found[group.best.key] = _dropped(group)
+        """An empty answer leaves them as they are. None is asked about again."""
+        silent = Grouping("", "", Ruling(verdict=""))
+        found = {
+            g.best.key: _dropped(g) if answer.cards or answer.dropped else silent for g in self._new
+        }
         taken: list[Group] = []
         for card in answer.cards:
             groups = [group for group in self._numbered(card.numbers) if group not in taken]
             taken += groups
+            # A card that cannot be kept as worded says nothing against its candidates.
+            found |= {group.best.key: silent for group in groups if group in self._new}
             found |= dict(self._ruled(card, groups))
         return found
 
@@ -152,11 +160,10 @@ class _Docket:
     def _ruled(self, card: RuledCard, groups: list[Group]) -> Iterator[tuple[str, Grouping]]:
         if not groups:
             return
-        # An earlier card keeps its place. The model's own drafts have the better triggers.
-        lead = min(groups, key=lambda g: (g in self._new, g.best.source != "model"))
+        lead = min(groups, key=lambda group: (group in self._new, *_as_lead(group)))
         learning = None
         if card.verdict in ("sure", "unsure", "reverses"):
-            if (learning := _reworded(lead, card)) is None:
+            if (learning := _reworded(lead, groups, card)) is None:
                 return
             said = Meaning(learning.text)
             against = [g for g in groups if said.contradicts(Meaning(g.learning.text))]
@@ -171,15 +178,27 @@ class _Docket:
         yield lead.best.key, Grouping("", "" if untrusted.refusal(theme) else theme, ruling)
 
 
+def _as_lead(group: Group) -> tuple[bool, bool, int]:
+    """A rule leads a command. The model's own drafts have the better triggers."""
+    return group.best.kind == "workflow", group.best.source != "model", -group.sessions
+
+
 def _dropped(group: Group) -> Grouping:
     return Grouping("", "", Ruling(verdict="dropped", sessions=group.sessions))
 
 
-def _reworded(lead: Group, card: RuledCard) -> Learning | None:
+def _reworded(lead: Group, groups: list[Group], card: RuledCard) -> Learning | None:
     """The lead's learning in the model's words. None if they are unsafe or cannot be kept."""
     old, text = lead.learning, " ".join(card.directive.split()) or lead.learning.text
     if len(text) > drafts.TEXT_LIMIT or (untrusted.harm(text) and not untrusted.harm(old.text)):
         return None
+    members = [member for group in groups for member in group.members]
+    evidence = tuple(seen for member in members for seen in member.evidence)
+    if not may_be_proposed(replace(lead.best, evidence=evidence), text):
+        return None
+    # A detector has seen exactly which command fails, and a guard beats a reminder.
+    traps = (m.draft for m in members if m.kind == "gotcha" and m.draft)
+    old = next((trap for trap in traps if trap.action != "remind"), old)
     scope = GLOBAL if card.scope == GLOBAL else lead.evidence[0].project
     if (new := drafts.draft(text, old.when, scope=scope)) is None:
         return None

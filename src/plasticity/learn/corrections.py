@@ -26,7 +26,9 @@ _CARRY_ON = re.compile(
 )
 _SUFFIX = re.compile(r"\.(?!md$|txt$)[a-z]{1,6}$")
 _JUST_A_TOOL = re.compile(r"(?:Use|We use) (`?)([\w.-]+?)`?(?: instead| here)?\.")
+_HEADING = re.compile(r"^#{1,4} ", re.M)
 _SENTENCE_LIMIT = 300
+_ASIDE_LIMIT = 400
 _ANSWER_WITHIN = 3  # Events. A later reply is about the work, and not about what was said.
 # Feedback can stand alone but may be about that one call, so it is proposed once it recurs.
 STRENGTHS = {"remark": 0.3, "feedback": 0.35, "directive": 0.4, "rule": 0.55}
@@ -86,6 +88,8 @@ def detect(
         if form != "directive":
             return None
         form = "feedback"  # Before the agent has done anything, it may only describe the task.
+    if _is_part_of_a_task(said, sentence, form):
+        form = "feedback"
     text = sentences.as_directive(sentence)
     following = parts[position + 1] if position + 1 < len(parts) else ""
     if form != "remark" and _gives_alternative(following):
@@ -101,6 +105,13 @@ def detect(
         evidence=(place.evidence(turn, quote, what_agent_did(about)),),
         strength=STRENGTHS[form],
     )
+
+
+def _is_part_of_a_task(said: str, sentence: str, form: str) -> bool:
+    """Orders fill every specification and pasted log, where they are about that one task."""
+    if form == "rule":
+        return sentence.startswith(("- ", "* ")) and len(_HEADING.findall(said)) > 1
+    return form == "directive" and len(said) > _ASIDE_LIMIT
 
 
 def _sentences_with_cues(text: str) -> tuple[list[str], list[Cue]]:

@@ -11,7 +11,7 @@ from plasticity.domain.candidate import Candidate, Kind
 from plasticity.domain.events import Call
 from plasticity.domain.learning import Only, Prevents, Trigger
 from plasticity.domain.lesson import Lesson
-from plasticity.learn import drafts, errors
+from plasticity.learn import drafts, errors, sentences
 from plasticity.learn.passages import Passage
 from plasticity.llm.model import Request, instructions
 from plasticity.runtime.rules import GLOBAL
@@ -38,6 +38,7 @@ _ITEM_LIMIT = 40
 _ANSWER_TOKENS = 8192
 _VALUE_LIMIT = 8
 _SHORTEST_QUOTE = 8
+_WHOLE_LIMIT = 200
 _Cited = list[tuple[Passage, str]]
 
 
@@ -141,6 +142,16 @@ def _cited(citations: Sequence[Citation], passages: Sequence[Passage]) -> _Cited
     return cited
 
 
+def _whole(quote: str, passage: Passage) -> str:
+    """The sentence or the error line that holds `quote`: a few words show an owner little."""
+    if isinstance(passage.event, Call):
+        parts = [errors.signature(errors.error_line(passage.event))]
+    else:
+        parts = [passage.words, *sentences.split(passage.words)]
+    short = (part for part in parts if len(part) <= _WHOLE_LIMIT)
+    return next((part for part in short if _normalized(quote) in _normalized(part)), quote)
+
+
 def _candidate(found: FoundCandidate, cited: _Cited) -> Candidate | None:
     failed = [passage.event for passage, _ in cited if isinstance(passage.event, Call)]
     by_owner = len(failed) < len(cited)
@@ -169,7 +180,7 @@ def _candidate(found: FoundCandidate, cited: _Cited) -> Candidate | None:
         kind=found.kind,
         draft=learning,
         evidence=tuple(
-            passage.place.evidence(passage.event, quote, passage.context)
+            passage.place.evidence(passage.event, _whole(quote, passage), passage.context)
             for passage, quote in cited
         ),
         strength=_FROM_OWNER if by_owner else _FROM_ERROR,

@@ -14,6 +14,7 @@ from plasticity.learn.drafts import Place, draft, key_for, program_of, what_agen
 from plasticity.runtime.action import CHANGE
 from plasticity.runtime.rules import GLOBAL
 from plasticity.runtime.shell.syntax import Simple, simple_commands
+from plasticity.safety.untrusted import depersonalize
 
 _PLAIN = re.compile(r"-{0,2}[A-Za-z][\w:+-]*(?:\.\d+)?|\./[\w./-]+")
 _FILTERS = frozenset(
@@ -39,6 +40,7 @@ _OVERRIDES = re.compile(
 )
 _ENQUIRY = frozenset({"--help", "-h", "help", "--version", "--list"})
 _PACKAGE_MANAGERS = re.compile(r"(?:npm|npx|pnpm|yarn|bunx?|deno|pip[3x]?|uvx?|poetry|conda)")
+_TYPES = {list: "a list", dict: "an object", str: "a string", int: "a number", bool: "a boolean"}
 _LINE_LIMIT = 2000
 
 
@@ -53,10 +55,10 @@ class Fix(NamedTuple):
 
 def find(failed: Call, line: str, between: Sequence[Call], worked: Call) -> Fix | None:
     if not failed.command:
-        return _changed_arguments(failed, worked)
+        return _changed_arguments(failed, line, worked)
     # A usage line can come before the one that names the fault.
     line = " ".join([line, *_REFUSES_FLAG.findall(failed.output[:1000])[:1]])
-    before, after = _commands(failed.command), _commands(worked.command)
+    before, after = _commands(failed.command, line), _commands(worked.command, line)
     same = [command.typed + command.assignments for command in after]
     gone = [command for command in before if command.typed + command.assignments not in same]
     for old in gone:
@@ -96,13 +98,17 @@ def _is_missing(program: str, line: str) -> bool:
 
 @lru_cache(maxsize=32)  # A failure is compared with each of the next few calls.
 def _parsed(line: str) -> list[Simple]:
-    return simple_commands(line[:_LINE_LIMIT])
+    found = simple_commands(line[:_LINE_LIMIT])
+    for command in found:
+        if command.words[:1] == ["command"] and command.words[1:2] not in ([], ["-v"]):
+            command.words = command.words[1:]  # It only steps around an alias.
+    return found
 
 
-def _commands(line: str) -> list[Simple]:
-    """Without those that only filter or print."""
-    found = _parsed(line)
-    return [command for command in found if command.words and command.words[0] not in _FILTERS]
+def _commands(line: str, error: str) -> list[Simple]:
+    """Without those that only filter or print, unless one of them refused an option."""
+    idle = _FILTERS - {program for program, _ in _BAD_OPTION.findall(error)}
+    return [command for command in _parsed(line) if command.words and command.words[0] not in idle]
 
 
 def _head(words: Sequence[str], limit: int = 2) -> str:
@@ -221,10 +227,16 @@ def _prepared(
                 yield Fix(advice, clarity=0.35)
 
 
-def _changed_arguments(failed: Call, worked: Call) -> Fix | None:
-    added = ", ".join(f"`{key}`" for key in sorted(worked.input.keys() - failed.input.keys()))
-    removed = ", ".join(f"`{key}`" for key in sorted(failed.input.keys() - worked.input.keys()))
-    parts = [f"pass {added}"] * bool(added) + [f"leave out {removed}"] * bool(removed)
+def _changed_arguments(failed: Call, line: str, worked: Call) -> Fix | None:
+    before, after = failed.input, worked.input
+    parts = [f"pass `{key}`" for key in sorted(after.keys() - before.keys())]
+    for key in sorted(before):
+        if key not in after:
+            # Doing without it is the same job only if the tool has no such argument.
+            unknown = key in line and _NO_SUCH_WORD.search(line)
+            parts.append(f"leave out `{key}`" if unknown else f"check that `{key}` is valid first")
+        elif type(before[key]) is not type(after[key]) and type(after[key]) in _TYPES:
+            parts.append(f"pass `{key}` as {_TYPES[type(after[key])]}")
     if not parts:
         return None
     return Fix(
@@ -286,7 +298,9 @@ def _known(trap: known_traps.Trap, call: Call, place: Place) -> Candidate:
         draft=draft(
             trap.advice, trap.when, id=name, scope=scope, domain="tooling", prevents=prevents
         ),
-        evidence=(place.evidence(call, trap.error, what_agent_did(call)),),
+        evidence=(
+            place.evidence(call, depersonalize(trap.said or trap.error), what_agent_did(call)),
+        ),
         strength=0.45,
         needs=trap.sessions,
     )

@@ -10,7 +10,7 @@ from plasticity.domain.session import Observation, Project
 from plasticity.domain.settings import LearnSettings, LogSettings
 from plasticity.learn import errors, habits
 from plasticity.learn.drafts import Place, key_of, program_of
-from plasticity.learn.projects import is_excluded, project_of
+from plasticity.learn.projects import cannot_be_told, is_excluded, project_of
 from plasticity.learn.reading import Chunk
 from plasticity.safety.redact import excerpt
 from plasticity.store import Store
@@ -68,18 +68,22 @@ class Intake:
         Call it inside a transaction, so that the cursor moves with what was kept.
         """
         store = self.store
-        number, excluded = None, False
+        number, excluded, waits = None, False, False
         while chunk := next(chunks):
             if chunk.session and (chunk.events or chunk.has_main):
                 known = store.sessions.find(chunk.session)
                 project = self._project_of(chunk.folder)
                 if known and known.has_main:  # The agent may have changed folder since.
                     project = Project(id=known.project, name="")
+                else:
+                    waits = waits or cannot_be_told(project, chunk.folder, self._learn.exclude)
                 excluded = excluded or is_excluded(project, chunk.folder, self._learn.exclude)
-                if not excluded and not store.sessions.is_forgotten(chunk.session):
+                if not (excluded or waits) and not store.sessions.is_forgotten(chunk.session):
                     store.sessions.add_project(project)
                     self.counts.sessions += chunk.has_main and not (known and known.has_main)
                     number = self._keep(chunk, project.id)
+            if chunk.last and waits:  # For a sweep that may read its folder.
+                break
             if chunk.last:
                 self.counts.skipped_lines += chunk.skipped_lines
                 path = chunk.found.path

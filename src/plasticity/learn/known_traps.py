@@ -1,9 +1,13 @@
 """Traps whose cure is known without a second command to compare: each is an error and advice."""
 
 import re
+import tomllib
 from collections.abc import Iterator, Sequence
-from pathlib import PurePosixPath
+from functools import cache
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
+
+import msgspec
 
 from plasticity.domain.events import Call
 from plasticity.domain.learning import Trigger
@@ -19,13 +23,35 @@ class Trap(NamedTuple):
     when: Trigger
     everywhere: bool = False
     sessions: int = 2
+    said: str = ""
+    """What the tool said this time, if that is more than `error`."""
 
 
-_UNMATCHED = "no matches found"
-_QUOTE_GLOBS = (
-    "In zsh, quote URLs and patterns that may match no file, as in "
-    "`-name '*.py'`. Unquoted, the whole command fails with \"no matches found\"."
-)
+class KnownError(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    error: str
+    advice: str
+    command: str = ""
+    before: tuple[str, ...] = ()
+    local: bool = False
+    sessions: int = 2
+
+
+class Cures(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """`known_traps.toml`, which says what the fields mean."""
+
+    errors: dict[str, KnownError]
+    habitual_lint: dict[str, str]
+    lint: dict[str, str]
+
+
+@cache
+def cures() -> Cures:
+    entries = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+    return msgspec.convert(entries, Cures)
+
+
+_LINT_SESSIONS = 4
+_NEVER = 10**6  # Sessions, for advice that is not worth a card until a model has worded it.
 _BEHIND = re.compile(r"fetch first|non-fast-forward|tip of your current branch is behind")
 _UNFORMATTED = re.compile(
     r"Formatter would have printed|[Ww]ould reformat|Code style issues found|"
@@ -36,7 +62,6 @@ _FORMATTER = re.compile(
     r"(?:^|&& |; )((?:[\w-]+ ){1,3}(?:(?:lint|check|format|fmt)[:-](?:fix|write)|format|fmt|"
     r"--write|--fix))(?= |$)"
 )
-_COMMIT_HOOK = re.compile(r"pre-commit (?:script|hook) (?:failed|exited)")
 _NO_SUCH = re.compile(r"unknown (?:skill|command)|not found", re.I)
 _MEANT = re.compile(r"Did you mean ([\w.-]+)\?")
 # One finding of a linter: golangci-lint and Pylint, ESLint, Ruff and Flake8, Biome.
@@ -51,19 +76,6 @@ _FINDINGS = [
 ]
 _HAS_PLACE = re.compile(r"\d:\d")
 _SLIPS = re.compile(r"typecheck|unused|ineffassign|fmt|goimports|F401|F841|F821|I001", re.I)
-# What keeps the rules that agents break most. Any other is only named.
-_CURES = {
-    "errcheck": "Handle every returned error, and do not assign one to `_`",
-    "wrapcheck": "Wrap errors from other packages with `fmt.Errorf` and `%w`",
-    "errorlint": "Compare errors with `errors.Is` and `errors.As`, and wrap them with `%w`",
-    "@typescript-eslint/no-explicit-any": "Give values a precise type or `unknown`, never `any`",
-    "@typescript-eslint/no-floating-promises": "Await or handle every promise",
-    "react-hooks/exhaustive-deps": "List every value that a hook uses in its dependency array",
-    "lint/suspicious/noExplicitAny": "Give values a precise type or `unknown`, never `any`",
-    "lint/style/noNonNullAssertion": "Check for null instead of asserting with `!`",
-    "E501": "Keep lines within the project's length limit",
-    "B904": "Inside `except`, raise with `from`",
-}
 
 
 def met_by(call: Call, line: str, later: Sequence[tuple[Call, str]]) -> Iterator[Trap]:
@@ -81,9 +93,10 @@ def met_by(call: Call, line: str, later: Sequence[tuple[Call, str]]) -> Iterator
 
 
 def _of_command(call: Call, line: str, worked: Sequence[Call]) -> Iterator[Trap]:
-    if _UNMATCHED in line:
-        when = Trigger(error=(_UNMATCHED,))
-        yield Trap(_UNMATCHED, _QUOTE_GLOBS, _UNMATCHED, when, everywhere=True)
+    for name, known in cures().errors.items() if line else ():
+        if known.error in call.output and re.search(known.command, call.command[:2000], re.S):
+            when = Trigger(always=not known.before, command=known.before)
+            yield Trap(name, known.advice, known.error, when, not known.local, known.sessions)
     commands = "\n".join(after.command[:500] for after in worked)
     if _BEHIND.search(call.output) and (pull := re.search(r"git pull(?: --rebase)?", commands)):
         advice = f"Run `{pull[0]}` before `git push`: the remote branch often has newer commits."
@@ -94,12 +107,6 @@ def _of_command(call: Call, line: str, worked: Sequence[Call]) -> Iterator[Trap]
             f"After editing, run `{formatter}` before you lint: unformatted code fails the check."
         )
         yield Trap("unformatted", advice, unformatted[0], Trigger(always=True))
-    if hook := _COMMIT_HOOK.search(call.output):
-        advice = (
-            "The pre-commit hook rejects a commit that fails its checks. Run the same checks "
-            "yourself first, and fix what they report."
-        )
-        yield Trap("hook", advice, hook[0], Trigger(command=("git commit",)), sessions=4)
 
 
 def _formatters(worked: Sequence[Call]) -> Iterator[str]:
@@ -113,11 +120,14 @@ def _lint_rules(output: str) -> Iterator[Trap]:
                 continue
             suffix = found.groupdict().get("suffix")
             when = Trigger(path=(f"**/*.{suffix}",)) if suffix else Trigger(always=True)
-            if cure := _CURES.get(rule):
-                yield Trap(rule, f"{cure}: the linter's `{rule}` rule fails otherwise.", rule, when)
+            habitual = cures().habitual_lint.get(rule)
+            if cure := habitual or cures().lint.get(rule):
+                advice = f"{cure}: the linter's `{rule}` rule fails otherwise."
+                sessions = 2 if habitual else _LINT_SESSIONS
             else:
-                advice = f"Write code that passes the linter's `{rule}` rule the first time."
-                yield Trap(rule, advice, rule, when, sessions=5)
+                advice, sessions = f"Write code that passes the linter's `{rule}` rule.", _NEVER
+            said = f"{rule}: {found['says']}".rstrip(": ")
+            yield Trap(rule, advice, rule, when, sessions=sessions, said=said)
 
 
 def _tabs(call: Call, line: str, later: Sequence[tuple[Call, str]]) -> Iterator[Trap]:
@@ -143,4 +153,4 @@ def _missing_name(call: Call, line: str) -> Iterator[Trap]:
     elif call.path and (meant := _MEANT.search(line)):
         wrong = PurePosixPath(call.path.replace("\\", "/")).name
         advice = f"This project has `{meant[1]}`, and no `{wrong}`."
-        yield Trap(wrong, advice, meant[0], Trigger(path=(f"**/{wrong}",)), sessions=3)
+        yield Trap(wrong, advice, meant[0], Trigger(path=(f"**/{wrong}",)), said=line)

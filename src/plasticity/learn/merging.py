@@ -28,6 +28,8 @@ class Group:
     """The best worded first."""
     ready: bool = False
     """Whether the evidence is enough for a card, with no ruling by the model."""
+    listed: bool = False
+    """Whether `plasticity candidates` shows any of its members."""
     ruling: Ruling | None = None
     theme: str = ""
 
@@ -37,7 +39,11 @@ class Group:
 
     @property
     def evidence(self) -> list[Evidence]:
-        return list({e.uuid: e for member in self.members for e in member.evidence}.values())
+        """Each turn or call once, as the best member quotes it."""
+        found: dict[str, Evidence] = {}
+        for seen in (seen for member in self.members for seen in member.evidence):
+            found.setdefault(seen.uuid, seen)
+        return list(found.values())
 
     @property
     def sessions(self) -> int:
@@ -75,30 +81,46 @@ class Group:
 
 
 def groups_of(store: Store) -> list[Group]:
-    """All that is listed, but for what must never be proposed."""
-    merged = store.db.get(MERGED)
+    """All that is listed or recurs, but for what must never be proposed."""
+    merged, listed = store.db.get(MERGED), store.candidates.listed()
+    recurring, keys = store.candidates.recurring(), {candidate.key for candidate in listed}
     candidates = [
         replace(c, draft=replace(c.draft, scope=merged.get(c.draft.scope, c.draft.scope)))
-        for c in store.candidates.listed()
-        if c.draft and _may_be_proposed(c, c.draft.text)
+        for c in (*listed, *recurring)
+        if c.draft and may_be_proposed(c, c.draft.text)
     ]
     groups = _one_for_each_turn(_alike(candidates))
+    _add_sightings(groups, [c for c in recurring if c.kind == "gotcha" and not c.draft])
     for group in groups:
-        # What the model read and passed over no longer counts for a detector's guess.
-        by_model = group.best.source == "model"
-        unread = [e for e in group.evidence if not store.extractions.knows(key_of(e.uuid))]
-        group.ready = by_model or _is_enough(group.best, len({e.session for e in unread}))
+        group.listed = any(member.key in keys for member in group.members)
+        group.ready = group.listed and _is_ready(group, store)
     return _as_ruled(groups, store.groupings.all())
 
 
-def _may_be_proposed(candidate: Candidate, text: str) -> bool:
+def may_be_proposed(candidate: Candidate, text: str) -> bool:
+    """Whether `text` may be the card for `candidate`, whatever the evidence."""
     harm = untrusted.harm(text)
     if "safeguard" in harm or (harm and candidate.kind == "gotcha"):
         return False
-    # An earlier version listed the agent's own routines, and turned go-aheads into habits.
-    agents_own = candidate.kind == "workflow" and not any(e.quote for e in candidate.evidence)
-    unasked = text.startswith("Without waiting to be asked")
-    return not (agents_own or unasked or disputes.is_dispute(candidate))
+    quotes = [seen.quote for seen in candidate.evidence if seen.quote]
+    if candidate.kind == "workflow":  # An earlier version listed the agent's own routines.
+        return bool(quotes)
+    # A go-ahead is for one time, however often it is given. That version made habits of them.
+    unasked = standing.acts_unasked(text) and not any(map(standing.is_said_to_last, quotes))
+    return not (unasked or text.startswith("Without waiting") or disputes.is_dispute(candidate))
+
+
+def _add_sightings(groups: list[Group], unfixed: list[Candidate]) -> None:
+    """An error that the model found a fix for counts every session that met it."""
+    fixed = {
+        seen.uuid: group
+        for group in groups
+        if group.best.kind == "gotcha" and group.best.source == "model"
+        for seen in group.evidence
+    }
+    for error in unfixed:
+        if group := next((fixed[e.uuid] for e in error.evidence if e.uuid in fixed), None):
+            group.members.append(error)
 
 
 def _alike(candidates: Iterable[Candidate]) -> list[Group]:
@@ -147,12 +169,30 @@ def _one_for_each_turn(groups: list[Group]) -> list[Group]:
 
 def _repeats(group: Group, better: Group, turns: int) -> bool:
     """One turn can ask for two things, and one call can meet two traps."""
-    if practices.of(group.best) and better.best.draft:
-        return group.best.draft is not None and (
-            group.best.draft.id in practices.asked_in(better.best.draft.text)
-        )
+    own, other = group.best.draft, better.best.draft
+    assert own and other
+    if practices.of(group.best):
+        return own.id in practices.asked_in(other.text)
+    if practices.of(better.best) and group.best.strength > STRENGTHS["feedback"]:
+        return other.id in practices.asked_in(own.text)
+    if better.best.source == "model" and own.prevents.error:
+        return own.prevents.error == other.prevents.error or 2 * turns >= len(group.evidence)
     apart = group.best.kind in ("gotcha", "habit") and better.best.source != "model"
     return not apart and 2 * turns >= len(group.evidence)
+
+
+def _is_ready(group: Group, store: Store) -> bool:
+    if group.best.source == "model":
+        return group.best.kind in ("correction", "gotcha") or group.sessions > 1
+    # What the model read and passed over no longer counts for a detector's guess.
+    unread = {e.uuid: e for e in group.evidence if not store.extractions.knows(key_of(e.uuid))}
+    sessions = len({seen.session for seen in unread.values()})
+    # A practice that the owner has also stated outright needs no more sessions.
+    stated = [m for m in group.members if m.kind == "correction" and practices.of(group.best)]
+    return _is_enough(group.best, sessions) or any(
+        _is_enough(member, len({e.session for e in member.evidence if e.uuid in unread}))
+        for member in stated
+    )
 
 
 def _is_enough(best: Candidate, sessions: int) -> bool:
@@ -180,4 +220,5 @@ def _as_ruled(groups: list[Group], groupings: Mapping[str, Grouping]) -> list[Gr
             place |= {member.key: whole for member in part.members}
             whole.members, part.members = whole.members + part.members, []
             whole.ready |= part.ready
+            whole.listed |= part.listed
     return [group for group in groups if group.members]

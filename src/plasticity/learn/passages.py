@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from plasticity.domain.events import Call, Event, Reply, Turn
@@ -20,10 +20,12 @@ _CALL_LIMIT = 110
 _CALLS_SHOWN = 2
 _OUTPUT_LIMIT = 300
 _LOOKAHEAD = 6
+_RECURS = 3  # Sessions.
 _PLAIN_REQUEST = 80
 _OUR_TAGS = re.compile(r"<(?=\s*/?\s*(?:owner|agent|error)\b)", re.I)
 _PLUMBING = re.compile(r"\d?>\S+|\| *(?:head|tail)\b[^|;&]*|(?<!\S)[~/]\S*/")
 _COLOURS = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+_MARKUP = re.compile(r"\*\*|-{3,}|(?<!\S)(?:\||#+)(?!\S)")
 _JOINERS = frozenset("\u200c\u200d")  # Some scripts need them.
 _ASSENT = frozenset(
     split("""a ahead all carry continue cool do fine go good great hello hi is it k lgtm looks
@@ -48,6 +50,8 @@ class Passage:
     """What the agent did before the turn, or after the error."""
     worth_asking: bool
     """Whether it is worth a model call on its own."""
+    sessions: int = 1
+    """How many met this error."""
 
     @property
     def keys(self) -> list[int]:
@@ -65,7 +69,8 @@ class Passage:
         words, context = (_OUR_TAGS.sub("‹", text) for text in (self.words, self.context))
         if isinstance(self.event, Call):
             failed = _OUR_TAGS.sub("‹", _describe(self.event, 2 * _CALL_LIMIT))
-            return f"<error id=e{number}>{failed}\noutput: {words}\nthen: {context}</error>"
+            met = f" sessions={self.sessions}" if self.sessions > 1 else ""
+            return f"<error id=e{number}{met}>{failed}\noutput: {words}\nthen: {context}</error>"
         before = f"<agent>{context}</agent>\n" if context else ""
         return f"{before}<owner id=t{number}>\n{words}\n</owner>"
 
@@ -74,11 +79,16 @@ class Passage:
 class _Failure:
     call: Call
     line: str
+    signature: str
+    sessions: int
     later: list[Call] = field(default_factory=list)
+    worked: Call | None = None
 
 
-def passages(events: Iterable[Event], place: Place) -> Iterator[Passage]:
-    """Of one transcript, in order. An error that recurs is given once."""
+def passages(
+    events: Iterable[Event], place: Place, recurring: Mapping[str, int]
+) -> Iterator[Passage]:
+    """Of one transcript, in order, with each error once. `recurring` counts errors' sessions."""
     said, did = "", list[Call]()
     open_failures: defaultdict[str, list[_Failure]] = defaultdict(list)
     signatures: set[str] = set()
@@ -93,22 +103,30 @@ def passages(events: Iterable[Event], place: Place) -> Iterator[Passage]:
                 did = [*did[1 - _CALLS_SHOWN :], event]
             line = errors.error_line(event)
             for failure in _fixed(open_failures[event.agent], event, line):
-                if (signed := errors.signature(failure.line)) not in signatures:
-                    signatures.add(signed)
+                if failure.signature not in signatures:
+                    signatures.add(failure.signature)
                     yield _error(place, failure)
             if line and errors.is_trap(event, line):
-                open_failures[event.agent].append(_Failure(event, line))
+                signed = errors.signature(line)
+                failure = _Failure(event, line, signed, recurring.get(signed, 1))
+                open_failures[event.agent].append(failure)
 
 
 def _fixed(failures: list[_Failure], call: Call, line: str) -> Iterator[_Failure]:
-    """Takes out of `failures` those that `call` has fixed, and those that are too far back."""
+    """Takes out of `failures` those that `call` has fixed, and those that are too far back.
+
+    Of the latter it gives those that recur, as the way around one may look like no retry.
+    """
     for failure in list(failures):
         failure.later.append(call)
         if not line and _retries(failure.call, call):
             failures.remove(failure)
+            failure.worked = failure.later.pop()
             yield failure
         elif len(failure.later) >= _LOOKAHEAD:
             failures.remove(failure)
+            if failure.sessions >= _RECURS:
+                yield failure
 
 
 def _retries(failed: Call, call: Call) -> bool:
@@ -127,18 +145,18 @@ def _turn(place: Place, turn: Turn, said: str, did: list[Call]) -> Passage:
         text = (
             f"{text[:_TURN_EDGE]}\n{_rules_in(text[_TURN_EDGE:-_TURN_EDGE])}\n{text[-_TURN_EDGE:]}"
         )
-    steps = [_describe(call, _CALL_LIMIT) for call in did if call is not turn.about]
+    cued = any(cue_of(sentence[:300]) for sentence in sentences.split(text))
+    # A turn that sounds like no correction needs only enough to be understood.
+    shown, limit = (did, _REPLY_LIMIT) if cued else (did[-1:], _REPLY_LIMIT // 2)
+    steps = [_describe(call, _CALL_LIMIT) for call in shown if call is not turn.about]
     if said:
-        ending = " ".join(depersonalize(_cleaned(said[-8000:])).split())
-        steps.append(
-            f"said: {ending if len(ending) <= _REPLY_LIMIT else '…' + ending[-_REPLY_LIMIT:]}"
-        )
+        ending = " ".join(_MARKUP.sub("", depersonalize(_cleaned(said[-8000:]))).split())
+        steps.append(f"said: {ending if len(ending) <= limit else '…' + ending[-limit:]}")
     if turn.about:
         steps.append(f"{'REJECTED ' * turn.about.rejected}{_describe(turn.about, 2 * _CALL_LIMIT)}")
     words = set(split(text))
     foreign = bool(words & _ALWAYS) or any(not w.isascii() and w.isalpha() for w in words)
     substantial = bool(steps) or foreign or len(text) > _PLAIN_REQUEST
-    cued = any(cue_of(sentence[:300]) for sentence in sentences.split(text))
     worth_asking = cued or (substantial and not words <= _ASSENT)
     return Passage(place, turn, text, " | ".join(steps) if worth_asking else "", worth_asking)
 
@@ -160,14 +178,11 @@ def _rules_in(middle: str) -> str:
 def _error(place: Place, failure: _Failure) -> Passage:
     output = " ".join(depersonalize(_cleaned(failure.call.output)).split())
     start = max(output.find(" ".join(failure.line.split())[:40]) - _OUTPUT_LIMIT // 4, 0)
-    *between, worked = failure.later
-    steps = [
-        _describe(call, _CALL_LIMIT) for call in between if call.command or call.kind == CHANGE
-    ]
-    context = " | ".join(
-        [*steps[-_CALLS_SHOWN:], f"SUCCEEDED {_describe(worked, 2 * _CALL_LIMIT)}"]
-    )
-    return Passage(place, failure.call, output[start : start + _OUTPUT_LIMIT], context, True)
+    steps = [_describe(c, _CALL_LIMIT) for c in failure.later if c.command or c.kind == CHANGE]
+    if failure.worked:
+        steps = [*steps[-_CALLS_SHOWN:], f"SUCCEEDED {_describe(failure.worked, 2 * _CALL_LIMIT)}"]
+    words, context = output[start : start + _OUTPUT_LIMIT], " | ".join(steps[: _CALLS_SHOWN + 1])
+    return Passage(place, failure.call, words, context, True, failure.sessions)
 
 
 def _describe(call: Call, limit: int) -> str:

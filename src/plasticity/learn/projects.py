@@ -31,6 +31,7 @@ _LAYOUTS = [
         r"(?P<main>.+?[^/._-])(?:[.-]|__?)(?:work-?trees?|wt)/",
     )
 ]
+_IGNORES_CASE = re.compile(r"/Users/|[A-Za-z]:[\\/]")  # Folders of macOS and Windows.
 
 
 def project_of(folder: str, store: Store | None = None) -> Project:
@@ -118,7 +119,8 @@ def _on_disk(folder: str) -> str:
     try:
         status = os.stat(folder)
     except (OSError, ValueError):
-        return ""
+        spelled = unicodedata.normalize("NFC", folder)
+        return _folded(folder) if _IGNORES_CASE.match(folder) else spelled
     return f"{status.st_dev}:{status.st_ino}" if status.st_ino else ""
 
 
@@ -159,6 +161,17 @@ def is_excluded(found: Project, folder: str, patterns: Sequence[str]) -> bool:
         for name in names
         if name and pattern
     )
+
+
+def cannot_be_told(found: Project, folder: str, patterns: Sequence[str]) -> bool:
+    """Whether an exclusion by origin or id may hold for a folder that this job may not read."""
+    if found.origin or all(typed.strip().startswith(("/", "~")) for typed in patterns):
+        return False
+    try:
+        os.scandir(folder).close()
+    except (OSError, ValueError) as error:
+        return isinstance(error, PermissionError)
+    return False
 
 
 def _folded(text: str) -> str:

@@ -1,7 +1,6 @@
 """The Learn stage: turns the groups of candidates that are ready into proposals."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
 from functools import cache
 from pathlib import Path
 
@@ -13,10 +12,11 @@ from plasticity.domain.describe import count
 from plasticity.domain.learning import Approved, Learning
 from plasticity.domain.proposal import Advice, FileChange, Proposal, ProposalData
 from plasticity.hosts.extensions import Extensions
-from plasticity.learn import disputes, practices
+from plasticity.learn import disputes, practices, standing
 from plasticity.learn.consolidation import consolidate
 from plasticity.learn.existing import ExistingRules, rejections
 from plasticity.learn.merging import SAME, Group, groups_of
+from plasticity.learn.sentences import Cue, cue_of
 from plasticity.llm.model import Model, ModelError
 from plasticity.rules.compiler import applied
 from plasticity.rules.drafting import Drafts, Wording
@@ -32,6 +32,7 @@ SOURCE = "learn"
 DOUBTFUL = MetaKey("doubtful", 0)
 """How many groups of candidates wait for more evidence, or for a model to read them."""
 _EVIDENCE_SHOWN = 8
+_SURE_FIX = 0.6  # The confidence of a clear fix in two sessions, or of a likely one in three.
 
 
 class LearnData(ProposalData, frozen=True):
@@ -58,7 +59,7 @@ def learn(store: Store, model: Model | None = None) -> list[Proposal]:
     with store.db.transaction():
         for name, evidence in stage.sightings.items():
             _raise_confidence(store, name, evidence)
-        doubtful = sum(not group.is_card and not group.ruling for group in groups)
+        doubtful = sum(g.listed and not g.is_card and not g.ruling for g in groups)
         if doubtful != store.db.get(DOUBTFUL):
             store.db.set(DOUBTFUL, doubtful)
         store.proposals.withdraw(SOURCE, keep={proposal.key for proposal in proposals})
@@ -108,11 +109,7 @@ class _Stage:
                 self.sightings[earlier.learning.id] += group.evidence
             return None
         key = earlier.key if earlier else group.best.key
-        if (
-            group.best.kind == "workflow"
-            and not (group.ruling and group.ruling.draft)
-            and group.best.source != "model"
-        ):
+        if group.best.kind == "workflow":
             return self._command(group, self._adding(group, learning, key), learning)
         if current := self._reversed(group, learning):
             return self._replacing(current, group, self._adding(group, learning, key))
@@ -211,7 +208,7 @@ class _Stage:
             confidence=trust,
             sessions=sessions,
             cost=len(evidence) * (1 if self._store.now() - group.latest < 90 * DAY else 0.5),
-            evidence=_shown(evidence),
+            evidence=_shown(group),
             locked=locked,
             data=LearnData(group.best.kind).stored(),
         )
@@ -228,8 +225,16 @@ def _decided_first(proposal: Proposal) -> tuple[bool, bool, bool]:
     return proposal.status != "applied", proposal.status != "rejected", not proposal.edited
 
 
-def _shown(evidence: Sequence[Evidence]) -> tuple[Evidence, ...]:
-    shown = sorted(evidence, key=lambda seen: (not seen.quote, not seen.context, -seen.at))
+def _shown(group: Group) -> tuple[Evidence, ...]:
+    """The clearest first: what the owner stated, what several readings cite, and the latest."""
+    cited = Counter(seen.uuid for member in group.members for seen in member.evidence)
+    by_owner = group.best.kind != "gotcha"
+
+    def rank(seen: Evidence) -> tuple[int, ...]:
+        stated = by_owner and cue_of(seen.quote) >= Cue.PREFERENCE
+        return not seen.quote, -cited[seen.uuid], not stated, not seen.context, -seen.at
+
+    shown = sorted(group.evidence, key=rank)
     firsts = {seen.machine: seen for seen in reversed(shown)}
     shown.sort(key=lambda seen: firsts[seen.machine] is not seen)  # A card names every machine.
     return tuple(shown[: max(_EVIDENCE_SHOWN, len(firsts))])
@@ -247,19 +252,30 @@ def _advice(group: Group, trust: float, locked: str) -> tuple[Advice, str]:
         seen = f"The model drew this from your words in {where}."
     if locked:
         return "reject", f"{seen} But {locked}."
-    if group.ruling and group.ruling.verdict:
-        is_sure = group.ruling.verdict != "unsure"
-    elif best.source == "model":
-        is_sure = group.sessions > 1
-    elif practices.of(best):  # It was not said in these words, so it needs more than the least.
-        is_sure = group.sessions > best.needs
-    else:
-        is_sure = trust >= confidence.MODERATE and best.kind != "workflow"
-    if is_sure:
+    if _is_sure(group, trust):
         return "approve", seen
+    question = {
+        "workflow": "Would a command save you typing it?",
+        "gotcha": "Is it worth a rule?",
+    }.get(best.kind, "Is it a lasting rule, or was it only for that task?")
+    return "ask", f"{seen} {question}"
+
+
+def _is_sure(group: Group, trust: float) -> bool:
+    best, sessions = group.best, group.sessions
     if best.kind == "workflow":
-        return "ask", f"{seen} Would a command save you typing it?"
-    return "ask", f"{seen} Is it a lasting rule, or was it only for that task?"
+        return False
+    if group.ruling and group.ruling.verdict:
+        stated = any(standing.is_said_to_last(seen.quote) for seen in group.evidence)
+        return group.ruling.verdict != "unsure" and (sessions > 1 or stated)
+    if best.source == "model":
+        return sessions > 1
+    learning = group.learning
+    # Stock advice was not said or seen in these words, so it needs more than the least.
+    is_known_trap = best.kind == "gotcha" and not learning.when.error
+    if (practices.of(best) or is_known_trap) and learning.action == "remind":
+        return sessions > best.needs
+    return trust >= (_SURE_FIX if best.kind == "gotcha" else confidence.MODERATE)
 
 
 def _theme(group: Group, learning: Learning, where: str) -> str:
@@ -270,7 +286,7 @@ def _theme(group: Group, learning: Learning, where: str) -> str:
     if group.best.kind == "workflow":
         return "Requests that could be commands"
     what = "Your corrections" if group.best.kind == "correction" else "What you keep asking for"
-    return f"{what}{where or f' on {learning.domain}'}"
+    return what + (where or f": {learning.domain.replace('-', ' ')}")
 
 
 def _raise_confidence(store: Store, name: str, evidence: list[Evidence]) -> None:

@@ -73,12 +73,26 @@ _THE_TASKS = re.compile(
 _SPECIFIES = re.compile(
     r"(?:\w+ )?(?:show|display|hide|render|redirect|scroll) the (?!diff|plan|output|command)", re.I
 )
+# So does "If the list is empty, don't print it", but not "If you are unsure, don't guess".
+_PROGRAM_STATE = re.compile(r"(?:if|when) (?!you|i |we |\w+ing\b|in doubt|unsure|possible)", re.I)
 _REASON = re.compile(
     r"[,;]? (?:because|since|as it|so that|-|—) |[,;] (?:it|they|that)\b|\. ", re.I
 )
 _ASKED_FOR = re.compile(
     r"(?:^|, |\b(?:and|then) )"
     r"(?:commit|push|pull|merge|rebase|deploy|release|publish|delete|send|post|open)\b",
+    re.I,
+)
+_SHIPS = re.compile(
+    r"(?:^|[,.;] |\b(?:and|then|always|automatically) )(?:commit|push|deploy|publish|release|merge|"
+    r"(?:open|create|raise) an? (?:draft )?(?:pr|pull request))"
+    r"(?=\W*$|,| (?:and|then|after|once|when|without|automatically|it|them|each|every|to |"
+    r"(?:the|your|all) (?:changes|work|branch|pr|pull request|fix))\b)",
+    re.I,
+)
+_ON_REQUEST = re.compile(
+    r"\b(?:when(?:ever)?|if|once|after|unless|until) (?:\w+ ){0,2}(?:asked|asks?|told|approv\w+)\b|"
+    r"^(?:never|do not|don't)\b|\bonly\b",
     re.I,
 )
 _LONGEST = {"rule": 45, "directive": 16}  # Words. A longer sentence specifies a feature.
@@ -104,6 +118,8 @@ def form_of(sentence: str, text: str) -> Form:
         return "remark"
     if words > _LONGEST["directive"] or _THE_TASKS.search(order.partition(", ")[0]):
         return "feedback"
+    if _PROGRAM_STATE.match(said):
+        return "feedback"
     chooses = _CHOICE.match(order) and (_CONTRAST.search(order) or order[:6].lower() == "prefer")
     return "directive" if general or chooses else "feedback"
 
@@ -116,6 +132,16 @@ def may_last(text: str) -> bool:
 def needs_go_ahead(text: str) -> bool:
     """Whether it orders something that the agent should do only when it is asked."""
     return bool(_ASKED_FOR.search(text))
+
+
+def acts_unasked(text: str) -> bool:
+    """Whether, as a standing rule, it would let the agent ship work with no go-ahead."""
+    return bool(_SHIPS.search(text)) and not _ON_REQUEST.search(text)
+
+
+def is_said_to_last(words: str) -> bool:
+    """Whether the owner's own words say "always", "from now on" or the like."""
+    return bool(_LASTS.search(words))
 
 
 def is_order(text: str) -> bool:

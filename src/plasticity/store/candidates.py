@@ -69,6 +69,13 @@ class Candidates(Table):
             self._select("listed"), key=lambda candidate: (-candidate.sessions, candidate.key)
         )
 
+    def recurring(self) -> list[Candidate]:
+        """Those seen in several sessions that are not listed: too few yet, or with no draft."""
+        sessions = "SELECT count(DISTINCT session) FROM evidence WHERE candidate = key"
+        return self._select(
+            f"key IN (SELECT key FROM candidates WHERE NOT listed AND ({sessions}) > 1)"
+        )
+
     def kept_since(self, moment: int) -> list[Candidate]:
         """All that gained evidence at or after `moment`, listed or not, with that evidence."""
         return self._select("kept >= ?", moment)

@@ -56,6 +56,12 @@ class LeanLog(Table):
     def calls(self) -> int:
         return int(self.db.execute("SELECT total(calls) FROM rollups").fetchone()[0])
 
+    def recurring_errors(self) -> dict[str, int]:
+        """The number of sessions that met each signature, if it is more than one."""
+        query = """SELECT signature, count(DISTINCT session) AS sessions FROM error_rollups
+                   GROUP BY signature HAVING sessions > 1"""
+        return dict(self.db.execute(query))
+
     def has_calls(self, number: int) -> bool:
         query = "SELECT total(calls) FROM (SELECT calls FROM rollups LIMIT ?)"
         return bool(self.db.execute(query, (number,)).fetchone()[0] >= number)

@@ -167,7 +167,7 @@ def test_an_idea_gathers_what_is_known_about_it(machine, store):
 
 
 @pytest.mark.slow
-def test_workflows_grow_into_a_command_and_leave_the_queue(machine):
+def test_the_order_in_which_the_agent_works_grows_into_nothing(machine):
     store = machine.configure("[learn]\nmin_observations_to_analyze = 0")
     for _ in range(3):
         script = machine.session().prompt("Ship it")
@@ -176,9 +176,7 @@ def test_workflows_grow_into_a_command_and_leave_the_queue(machine):
         script.save()
     machine.run("sweep")
     refresh(store)
-    (proposal,) = grow(store)
-    approve(store, proposal)
-    assert "`just publish`" in next(machine.project.glob(".claude/commands/*")).read_text()
+    assert grow(store) == []
     assert refresh(store).proposals == []
 
 

@@ -1,4 +1,4 @@
-"""Groups related learnings and workflows, by their words or around one of the owner's ideas."""
+"""Groups related learnings, by their words or around one of the owner's ideas."""
 
 import statistics
 from collections import Counter, defaultdict
@@ -56,22 +56,20 @@ def ideas(store: Store) -> list[tuple[str, str]]:
 class Member(NamedTuple):
     learning: Learning
     confidence: float
-    approved: Approved | None
-    """None for a workflow that is still only proposed."""
-    first_seen: int = 0
+    approved: Approved
 
 
 @dataclass(frozen=True)
 class Cluster:
     members: list[Member]
-    """The most typical learning first, then workflows in the order in which they ran."""
+    """The most typical first."""
     scope: str
     centre: Vector
     idea: str = ""
 
     @property
     def approved(self) -> list[Approved]:
-        return [member.approved for member in self.members if member.approved]
+        return [member.approved for member in self.members]
 
     @property
     def absorbable(self) -> list[Approved]:
@@ -88,14 +86,9 @@ class Cluster:
         text = " ".join([self.idea, *(member.learning.text for member in self.members)])
         return named or topics.domain_of(text)
 
-    @property
-    def is_routine(self) -> bool:
-        """Whether it is mostly steps to run."""
-        return 2 * len(self.approved) < len(self.members)
-
 
 class Pool:
-    """The learnings and workflows that could go into a skill, command, agent or rule."""
+    """The learnings that could go into a skill, command, agent or rule."""
 
     def __init__(self, store: Store) -> None:
         self._members = list(_members(store))
@@ -157,7 +150,6 @@ class Pool:
         summed = clusters.total(self._vectors[number] for number in numbers)
         centre = {term: weight / len(numbers) for term, weight in summed.items()}
         numbers.sort(key=lambda number: -clusters.cosine(centre, self._vectors[number]))
-        numbers.sort(key=lambda number: self._members[number].first_seen)
         return Cluster([self._members[n] for n in self._agreeing(numbers)], scope, centre)
 
     def _agreeing(self, numbers: Sequence[int]) -> list[int]:
@@ -177,10 +169,3 @@ def _members(store: Store) -> Iterator[Member]:
         is_grown = learning.absorbed_by or learning.passive
         if learning.level != "draft" and learning.only == Only() and not is_grown:
             yield Member(learning, approved.confidence, approved)
-    # Overlapping steps of one routine share a proposal, so go back to its candidates.
-    waiting = {key for p in store.proposals.open() if not p.locked for key in p.candidates}
-    for candidate in store.candidates.listed() if waiting else ():
-        if candidate.kind == "workflow" and candidate.key in waiting and candidate.draft:
-            trust = confidence.from_sessions(candidate.sessions, candidate.strength)
-            steps = replace(candidate.draft, id=candidate.key)
-            yield Member(steps, trust, None, candidate.evidence[0].at)

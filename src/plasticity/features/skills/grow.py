@@ -135,7 +135,7 @@ class _Grower:
             "promote": _setting(cluster.approved, scope=GLOBAL) if cluster.scope != GLOBAL else (),
         }
         choices = {form: changes for form, changes in choices.items() if changes}
-        form = "command" if cluster.is_routine else "skill"
+        form = "skill"
         if skill and likeness >= _SHOULD_ENRICH and skill.path not in self._enriched:
             form = "enrich"
             self._enriched.add(skill.path)
@@ -200,7 +200,7 @@ def _worth(cluster: Cluster) -> float:
 
 
 def _text(form: str, cluster: Cluster, words: Prose, skill: Extension | None) -> str:
-    members = count(len(cluster.members), "workflow" if cluster.is_routine else "learning")
+    members = count(len(cluster.members), "learning")
     if form == "promote":
         return f"Make {count(len(cluster.approved), 'learning')} global: {words.title}."
     if form == "rule":
@@ -260,7 +260,7 @@ def _passive_rule(store: Store, cluster: Cluster, words: Prose) -> tuple[Change,
         domain=cluster.domain,
         passive=True,
     )
-    old = [change for m in members if m.approved for change in archiving(store, m.approved)]
+    old = [change for m in members for change in archiving(store, m.approved)]
     return changes.adding(rule), *old
 
 

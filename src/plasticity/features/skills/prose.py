@@ -46,10 +46,9 @@ def plain(cluster: Cluster) -> Prose:
     lead = phrase or ([cluster.domain] if by_domain else shared[:2])
     occasions = dict.fromkeys(filter(None, (_occasion(m.learning) for m in cluster.members)))
     uses = [*list(occasions)[:_OCCASIONS_SHOWN], f"when the task involves {_listed(words)}"]
-    what = "Routines" if cluster.is_routine else "Conventions"
-    title = f"{what} for {(' ' if phrase else ' and ').join(lead)}"
+    title = f"Conventions for {(' ' if phrase else ' and ').join(lead)}"
     field = "" if by_domain else f" ({cluster.domain})"
-    name = "-".join([*lead, what] if by_domain else lead).lower()
+    name = "-".join([*lead, "conventions"] if by_domain else lead).lower()
     return Prose(_name(name, title), title, f"{title}{field}. Use {'; '.join(uses)}.", points)
 
 
