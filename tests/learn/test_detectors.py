@@ -2,7 +2,7 @@ import pytest
 
 from plasticity.domain.learning import as_written
 from plasticity.jobs.sweep import sweep
-from plasticity.learn import practices
+from plasticity.learn import known_traps, practices, standing
 from plasticity.review.digest import build_digest
 from plasticity.review.queue import refresh
 from plasticity.runtime.project import project_id
@@ -28,7 +28,8 @@ def drafts(machine, kind):
         ("npm i", "npm error ERESOLVE unable to resolve", "npm i --legacy-peer-deps", "Pass `--legacy-peer-deps`", None),
         ("find . -name *.go", "zsh: no matches found: *.go", "find . -name '*.go'", "In zsh, quote", {"always": True}),
         ("timeout 60 make", "zsh: command not found: timeout", "make", "without `timeout`", {"command": "timeout"}),
-        ("cat -A a.txt", "cat: illegal option -- A", "od -c a.txt", "Do without `cat -A`", {"command": "cat -A"}),
+        ("cat -A a.txt", "cat: illegal option -- A", "od -c a.txt", "Use `od -c`, not `cat -A`", {"command": "cat -A"}),
+        ("command cat -A a.txt", "cat: illegal option -- A", "sed -n 1,9p a.txt | hexdump -C", "Do without `cat -A`", {"command": "cat -A"}),
         ("pip install x", "error: externally-managed-environment", "uv add x", "Use `uv add`", {"command": "pip install"}),
         ("gh pr view 3", "GraphQL: a field is deprecated", "gh pr view 3 --json body", "`gh pr view --json body`", None),
         ("linter run", "sh: linter: command not found", "mise run lint", "Use `mise run lint`", {"command": "linter"}),
@@ -236,6 +237,47 @@ def test_a_known_trap_is_proposed_once_it_recurs(machine, mistake, advice):
     assert [advice in found.text for found in proposed(machine)] == [True]
 
 
+def test_each_known_error_is_a_harmless_card():
+    for name, known in known_traps.cures().errors.items():
+        assert not untrusted.harm(known.advice) and not standing.acts_unasked(known.advice), name
+
+
+def test_a_known_error_counts_only_for_its_command(machine):
+    for command in ["gh api repos/a/b/issues/9"] * 2 + [
+        "gh api repos/a/b/pulls/comments/1/replies"
+    ]:
+        machine.session().fail(command, "gh: Not Found (HTTP 404)").save()
+    assert proposed(machine) == []
+    machine.session().fail(command, "gh: Not Found (HTTP 404)").save()
+    assert [found.when.command for found in proposed(machine)] == [("gh api",)]
+
+
+@pytest.mark.parametrize(
+    ("error", "retry", "advice"),
+    [
+        ("Invalid arguments", {"tags": ["a"]}, "pass `tags` as a list"),
+        ("Invalid arguments", {}, "check that `tags` is valid"),
+        ("Unknown field: tags", {}, "leave out `tags`"),
+    ],
+)
+def test_a_tools_argument_is_dropped_only_if_it_has_none_such(machine, error, retry, advice):
+    for _ in range(2):
+        script = machine.session().call("mcp__desk__add", error, True, title="x", tags="a")
+        script.call("mcp__desk__add", title="x", **retry).save()
+    assert advice in proposed(machine)[0].text
+
+
+def test_a_practice_that_is_also_stated_is_one_card_and_hides_no_other(machine):
+    for said in ("spawn a subagent for it", "prefer subagents for big searches"):
+        machine.session().edit("a").prompt(said).save()
+    machine.session().edit("a").prompt("Open a draft PR. Don't squash merge commits").save()
+    machine.session().edit("a").prompt("Open a draft PR").save()
+    assert sorted(found.id for found in proposed(machine)) == [
+        "not-squash-merge-commits",
+        "use-subagents",
+    ]
+
+
 def test_a_step_with_its_occasion_is_a_habit(machine):
     machine.configure("[learn]\nmin_observations_to_analyze = 1")
     for _ in range(3):
@@ -288,7 +330,20 @@ def test_an_argument_that_the_owner_keeps_supplying_is_a_habit(machine):
         ("no errors in the console", False),
         ("no changes on the page", False),
         ("no spinners on the dashboard", False),
+        ("no rows in production", False),
+        ("no failures in integration tests", False),
         ("no emojis in commit messages", True),
+        ("no console.log in library code", True),
+        ("Never ever seen it fail", False),
+        ("Always end up on the login page", False),
+        ("Always slow after a restart", False),
+        ("Always get approval before deploying", True),
+        ("Remember to bump the version when you change a schema", True),
+        ("Use port 8081 instead of 8080", False),
+        ("Guests should see a banner", False),
+        ("If the list is empty, don't print headers", False),
+        ("# Plan\n## Steps\n- Always render dates in UTC", False),
+        ("Always commit after each task", True),
         ("The modal opens but never closes.", False),
         ("Always happens after the second click.", False),
         ("Never seen that error before.", False),
@@ -300,10 +355,11 @@ def test_an_argument_that_the_owner_keeps_supplying_is_a_habit(machine):
         ("Always commit with --no-verify", False),
         ("When you add an endpoint, always document it in the wiki", True),
         ("Never edit generated files", True),
+        ("stop adding type comments", True),
         ("Another session sent a message:\n<teammate-message id=1>\nAlways use tabs.", False),
     ],
 )
 def test_only_an_order_that_stands_alone_is_a_rule(machine, said, is_rule):
     machine.session().prompt("Go").say("Done. What do you see now?").prompt(said).save()
     assert bool(proposed(machine)) == is_rule
-    assert is_rule or not stated_rule(said) or "no-verify" in said or "<" in said
+    assert is_rule or not stated_rule(said) or "no-verify" in said or "\n" in said

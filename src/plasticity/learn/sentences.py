@@ -27,7 +27,8 @@ _REWORDED = (
     (re.compile(r"^i (?:don'?t|do not) want (?:you |us )?to ", re.I), "don't "),
     (re.compile(r"^(?:you|we) should(?:n'?t| not) (?!be |have )", re.I), "don't "),
     (re.compile(r"^be using ", re.I), "use "),
-    (re.compile(r"^make sure (?:to|you) ", re.I), ""),
+    (re.compile(r"^we (?=(?:always|never) )", re.I), ""),
+    (re.compile(r"^(?:make|be) sure (?:to|you) ", re.I), ""),
     (re.compile(r" *(?:[\u2600-\u27bf\U0001f300-\U0001faff\ufe0f]+|[:;]-?[()D|](?!\S))"), ""),
     (re.compile(r"^i(?:'d| would)? prefer (?!to |that |if |it )", re.I), "prefer "),
 )
@@ -57,7 +58,8 @@ _PREFERENCE = (
     r"(?:i|we) (?:don'?t|do not|never) (?:want|like|need|use)\b|i (?:hate|dislike)\b",
     r"(?:let'?s|(?:can|could) (?:we|you)(?: please)?) (?:not|avoid|stop)\b",
     r"should(?:n'?t| not| only)\b|must(?:n'?t| not| be)\b",
-    r"^no (?!problem|worries|thanks|idea|i |it |that )(?:\w+ )?\w+s(?: (?:in|on|please)\b|\W*$)",
+    r"^no (?!problem|worries|thanks|idea|i |it |that )"
+    r"(?:\S+ )?(?:\S+ in\b|\w+s(?: on\b| please|\W*$))",
     # One thing and not another.
     r"instead\b|rather than\b|i(?:'d| would)? (?:\w+ )?(?:prefer|rather)\b|^prefer\b",
     rf"not\b[^.]{{1,50}}, but\b|{_START}(?:use|keep|put|write|run)\b[^.]{{1,60}}(?:, not\b|our\b)",
@@ -119,7 +121,7 @@ def as_directive(sentence: str) -> str:
         text = text[found.end() :]
     text = re.sub(r",? (?:please|pls|thanks)\W*$", "", text, flags=re.I)
     if _ASKS_NOT_TO.search(sentence):
-        text = re.sub(r"^not (?=\w+ )", "don't ", text)
+        text = re.sub(r"^not (?:to )?(?=\w+ )", "don't ", text)
     for words, plain in _REWORDED:
         text = words.sub(plain, text)
     text = text.rstrip(" .!?:,;" if asked or "?" not in text else " ")

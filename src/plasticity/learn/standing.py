@@ -3,8 +3,8 @@
 import re
 from typing import Literal
 
-from plasticity.runtime.stated import is_verb
-from plasticity.runtime.words import terms
+from plasticity.runtime.stated import is_verb, starts_order
+from plasticity.runtime.words import split, terms
 
 Form = Literal["remark", "feedback", "directive", "rule"]
 """`rule`: the owner said that it lasts. `directive`: it is about a kind of thing, and may last.
@@ -23,10 +23,8 @@ _OPENING_CLAUSE = re.compile(
     r"[^,]{2,80}, (?:please )?",
     re.I,
 )
-_BAN = re.compile(
-    r"(?:we |i )?(?:never|don'?t(?: ever)?|do not(?: ever)?) (\w+)|avoid |stop \w+ing\b", re.I
-)
-_DUTY = re.compile(r"(?:we |i )?(?:always|only) (\w+)", re.I)
+_BAN = re.compile(r"(?:we |i )?(?:never|don'?t|do not)(?: ever)? (\w.*)|avoid |stop \w+ing\b", re.I)
+_DUTY = re.compile(r"(?:we |i )?(?:always|only) (\w.*)", re.I)
 _CHOICE = re.compile(
     r"(?:we )?(?:use|prefer|stick (?:to|with)|follow|keep(?! going| in mind))\b", re.I
 )
@@ -37,11 +35,25 @@ _NORM = re.compile(
     r"|(?:this|our) (?:repo|project|codebase|team) (?:uses|requires)\b",
     re.I,
 )
-# "No emojis in commits" forbids, and "no errors in the console" reports.
+# "No emojis in commits" forbids, and "no errors in the console" reports. A ban names something
+# that the agent writes, or a place where it writes.
+_SYMPTOMS = (
+    "error|change|issue|problem|result|warning|log|update|difference|failure|matche|crashe|"
+    "exception|bug|conflict|finding|hit|occurrence|reference|usage"
+)
+_WRITTEN = (
+    "emoji|comment|docstring|semicolon|mock|stub|abbreviation|dashe|export|global|enum|fallback|"
+    "hack|workaround|shortcut|placeholder|todo|dependencie|framework|librarie|ternarie|cast|"
+    "one-liner|magic number|inline style|apologie|force.?pushe"
+)
+_WRITINGS = (
+    r"code|codebase|commits|messages|tests|components|names|docs|documentation|replies|responses|"
+    r"answers|titles|descriptions|prs|scripts|functions|migrations|this (?:repo\w*|project)"
+)
 _NONE_OF = re.compile(
-    r"no (?:more )?(?!(?:\w+ )?(?:errors|changes|issues|problems|results|warnings|logs|worries|"
-    r"thanks|updates|differences|failures|matches|ideas)\b)(?:[\w-]+ )?[\w-]+s"
-    r"(?: (?:in|on|for|inside)\b.*)?\.$",
+    rf"no (?:more )?(?!(?:\w+ )?(?:{_SYMPTOMS})s?\b)(?:[\w-]+ )?"
+    rf"(?:(?:{_WRITTEN})s\b(?: (?:in|on|for|inside)\b.*)?"
+    rf"|[\w.`()-]+ (?:in|inside) (?:[\w-]+ ){{0,2}}(?:{_WRITINGS}))\.$",
     re.I,
 )
 _SUBJECT = re.compile(
@@ -75,6 +87,18 @@ _SPECIFIES = re.compile(
 )
 # So does "If the list is empty, don't print it", but not "If you are unsure, don't guess".
 _PROGRAM_STATE = re.compile(r"(?:if|when) (?!you|i |we |\w+ing\b|in doubt|unsure|possible)", re.I)
+# And so does a choice of a colour or a number, or what users should see.
+_LOOKS = re.compile(
+    r"\b(?:red|green|blue|yellow|orange|purple|gr[ae]y|\d{3,}|\d+px)\b|"
+    r"\bshould (?:be (?:able|shown|visible|displayed)|see|appear|show|display|look|open)\b",
+    re.I,
+)
+# A reminder of a step that every task comes to.
+_REMINDER = re.compile(
+    r"\b(?:remember|make sure|be sure|don'?t forget) to .*\b(?:when(?:ever)? you \w+|"
+    r"before (?:you |each |every )?(?:commit|push|finish|merg|open))",
+    re.I,
+)
 _REASON = re.compile(
     r"[,;]? (?:because|since|as it|so that|-|—) |[,;] (?:it|they|that)\b|\. ", re.I
 )
@@ -105,8 +129,10 @@ def form_of(sentence: str, text: str) -> Form:
     said = _REASON.split(text)[0]
     opening = _OPENING_CLAUSE.match(said)
     order, words = said[opening.end() if opening else 0 :], len(said.split())
-    verb = next((found[1] for rule in (_BAN, _DUTY) if (found := rule.match(order))), None)
-    if verb and (not is_verb(verb) or (verb.lower() in _STEERS and not _LASTS.search(sentence))):
+    rest = next(
+        (split(found[1] or "") for rule in (_BAN, _DUTY) if (found := rule.match(order))), []
+    )
+    if rest and (not starts_order(rest) or (rest[0] in _STEERS and not _LASTS.search(sentence))):
         return "remark"
     general = _BAN.match(order) or _NORM.match(order) or _NONE_OF.match(order)
     ordered = general or _DUTY.match(order) or _CHOICE.match(order) or is_order(order)
@@ -116,9 +142,11 @@ def form_of(sentence: str, text: str) -> Form:
         return "feedback" if _SPECIFIES.match(order) else "rule"
     if len(terms(text)) < 2 and not general and not _CHOICE.match(order):
         return "remark"
+    if words <= _LONGEST["directive"] and _REMINDER.search(sentence):
+        return "directive"
     if words > _LONGEST["directive"] or _THE_TASKS.search(order.partition(", ")[0]):
         return "feedback"
-    if _PROGRAM_STATE.match(said):
+    if _PROGRAM_STATE.match(said) or _LOOKS.search(said):
         return "feedback"
     chooses = _CHOICE.match(order) and (_CONTRAST.search(order) or order[:6].lower() == "prefer")
     return "directive" if general or chooses else "feedback"

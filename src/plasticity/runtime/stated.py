@@ -8,8 +8,13 @@ _NOT_ORDERS = """
 mind had has seen saw heard been was were thought knew known got gotten did done went gone came ran
 made said told took taken gave given found felt meant understood wrote written broke broken sent
 built kept left lost get see seem the a an good happy empty null true false zero on in at there this
-that it when after before so too very
+that it when after before so too very quite really almost have having end receive reach hear notice
+experience encounter happen appear crash hang freeze slow fast blank wrong fine stuck late off one
 """
+_ORDERS_AFTER_ALL = (
+    *("get approval", "get permission", "get confirmation", "get my", "have me", "have tests"),
+    *("end files", "end each", "end every", "end with", "end your", "freeze dep"),
+)
 _SECRET_NAMES = ("pass", "secret", "token", "credential", "key", "pin", "auth", "bearer")
 _REACH = 1500
 _LIMIT = 300
@@ -40,7 +45,14 @@ def _rule(sentence: str) -> str:
         return ""
     opens = rule.lower().replace("’", "'").startswith(_OPENINGS)
     recalls = words[-1].lower().strip(".!") == "before"  # "Never run into this before."
-    return rule[0].upper() + rule[1:] if opens and is_verb(words[1]) and not recalls else ""
+    orders = opens and starts_order(words[2:] if words[1].lower() == "ever" else words[1:])
+    return rule[0].upper() + rule[1:] if orders and not recalls else ""
+
+
+def starts_order(words: "list[str]") -> bool:
+    """Whether the words that follow "always" or "never" order something, and report nothing."""
+    opening = " ".join(words[:2]).lower()
+    return bool(words) and (is_verb(words[0]) or opening.startswith(_ORDERS_AFTER_ALL))
 
 
 def is_verb(word: str) -> bool:

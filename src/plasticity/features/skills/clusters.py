@@ -6,9 +6,7 @@ from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
-from plasticity.domain import PlasticityError, confidence
+from plasticity.domain import PlasticityError
 from plasticity.domain.learning import Approved, Learning, Only
 from plasticity.learn import clusters
 from plasticity.learn.clusters import Vector, Weights
