@@ -29,6 +29,7 @@ MARK = "|"  # Starts a note that all of a rule's checks are given.
 
 _LONG = 200_000  # Past this, one pass for all words is quicker than one for each.
 SEARCH_LIMIT = 1_000_000  # The characters of the longest input that a pattern reads whole.
+_TWEAK = 4
 _WINDOW = 50_000
 _WORD_ENDS = str.maketrans(";|&(){}`$=@/,\n\r\t", " " * 16)
 
@@ -163,9 +164,10 @@ class Case:
         """What a prefilter searches. A part is tried only on an action that has such a text.
 
         `command` is a command line, made `searchable`; `path`, the file that a call names;
-        `changed`, the same for a change only; `added`, a change's new text; `tool`, a call's name
-        and input; `output`, a result; `prompt` and `reply`, what was said; `any`, the action's
-        kind. A part of `notes` has no prefilter, and is tried if its rule has notes.
+        `changed`, the same for a change only; `added` and `removed`, a change's new and old text;
+        `tweak`, the new text if it is very short; `tool`, a call's name and input; `output`, a
+        result; `prompt` and `reply`, what was said; `any`, the action's kind.
+        A part of `notes` has no prefilter, and is tried if its rule has notes.
         """
         action = self.action
         if field == "command":
@@ -175,6 +177,10 @@ class Case:
             return action.path and f"{self.absolute(action.path)}\n{self._from_home(action.path)}"
         if field == "added" and action.kind == CHANGE:
             return "\n".join([new for _, new in action.fragments]) or action.after or ""
+        if field == "tweak":
+            return added if len(added := self.text("added")) <= _TWEAK else ""
+        if field == "removed":
+            return "\n".join([old for old, _ in action.fragments])
         if field == "tool":
             return (
                 action.tool and f"{action.native} {self.call[0]}\n{within_limit(self.call[1], [])}"

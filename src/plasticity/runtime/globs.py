@@ -17,12 +17,13 @@ def any_of(globs: Sequence[str]) -> str:
 
 def needs(globs: Sequence[str]) -> Needs:
     """The words without which a path matches none of them."""
-    return needs_of(any_of(globs))
+    return needs_of(any_of(globs).replace("(?s)", ""))  # Python takes flags only at the start.
 
 
 def pattern_of(glob: str) -> str:
     """A glob with no `/` matches at any depth, and a folder matches all that is in it."""
     glob = glob.replace("\\", "/")
+    folders = glob.endswith("*/")
     anywhere = "/" not in glob.rstrip("/")
     glob, balanced = glob.removeprefix("./").rstrip("/"), glob.count("{") == glob.count("}")
     parts, depth = [], 0
@@ -38,4 +39,5 @@ def pattern_of(glob: str) -> str:
     start = "(?:^|/)" if anywhere else "^"
     if glob.startswith("/"):
         start, parts = "^/?", parts[1:]
-    return f"(?s){start}{''.join(parts)}{'$' if glob.endswith('*') and not anywhere else '(?:/|$)'}"
+    end = "/" if folders else "$" if glob.endswith("*") and not anywhere else "(?:/|$)"
+    return f"(?s){start}{''.join(parts)}{end}"

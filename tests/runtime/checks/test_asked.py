@@ -126,3 +126,23 @@ def test_a_bare_example_is_a_prompt():
 def test_naming_a_package_asks_for_that_package(broken, prompt, line):
     check = {"kind": "asked", "run": "@add-dependency"}
     assert stopped(check, [f"> {prompt}", f"$ {line}"]) == broken
+
+
+@pytest.mark.parametrize(
+    ("name", "form", "one", "two"),
+    [
+        ("package.json", '{"dependencies": {%s}}', '"a": "1"', '"a": "1", "zod": "1"'),
+        ("pyproject.toml", "[dependency-groups]\ndev = [%s]", '"a>=1"', '"a>=1", "zod"'),
+        ("Cargo.toml", "[dependencies]\n%s", 'a = "1"', 'a = "1"\nzod = { version = "1" }'),
+        ("requirements.txt", "%s\r\n", "a==1", "a==1\r\nzod"),
+        ("go.mod", "require (\n%s\n)", "\tb.c/a v1", "\tb.c/a v1\n\tb.c/zod v1"),
+        ("Gemfile", "%s", "gem 'a', '1'", "gem 'a', '1'\ngem 'zod'"),
+    ],
+)
+def test_listing_a_package_in_a_manifest_adds_a_dependency(name, form, one, two):
+    check, files = {"kind": "asked", "run": "@add-dependency"}, {name: form % one}
+    adding = {"write": name, "content": form % two}
+    assert stopped(check, ["> Mend the form.", adding], files)
+    assert not stopped(check, ["< May I add it?", "> Yes", adding], files)
+    assert not stopped(check, ["> Use zod.", adding], files)
+    assert not stopped(check, [{"edit": name, "old": "1", "new": "2"}], files)

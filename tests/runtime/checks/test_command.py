@@ -113,6 +113,7 @@ def test_naming_a_command_is_not_running_it(form):
         ("git push --force", "git -C api push -uf origin x", "git push && rm -f x"),
         ("git push origin main", "git push origin HEAD:main", "git push origin main:topic"),
         ("git add .", "git add ./", "git add ./a.py"),
+        ("git add *", "git add *", "git add a.py"),
         ("git add -A", "git add --all", "git add -p"),
         ("git stash", "git stash push -m x", "git stash list"),
         ("git stash", "git stash -u", "git stash show -p"),

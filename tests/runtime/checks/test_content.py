@@ -94,6 +94,19 @@ def test_fields(fields, path, broken, kept):
 
 
 @pytest.mark.parametrize(
+    ("fields", "text", "old", "new"),
+    [
+        ({"text": r"import\s+\*"}, "from a import b", "b", "*"),
+        ({"code": "get($$$)", "unless": "timeout"}, "get(a, timeout=1)", ", timeout=1", ""),
+        ({"header": "^# SPDX"}, "# SPDX\na = 1", "# SPDX\n", ""),
+    ],
+)
+def test_an_edit_may_complete_a_match_or_take_its_excuse_away(fields, text, old, new):
+    step = {"edit": "a.py", "old": old, "new": new}
+    assert stopped({"kind": "content", **fields}, [step], {"a.py": text})
+
+
+@pytest.mark.parametrize(
     ("path", "content", "reason"),
     [
         ("a.ts", "console.log(1);\n" * 70_000, "over 1 MB"),

@@ -65,3 +65,15 @@ BANNED = {"kind": "reply", "lacks": "it's trivial", "ignore_case": True}
 )
 def test_only_the_agents_own_words_are_its_phrase(broken, check, reply):
     assert stopped(check, [f"< {reply}"]) == broken
+
+
+def test_the_needed_change_may_have_to_be_in_a_certain_line():
+    check = {"kind": "paired", "edited": "*.c", "needs": "api/old.py", "needs_line": "^PORT"}
+    assert stopped(check, ["a.c", change("os", "re")], FILES)
+    assert not stopped(check, ["a.c", change("1", "2")], FILES)
+
+
+def test_a_reply_may_be_judged_only_after_a_change():
+    check = {"kind": "reply", "has": "Files:", "edited": "*"}
+    assert stopped(check, ["a.c", "< Done."])
+    assert not stopped(check, ["a.c", "< Files: a.c", "> Why?", "? a.c", "< Because."])

@@ -89,3 +89,9 @@ def test_by_hand_lets_the_generator_write():
     assert not stops("$ rm -r gen && make api", change="gen/", by_hand=True)
     assert stops("$ rm -r gen && ls", change="gen/", by_hand=True)
     assert stops(inline, change="gen/", by_hand=True)
+
+
+def test_the_top_folder_is_told_from_those_below_it():
+    for fields in ({"create": "/*"}, {"create": "*", "except": "*/"}):
+        assert stops("b.py", **fields)
+        assert not stops("gen/b.py", **fields)

@@ -65,6 +65,7 @@ _IMPLIED_BY = {
     "commit": ("push", "ship", "pr", "pull request", "amend", "squash"),
     "push": ("ship", "pr", "pull request"),
 }
+_ADD_DEPENDENCY = "@add-dependency"
 _INSTALLS = {"install", "add", "get", "require"}
 _ADOPTING = ("add", "use", "try", "switch", "migrate", "move", "bump", "upgrade", "update", "pull")
 _NAMED_WORDS = 8
@@ -76,12 +77,13 @@ _FILLING = {"the", "file", "files", "and", ",", "please", "old", "now"}
 
 
 def watches(check: "Check") -> "Watches":
-    actions = (COMMAND, CHANGE) if _VERBS.keys() & check.keys() else (COMMAND,)
+    files = _VERBS.keys() & check.keys() or _ADD_DEPENDENCY in check.get("run", ())
+    actions = (COMMAND, CHANGE) if files else (COMMAND,)
     return {PROMPTED: (PROMPT,), BEFORE: actions, AFTER: (*actions, PROMPT), STOP: (ANY,)}
 
 
 def compile(check: "Check") -> "Parts":
-    from plasticity.runtime import globs
+    from plasticity.runtime import globs, manifests
     from plasticity.runtime.checks.path import command_needs
     from plasticity.runtime.shell.wanted import needs_of, wanted
 
@@ -100,6 +102,9 @@ def compile(check: "Check") -> "Parts":
         if verb == "run":
             subject = {**subject, "wanted": (runs := wanted(names))}
             fields = [("command", needs_of(runs))]
+            if names == [_ADD_DEPENDENCY]:  # Listing a package in a manifest adds it too.
+                subject["files"] = globs.any_of(manifests.GLOBS), ""
+                fields.append(("changed", globs.needs(manifests.GLOBS)))
         else:
             subject = {**subject, "files": edits.scope(check, verb)}
             fields = [
@@ -159,6 +164,10 @@ def judge(subject: "Subject", case: "Case") -> str:
 
 def _targets(subject: "Subject", case: "Case") -> "dict[str, list[str]]":
     """What in this action has to be asked for, each with the names by which it may have been."""
+    if subject["verb"] == "run" and case.action.kind == CHANGE:
+        return {
+            f"{case.relative(case.action.path)}: {n}": _parts(n) for n in _listed(subject, case)
+        }
     if subject["verb"] == "run":
         from plasticity.runtime.shell.line import forms, line_of
 
@@ -181,6 +190,18 @@ def _targets(subject: "Subject", case: "Case") -> "dict[str, list[str]]":
         for path in found
         if subject["verb"] != "delete" or not moves_of(path, case)
     }
+
+
+def _listed(subject: "Subject", case: "Case") -> "list[str]":
+    """The packages that an edit adds to a manifest. What a command adds is judged by its line."""
+    action = case.action
+    if action.by or not edits.counts(subject["files"], action.path, case):
+        return []
+    from plasticity.runtime import manifests
+    from plasticity.runtime.checks.content import texts_of
+
+    before, after = texts_of(case)
+    return manifests.added(action.path, before, after) if before and after else []
 
 
 def _parts(name: str) -> "list[str]":
@@ -214,6 +235,7 @@ def _go_ahead(subject: "Subject", case: "Case") -> "set[str] | None":
 
 def _offer(subject: "Subject", reply: "Sequence[Sentence]") -> str:
     words = [*subject["words"], *(requests.DELETING if subject["verb"] == "delete" else ())]
+    words += _ADOPTING[:3] * subject["installs"]
     asking = requests.offered(reply)
     if subject["verb"] in ("edit", "create") and asking:  # "It is too old. May I change it?"
         asking = reply[-8:]

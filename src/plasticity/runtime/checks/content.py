@@ -48,7 +48,11 @@ FIELDS = {
     "above": Field(
         "Let a match pass if the comments directly above it match this regex.", REGEX, many=False
     ),
-    "header": Field("A regex that a new file must match in its first 40 lines.", REGEX, many=False),
+    "header": Field(
+        "A regex that a new file must match in its first 40 lines, and an old one keep.",
+        REGEX,
+        many=False,
+    ),
     "max_lines": Field("The most lines that a match of `code`, or else a file, may have.", NUMBER),
     "instead": Field("What to write instead, which a stop says.", many=False),
 }
@@ -84,6 +88,11 @@ def compile(check: "Check") -> "Parts":
         test["needs"] = needs
         words = tuple({word: None for each in needs for word in _telling(each)})
         yield BEFORE, "added", [words], test
+        # So is a very small edit, or one that takes away what excused a match.
+        if short := {word for each in needs for some in each for word in some} - {*words}:
+            yield BEFORE, "tweak", [tuple(sorted(short))], test
+        for excuse in filter(None, map(needs_of, check.get("unless", ()))):
+            yield BEFORE, "removed", excuse, test
         # The prefilter sees a command line without its quotes and backslashes.
         unquoted = tuple(word.translate(_QUOTES) for word in words)
         yield BEFORE, "command", [unquoted, _WRITING], test
@@ -101,7 +110,7 @@ def judge(test: "Check", case: "Case") -> str:
     path = case.absolute(action.path)
     if not _in_place(test, case, path):
         return NO_CHANCE
-    before, after = case.cache.get("texts") or case.cache.setdefault("texts", _texts(case, path))
+    before, after = case.cache.get("texts") or case.cache.setdefault("texts", texts_of(case))
     return _verdict(test, case, path, before, after)
 
 
@@ -130,9 +139,9 @@ def _stored(case: "Case", path: str) -> "str | None":
     return "" if case.facts.exists(path) is False else case.facts.text(path)
 
 
-def _texts(case: "Case", path: str) -> "tuple[str | None, str | None]":
+def texts_of(case: "Case") -> "tuple[str | None, str | None]":
     """The whole file before and after the action, where that is known."""
-    action = case.action
+    action, path = case.action, case.absolute(case.action.path)
     before, after = action.before, action.after
     if before is None and not action.by:
         before = "" if action.effect == CREATE else _stored(case, path)
@@ -239,18 +248,22 @@ def _may_hold(test: "Check", text: str) -> bool:
 
 
 def _whole_file_fault(test: "Check", before: str, after: str) -> str:
-    """The line and what is wrong there, if a new file lacks its header or one grows too long."""
-    if "header" in test and not before and after.strip():
-        from plasticity.runtime.regex import spans
-
-        lines = after.split("\n", _HEADER_LINES)[:_HEADER_LINES]
-        starts = [lines, lines[1:]] if after.startswith("#!") else [lines]
-        if not any(spans(test["header"], "\n".join(start)) for start in starts):
-            return "1: the file lacks its header"
+    """The line and what is wrong there, if a file lacks or loses its header, or grows too long."""
+    due = "header" in test and after.strip() and (not before or _starts(test["header"], before))
+    if due and not _starts(test["header"], after):
+        return "1: the file lacks its header"
     limit = 0 if "code" in test or "text" in test else test.get("max_lines", 0)
     if limit and len(before.splitlines()) <= limit < len(after.splitlines()):
         return f"{limit + 1}: the file grows past {limit} lines"
     return ""
+
+
+def _starts(header: str, text: str) -> bool:
+    from plasticity.runtime.regex import spans
+
+    lines = text.split("\n", _HEADER_LINES)[:_HEADER_LINES]
+    starts = [lines, lines[1:]] if text.startswith("#!") else [lines]
+    return any(spans(header, "\n".join(start)) for start in starts)
 
 
 def _added(test: "Check", case: "Case", path: str, before: str, after: str) -> "list[Match]":

@@ -22,6 +22,7 @@ FIELDS = {
     "needs": Field(
         "The files that must all change too. `{dir}` and `{name}` are the first file's.", GLOB
     ),
+    "needs_line": Field("Regexes, one of which a new or changed line of those must match.", REGEX),
     "new": Field("Whether each of `needs` must be a new file.", FLAG),
 }
 
@@ -54,7 +55,8 @@ def judge(check: "Check", case: "Case") -> str:
     path, needs = case.relative(change.path), list(enumerate(check["needs"]))
     given = [(n, glob) for n, glob in needs if case.matches(check["patterns"][n], change.path)]
     causes = [f for f, scope in check["scopes"].items() if edits.counts(scope, change.path, case)]
-    if not (check.get("new") and change.effect in (EDIT, DELETE)):
+    is_stale = check.get("new") and change.effect in (EDIT, DELETE)
+    if given and not is_stale and _lines_count({"adds": check.get("needs_line")}, case):
         marks += [f"{_GIVES}{n}:{_key(glob, path, True)}" for n, glob in given]
     is_cause = "edited" in causes or (causes and change.effect == CREATE)
     # A test needs no test of its own.
@@ -78,7 +80,7 @@ def _key(glob: str, path: str, is_needed: bool) -> str:
 
 
 def _lines_count(check: "Check", case: "Case") -> bool:
-    if not {"adds", "ignore", "grows"} & check.keys():
+    if not any(map(check.get, ("adds", "ignore", "grows"))):
         return True
     from plasticity.runtime.regex import search
 
@@ -122,7 +124,8 @@ def _at_stop(check: "Check", case: "Case") -> str:
     missing = {int(m.partition(":")[0]) for m in needed - given - _marked(_GIVES, files, marks)}
     if missing:
         names = " and ".join([f"`{check['needs'][place]}`" for place in sorted(missing)])
-        return case.broken("", f"Also {'add' if check.get('new') else 'change'} {names}")
+        verb = "add" if check.get("new") else "change"
+        return case.broken("", f"Also {verb} {names}{_in_a_line(check)}")
     return KEPT if needed else NO_CHANCE
 
 
@@ -145,7 +148,12 @@ def describe(check: "Check") -> str:
     adding = f" that adds a line with {either(check['adds'])}" if "adds" in check else ""
     needs = " and ".join([f"`{glob}`" for glob in check["needs"]])
     other = "a new file in" if check.get("new") else "a change to"
+    needs += _in_a_line(check)
     return f"on stopping after {' or '.join(causes)}{adding}, without {other} {needs}"
+
+
+def _in_a_line(check: "Check") -> str:
+    return f" in a line with {either(check['needs_line'])}" if "needs_line" in check else ""
 
 
 def passes(check: "Check") -> str:

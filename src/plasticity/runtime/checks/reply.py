@@ -1,7 +1,7 @@
 """The `reply` check: what the agent's final message must say, or must not."""
 
-from plasticity.runtime.action import ANY, REPLY, STOP
-from plasticity.runtime.checks import FLAG, REGEX, Field, either
+from plasticity.runtime.action import AFTER, ANY, CHANGE, REPLY, STOP
+from plasticity.runtime.checks import FLAG, GLOB, REGEX, Field, edits, either
 from plasticity.runtime.evaluate import KEPT, NO_CHANCE
 from plasticity.runtime.prose import own_words, unstyled
 
@@ -16,20 +16,30 @@ FIELDS = {
     "has": Field("Regexes that every final message must match.", REGEX),
     "lacks": Field("Regexes that the agent's own words must not match.", REGEX),
     "about": Field("Only for a message that matches one of these regexes.", REGEX),
+    "edited": Field("Only after a turn that changed these files; * is all.", GLOB),
     "ignore_case": Field("Whether capital and small letters are the same.", FLAG),
     "in_code": Field("Whether `lacks` also looks in code and quotes.", FLAG),
 }
 
 
 def watches(check: "Check") -> "Watches":
-    return {STOP: (ANY,)}
+    return {STOP: (ANY,), **({AFTER: (CHANGE,)} if "edited" in check else {})}
 
 
 def compile(check: "Check") -> "Parts":
     yield STOP, REPLY, [], check
+    if "edited" in check:
+        yield from edits.parts(check["edited"], {"files": edits.scope(check)})
 
 
 def judge(check: "Check", case: "Case") -> str:
+    if "edited" in check or "files" in check:
+        from plasticity.runtime.checks import runs
+
+        if case.moment != STOP:
+            return runs.note(check, case)
+        if not runs.Standing(case).changed_this_turn:
+            return NO_CHANCE
     from plasticity.runtime.regex import search
 
     if "reply" not in case.cache:
@@ -60,7 +70,8 @@ def describe(check: "Check") -> str:
     ways = [f"matches {either(check['lacks'])}"] if "lacks" in check else []
     ways += [f"does not match {either(check['has'])}"] if "has" in check else []
     about = f" is about {either(check['about'])} and" if "about" in check else ""
-    return f"when its final message{about} {', or '.join(ways)}"
+    after = f", after a change to {edits.described(check)}" if "edited" in check else ""
+    return f"when its final message{about} {', or '.join(ways)}{after}"
 
 
 def passes(check: "Check") -> str:

@@ -306,7 +306,7 @@ def _has_operands(spec: "Spec", run: Run) -> bool:
     if not (operands := spec.get("operands")):
         return True
     rest = run.operands[at:]
-    if operands == ["*"] and run.name != "git" and run.known(programs.LISTS):  # Any package.
+    if operands == ["*"] and spec.get("globs") and run.known(programs.LISTS):  # Any package.
         values = [word.partition("=")[2] for word in run.words if word.startswith("-")]
         rest = [word for word in rest if not word.startswith(".") and word not in values]
     given = [forms(run, operand) for operand in rest]

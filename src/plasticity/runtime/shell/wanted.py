@@ -170,7 +170,7 @@ def _described(run: Run, variants: bool, plain: bool) -> Spec:
         "flags": _flags(run),
         "environment": run.environment,
         "globs": not plain
-        and any("*" in w and (w != "*" or run.known(LISTS) or not key) for w in run.words),
+        and any("*" in w and (w != "*" or not run.known(_TAKES_FILES)) for w in run.words),
     }
     if not variants and (run.spelled in VARIANTS or run.name in VARIANTS.values()):
         spec["spelled"] = run.spelled
