@@ -10,6 +10,7 @@ import sys
 import pytest
 
 from plasticity.install import launcher
+from plasticity.learn.projects import project_of
 from plasticity.store.lean_log import LeanLog
 from tests.support import faults, fleet
 from tests.support.damage import damage_table
@@ -90,9 +91,99 @@ def test_a_missing_state_folder_is_reported_and_the_files_come_back(taught):
 @pytest.mark.parametrize("kept", [0, 12, -1])
 def test_a_truncated_snapshot_is_reported_and_rebuilt(taught, kept):
     taught.paths.snapshot.write_bytes(taught.paths.snapshot.read_bytes()[:kept])
-    assert hook(START) == "" and taught.hook_errors()
-    assert faults.run(taught, "list").code == 0
+    assert "spare copy is in force" in hook(START)
     assert_delivers()
+    done = faults.run(taught, "list")
+    assert done.code == 0 and "snapshot was damaged" in done.output
+    assert "It is rebuilt" in hook(START) and "snapshot" not in hook(START)
+    assert_delivers()
+
+
+def test_without_any_snapshot_each_session_and_learn_say_so(taught):
+    taught.paths.snapshot.unlink()
+    taught.paths.spare_snapshot.write_bytes(bytes(4096))
+    for event in ("SessionStart", "SessionStart", "UserPromptExpansion"):
+        assert "no learning or guard is in force" in taught.hook(event)["systemMessage"]
+
+
+def test_damage_in_the_middle_of_a_snapshot_is_repaired_too(taught):
+    taught.paths.snapshot.write_bytes(taught.paths.snapshot.read_bytes().replace(b"git", b"\0\0\0"))
+    assert "snapshot was damaged" in faults.run(taught, "list").output
+    assert_delivers()
+
+
+@pytest.mark.parametrize("command", ["sweep", "digest", "weekly", "rotate", "status"])
+def test_a_lost_database_lifts_no_guard_and_each_session_names_it(taught, command):
+    assert faults.run(taught, "rotate").code == 0
+    taught.paths.database.unlink()
+    assert "plasticity restore" in hook(START)
+    done = faults.run(taught, command)
+    assert done.code == 1 and "plasticity restore" in done.output
+    assert all("plasticity restore" in hook(START) for _ in range(2))
+    assert_delivers()
+    assert faults.run(taught, "restore").code == 0
+    assert fleet.in_force(taught) == IN_FORCE and "plasticity restore" not in hook(START)
+
+
+def test_starting_again_is_told_and_spares_the_good_backup(taught):
+    assert faults.run(taught, "rotate").code == 0
+    taught.paths.database.unlink()
+    assert "no earlier learning" in faults.run(taught, "init", "--no-schedule").output
+    assert "no earlier learning" in hook(START)
+    taught.store.db.copy_to(taught.paths.state / "backups/daily-2999-01-01.db")
+    taught.close()
+    for command in ("rotate", "restore"):
+        assert faults.run(taught, command).code == 0
+    assert_delivers()
+
+
+def test_a_lost_folder_of_learnings_is_told_and_put_back(taught):
+    taught.paths.learnings.rename(taught.home / "elsewhere")
+    assert "doctor --fix" in hook(START)
+    faults.run(taught, "doctor", "--fix")
+    assert_delivers()
+
+
+def test_the_deletion_of_a_guards_file_is_told(taught):
+    taught.paths.learning("no-force").unlink()
+    faults.run(taught, "proposals")
+    assert "as the file was deleted: no-force" in hook(START)
+
+
+@pytest.mark.parametrize("left", [None, "Agent|Task"])
+def test_a_removed_hook_is_told_and_so_is_its_repair(taught, left):
+    settings = json.loads((path := taught.paths.claude / "settings.json").read_text())
+    (group,) = settings["hooks"].pop("PreToolUse")
+    settings["hooks"] |= {"PreToolUse": [{**group, "matcher": left}]} if left else {}
+    path.write_text(json.dumps(settings))
+    assert "PreToolUse hook is missing or changed" in hook(START)
+    assert "It is put back" in faults.run(taught, "list").output
+    assert "guards may have been off" in faults.run(taught, "doctor").output
+    assert "missing or changed" not in hook(START)
+
+
+@pytest.mark.parametrize("settings", ['{"hooks": {},}', "{}"])
+def test_an_approval_that_no_hook_delivers_says_so(taught, settings):
+    (taught.paths.claude / "settings.json").write_text(settings)
+    done = faults.run(taught, "add", "Leave it.", "--path", ".env", "--action", "block")
+    assert "Approved, but not in force" in done.output
+
+
+def test_a_pause_that_cannot_be_recorded_is_told(taught, request):
+    taught.learn("stash", "when: {command: git stash}\naction: pause", "Commit instead.")
+    taught.close()
+    request.getfixturevalue("read_only")
+    reply = hook({**PUSH, "tool_input": {"command": "git stash"}}, without_override)
+    assert "breaks stash and was not paused" in json.loads(reply)["systemMessage"]
+
+
+def test_the_owners_own_team_key_is_only_a_note(taught):
+    (taught.project / ".claude/plasticity").mkdir(parents=True)
+    head = f"when: always\nteam: platform\nscope: '{project_of(str(taught.project)).id}'"
+    taught.learn("owned", head, "Page the platform team first.")
+    taught.close()
+    faults.run(taught, "proposals")
+    assert "Page the platform" in taught.context("SessionStart")
 
 
 @pytest.mark.parametrize("damage", ["header", "truncated", "table"])

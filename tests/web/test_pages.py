@@ -82,3 +82,14 @@ def test_a_malformed_request_is_explained(visit, body):
     answer = visit().post("/decisions", body)
     assert answer.status_code == 400
     assert "not understood" in answer.json["problem"]
+
+
+def test_health_reports_a_repair_and_every_page_a_corrupt_database(machine, visit):
+    machine.install().learn("brief", "when: always", "Be brief.")
+    machine.close()
+    machine.paths.snapshot.write_bytes(b"")
+    assert "guards may have been off" in visit().get("/health").text
+    machine.paths.database.write_bytes(b"x" * 4096)
+    for path in ("/", "/health", "/learnings"):
+        answer = visit().get(path)
+        assert answer.status_code == 503 and "plasticity restore" in answer.text

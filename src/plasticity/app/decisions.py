@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from plasticity.app.owner import Channel
 from plasticity.domain import PlasticityError, budget
 from plasticity.domain.proposal import Decision, LearningChange, Proposal
+from plasticity.install.repair import TO_FIX, hook_problems
 from plasticity.review import apply as applying
 from plasticity.review import decisions
 from plasticity.review.apply import Outcome
@@ -73,13 +74,21 @@ def stage(store: Store, made: Iterable[Decision]) -> None:
 def decide(store: Store, made: Iterable[Decision], channel: Channel) -> Outcome:
     """Carry out decisions on proposals in the queue."""
     channel.require_owner()
-    return decisions.decide(store, made, channel.name)
+    return _checked(store, decisions.decide(store, made, channel.name))
 
 
 def apply(store: Store, proposals: Sequence[Proposal], channel: Channel) -> Outcome:
     """Apply changes that the owner made and has just been shown, which were never queued."""
     channel.require_owner()
-    return applying.apply(store, proposals, channel.name)
+    return _checked(store, applying.apply(store, proposals, channel.name))
+
+
+def _checked(store: Store, outcome: Outcome) -> Outcome:
+    """An approval that no hook delivers must not be reported as if it held."""
+    if any(proposal.learning for proposal in outcome.applied):
+        problems = hook_problems(store)
+        outcome.notes += [f"Approved, but not in force: {why}. {TO_FIX}" for why in problems]
+    return outcome
 
 
 def last_change(store: Store) -> list[Entry]:

@@ -15,12 +15,18 @@ from plasticity.install.repair import repair
 from plasticity.learn.projects import project_of
 from plasticity.runtime import checkouts
 from plasticity.runtime.rules import GLOBAL
-from plasticity.store import Plugin, Store
+from plasticity.store import Plugin, Store, backups
 
 
 def open_store(paths: Paths | None = None) -> Store:
     """Open the store as it is. The caller closes it."""
-    return Store(paths or Paths.from_environment(), _features)
+    store = Store(paths or Paths.from_environment(), _features)
+    try:
+        backups.note_loss(store)
+    except BaseException:
+        store.close()
+        raise
+    return store
 
 
 def _features() -> Sequence[Plugin]:
@@ -29,9 +35,13 @@ def _features() -> Sequence[Plugin]:
     return features.installed()
 
 
-def follow_upgrade(store: Store, reschedule: bool = True) -> None:
-    """Bring what is installed in step, if it is not. An old launcher relies on `status` for it."""
-    repair(store, reschedule)
+def follow_upgrade(store: Store, reschedule: bool = True) -> list[str]:
+    """Bring what is installed in step, and return what had to be repaired.
+
+    An old launcher relies on `status` for it.
+    """
+    backups.refuse_if_lost(store)
+    return repair(store, reschedule)
 
 
 def note_checkout(store: Store) -> None:

@@ -23,13 +23,16 @@ def json_command(callback: Callable[..., None]) -> click.Command:
     return json_option(click.command()(callback))
 
 
-def open_store(paths: "Paths | None" = None) -> "Store":
+def open_store(paths: "Paths | None" = None, even_if_lost: bool = False) -> "Store":
     """Open it until the command ends, after following any upgrade."""
     from plasticity.app import home  # `--help` and the status line need no store.
+    from plasticity.store.backups import database_was_lost
 
     store = home.open_store(paths)
     click.get_current_context().call_on_close(store.close)
-    home.follow_upgrade(store)
+    if not (even_if_lost and database_was_lost(store)):
+        for repaired in home.follow_upgrade(store):
+            notice(f"Plasticity: {repaired}")
     home.note_checkout(store)
     return store
 

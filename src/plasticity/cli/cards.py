@@ -153,6 +153,7 @@ def finish(store: Store, outcome: Outcome, as_json: bool = False) -> None:
     """Report an outcome, and exit 1 if any of it failed."""
     if as_json:
         emit(outcome.summary())
+        notice(*outcome.notes)
     else:
         show_outcome(store, outcome)
     if outcome.failed:
@@ -167,7 +168,7 @@ def show_outcome(store: Store, outcome: Outcome, undo: str = "plasticity undo") 
         say(f"Undone: {decision_name(proposal, outcome.undone_verdicts[proposal.key])}")
         _wrapped(owner.brief(proposal.text, 200), "  ", dim=True)
     for note in outcome.notes:
-        say(note)
+        say(note, fg="yellow")
     for name, reason in outcome.failed:
         say(f"Failed: {name}: {reason}", fg="red")
     if outcome.applied:

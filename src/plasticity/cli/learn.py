@@ -16,16 +16,17 @@ from msgspec.structs import replace
 
 from plasticity.app import decisions, home, learnings, owner
 from plasticity.app.queue import update_queue, updated_digest
-from plasticity.cli import cards, say
+from plasticity.cli import cards, notice, say
 from plasticity.cli.page import open_in_background
 from plasticity.domain import PlasticityError
+from plasticity.domain.paths import Paths
 from plasticity.domain.proposal import Decision, Proposal, Verdict
 from plasticity.learn.teaching import from_words
 from plasticity.review.apply import Outcome, decision_name
 from plasticity.review.decisions import decision
 from plasticity.review.digest import Item, present
 from plasticity.runtime.offers import DRAFT, KEPT, OFFER, SHOWN, Offers
-from plasticity.store import Store
+from plasticity.store import Store, database
 
 _VERDICTS: dict[str, Verdict] = {"approve": "approve", "reject": "reject", "defer": "defer"}
 _LOOKS_LIKE_ID = re.compile(r"\d+|[\w.]+(?:-[\w.]+)+")
@@ -238,10 +239,14 @@ def main() -> None:
     with redirect_stdout(screen), redirect_stderr(screen):
         try:
             with closing(home.open_store()) as store:
-                home.follow_upgrade(store)
+                notice(*home.follow_upgrade(store))
                 LearnCommand(store, request).answer()
-        except (PlasticityError, OSError, sqlite3.OperationalError) as error:
+        except (PlasticityError, OSError) as error:
             say(str(error))
+        except sqlite3.Error as error:
+            if database.is_bug(error):
+                raise
+            say(database.explain(error, Paths.from_environment().database))
     sys.stdout.buffer.write(screen.getvalue().encode(errors="replace"))
 
 

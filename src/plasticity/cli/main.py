@@ -87,11 +87,11 @@ def run(load_page: Callable[[], object]) -> None:
     except PlasticityError as error:
         sys.exit(clean(str(error)))
     except sqlite3.Error as error:
-        if isinstance(error, (sqlite3.ProgrammingError, sqlite3.IntegrityError)):
-            raise  # A bug, whose traceback is the report.
         from plasticity.domain.paths import Paths
-        from plasticity.store.database import explain
+        from plasticity.store.database import explain, is_bug
 
+        if is_bug(error):
+            raise
         sys.exit(explain(error, Paths.from_environment().database))
     except OSError as error:
         subject = error.filename or "A file operation failed"

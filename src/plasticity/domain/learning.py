@@ -107,6 +107,11 @@ class Learning(Record, frozen=True):
     meta: dict[str, Any] = {}
     """Front matter that is kept but has no effect, such as an import's origin and dates."""
 
+    @property
+    def team_file(self) -> str:
+        """The file in a team's folder that it follows. A `team` key alone is the owner's note."""
+        return str(self.meta.get("team", "")) if "team_hash" in self.meta else ""
+
     def rule(self, trial: str = "") -> "Compiled":
         when: dict[str, Any] = msgspec.to_builtins(self.when)
         if self.absorbed_by:
@@ -127,7 +132,7 @@ class Learning(Record, frozen=True):
             "when": when,
             "only": {trait: [name.lower() for name in names] for trait, names in only.items()},
             "trial": trial,
-            "team": str(self.meta.get("team", "")),
+            "team": self.team_file,
         }
 
 

@@ -4,6 +4,8 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
+from plasticity.runtime.state import DATABASE, SNAPSHOT, SPARE_SNAPSHOT
+
 LAUNCHER_FOLDER = ".local/state/plasticity"
 """Under the user's home folder. The same on every machine, as a host's settings may be synced."""
 # Sourced rather than run, which saves starting a second shell.
@@ -52,11 +54,15 @@ class Paths(NamedTuple):
 
     @property
     def database(self) -> Path:
-        return self.state / "plasticity.db"
+        return self.state / DATABASE
 
     @property
     def snapshot(self) -> Path:
-        return self.state / "snapshot"
+        return self.state / SNAPSHOT
+
+    @property
+    def spare_snapshot(self) -> Path:
+        return self.state / SPARE_SNAPSHOT
 
     @property
     def connections(self) -> Path:

@@ -1,5 +1,6 @@
 """Our hooks in a host's JSON file: what every host's connection shares."""
 
+import json
 import os
 import sys
 from collections.abc import Iterator
@@ -12,6 +13,7 @@ from plasticity.domain.health import Handler
 from plasticity.hosts import commented_json
 from plasticity.hosts.host import Host, SampleEvent, SettingsEdit
 from plasticity.hosts.settings_file import Hooks, SettingsFile, is_ours
+from plasticity.runtime.state import REGISTERED
 from plasticity.store import Store, files
 
 
@@ -52,11 +54,13 @@ class HookFile:
                 files.replace(original, file.original)
 
     def add_hooks(self, store: Store) -> SettingsEdit:
+        self._note_needs(store)
         file = self.open(store)
         file.set_our_hooks(self.wanted(store, file.our_hooks()))
         return self._save(store, file)
 
     def update_hooks(self, store: Store) -> None:
+        self._note_needs(store)
         file = self.open(store)
         if file.our_hooks():
             file.set_our_hooks(self.wanted(store, file.our_hooks()))
@@ -68,6 +72,7 @@ class HookFile:
         """Called once the file holds what is wanted."""
 
     def remove_hooks(self, store: Store) -> SettingsEdit:
+        (store.paths.state / REGISTERED / self.host.name).unlink(missing_ok=True)
         file = self.open(store)
         had_hooks = bool(file.our_hooks())
         self.take_out(file)
@@ -173,6 +178,17 @@ class HookFile:
                         is_own and is_ours(hook),
                         bool(hook.get("async")),
                     )
+
+    def _note_needs(self, store: Store) -> None:
+        """Each session's start compares these with what the file holds then."""
+        needed = {
+            event: [tool for group in groups for tool in (group.get("matcher") or "*").split("|")]
+            for event, groups in self.wanted(store, {}).items()
+        }
+        record = json.dumps([str(self.host.settings_file(store.paths)), needed]).encode()
+        path = files.private_folder(store.paths.state / REGISTERED) / self.host.name
+        if files.read_bytes(path) != record:
+            files.replace(path, record)
 
     def _backup(self, store: Store, label: object) -> Path:
         host = "" if self.host.name == "claude" else f".{self.host.name}"  # As it was released.

@@ -13,7 +13,12 @@ from plasticity.domain.paths import Paths
 from plasticity.hosts.host import Host, SettingsEdit
 from plasticity.install import launcher, schedule
 from plasticity.review.publish import publish
-from plasticity.store import INSTALLED, INSTALLED_AT, Store, files
+from plasticity.store import INSTALLED, INSTALLED_AT, Store, backups, files
+
+_STARTED_AGAIN = (
+    "the database was started again, so no earlier learning or guard is in force. To go back to a "
+    "backup: plasticity restore. To approve their files again: plasticity review"
+)
 
 
 def is_installed(store: Store) -> bool:
@@ -28,27 +33,44 @@ def connected(store: Store) -> list[Host]:
 def connect(store: Store, chosen: Sequence[Host] = ()) -> dict[Host, SettingsEdit]:
     """Connect these hosts, and bring in step those that are connected already."""
     with store.lock():
+        was_lost = backups.database_was_lost(store)
         wanted = [host for host in hosts.HOSTS.values() if host in (*chosen, *connected(store))]
         for host in chosen:
             if host.folder(store.paths) != host.configured_folder(store.paths):
                 _disconnect(store, host)  # Its variables now name another folder.
         for host in wanted:
             host.connection.prepare(store)
+        store.db.set(backups.CONNECTING, True)
         files.private_folder(store.paths.connections)
         for host in wanted:
             files.replace(
                 store.paths.connections / host.name, os.fsencode(host.folder(store.paths))
             )
-        store.paths.learnings.mkdir(parents=True, exist_ok=True)
+        notes = _restore_folder(store)
         launcher.install(store.paths)
         publish(store)
         edits = {host: host.connection.add_hooks(store) for host in wanted}
         if any(edit.changed for edit in edits.values()) or not is_installed(store):
             store.db.set(INSTALLED_AT, store.now())
         store.db.set(INSTALLED, True)
+        store.db.set(backups.CONNECTING, False)
+        backups.note_loss(store)
+        if was_lost and any(store.paths.learnings.glob("*.md")):
+            store.notify("started-again", _STARTED_AGAIN)
+            notes.append(f"Plasticity: {_STARTED_AGAIN}")
+        next(iter(edits.values())).notes += notes
         for host, edit in edits.items():
             edit.notes += host.connection.add_commands(store)
     return edits
+
+
+def _restore_folder(store: Store) -> list[str]:
+    """Make the folder of learnings. If it was lost, the approvals have every file's text."""
+    lost = [] if store.paths.learnings.is_dir() else store.learnings.all()
+    store.paths.learnings.mkdir(parents=True, exist_ok=True)
+    for approved in lost:
+        files.replace(store.paths.learning(approved.learning.id), approved.source, 0o644)
+    return [f"{store.paths.learnings} was gone, and has its approved files again."] if lost else []
 
 
 def install(store: Store, host: Host = hosts.DEFAULT) -> SettingsEdit:

@@ -154,6 +154,9 @@ def _temporaries(store: Store, done: Rotation) -> None:
 def _backups(store: Store, done: Rotation) -> None:
     kept, keep = backups.Backups(store.paths), store.config[KeepSettings]
     today = kept.daily(store.now())
+    if better := kept.outranks(store.db):
+        done.steps.append(RotationStep("keep", better, "it has decisions, and the database none"))
+        return
     if not done.dry_run:
         kept.take(store.db, store.now())
     done.steps.append(RotationStep("back up", today, "the database"))

@@ -141,9 +141,7 @@ def upkeep(store: Store, doctor: Doctor) -> dict[Job, str]:
     with _next_in_line(store, "upkeep") as ours:
         if not ours:
             return ran
-        with store.lock():  # Or an `init` in progress would look like it.
-            if backups.database_was_lost(store):  # Copies of the empty one would oust the good.
-                raise PlasticityError(f"{backups.LOST} Run: {backups.AFTER_LOSS}")
+        backups.refuse_if_lost(store)
         failing = _failing(runs)
         archive_ended(store)
         for job, run in jobs.items():

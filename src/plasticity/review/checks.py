@@ -11,6 +11,7 @@ from plasticity.domain.proposal import LearningChange, Proposal
 from plasticity.hosts import connected
 from plasticity.hosts.limits import caveats
 from plasticity.learn import unsafe_content
+from plasticity.review.dead_triggers import dead_parts
 from plasticity.rules import examples
 from plasticity.runtime.words import terms
 from plasticity.store import INSTALLED, Store
@@ -37,7 +38,12 @@ class Checker:
         if refusal := unsafe_content.refusal(proposal):
             raise PlasticityError(f"{refusal}. Edit it: plasticity review {proposal.id}")
         for learning in _learnings(proposal):
-            check_trigger(learning.when)
+            current = self._in_force.get(learning.id)
+            is_new = current is None or current.when != learning.when
+            # A guard that cannot fire is worse than none, as the owner counts on it.
+            dead = next(dead_parts(learning), "") if is_new and learning.action != "remind" else ""
+            if fault := trigger_fault(learning.when) or dead:
+                raise PlasticityError(fault)
         if overflow := self.overflow(proposal):
             raise PlasticityError(overflow)
 
@@ -63,6 +69,7 @@ class Checker:
         replaced = {change.id for change in proposal.changes if isinstance(change, LearningChange)}
         for learning in _learnings(proposal):
             found += caveats(learning, connected(self._store.paths))
+            found[:0] = dead_parts(learning)
             current = self._in_force.get(learning.id)
             if current and (current.text, current.scope) == (learning.text, learning.scope):
                 continue  # Nothing new is said, as when a skill absorbs it.
@@ -117,11 +124,6 @@ def _after(learnings: dict[str, Learning], proposal: Proposal) -> dict[str, Lear
     changed = {change.id for change in proposal.changes if isinstance(change, LearningChange)}
     kept = {name: learning for name, learning in learnings.items() if name not in changed}
     return kept | {learning.id: learning for learning in _learnings(proposal)}
-
-
-def check_trigger(when: Trigger) -> None:
-    if fault := trigger_fault(when):
-        raise PlasticityError(fault)
 
 
 def trigger_fault(when: Trigger) -> str:

@@ -29,6 +29,7 @@ from plasticity.domain.settings import ModelSettings
 from plasticity.learn.proposals import DOUBTFUL, SOURCE, LearnData
 from plasticity.llm.model import price_of
 from plasticity.review.checks import Checker, trigger_fault
+from plasticity.review.dead_triggers import dead_parts
 from plasticity.review.queue import Queue, refresh
 from plasticity.rules.backtest import backtest
 from plasticity.store import DigestInsight, DigestTrial, Store, files
@@ -258,6 +259,8 @@ def present(store: Store, proposals: Sequence[Proposal], replay: bool = True) ->
         result, warnings = next(results, None) if learning else None, checker.warnings(proposal)
         if learning and proposal.kind != "retire" and (fault := trigger_fault(learning.when)):
             proposal = replace(proposal, advice="reject", reason=fault)
+        elif learning and any(dead_parts(learning)):
+            proposal = replace(proposal, advice="reject")
         elif learning and result and learning.action != "remind" and result.mostly_succeeded:
             proposal = _with_weaker_advice(proposal)
             warnings.append("This guard would mostly have stopped calls that succeeded.")

@@ -33,7 +33,9 @@ def publish(store: Store) -> None:
     with store.lock():
         # Marked first, so that a crash at any point leaves it to be built again.
         store.db.set(SNAPSHOT, "building")
-        files.replace(store.paths.snapshot, compile_snapshot(store))
+        compiled = compile_snapshot(store)
+        files.replace(store.paths.spare_snapshot, compiled)  # The hook falls back on it.
+        files.replace(store.paths.snapshot, compiled)
         vector_index.publish_vectors(store)
         for feature in store.features():
             feature.after_publish(store)
@@ -45,11 +47,19 @@ def publish(store: Store) -> None:
 
 def is_stale(store: Store) -> bool:
     """Whether approvals or settings have changed since the snapshot, or it is damaged."""
-    if store.db.get(SNAPSHOT) != "fresh":
+    if store.db.get(SNAPSHOT) != "fresh" or is_damaged(store):
         return True
+    live = snapshot.Snapshot.open(str(store.paths.snapshot))
+    return live.get("meta") != _meta(store) or not store.paths.spare_snapshot.exists()
+
+
+def is_damaged(store: Store) -> bool:
+    """Whether the snapshot is not as it was written. An earlier version kept no spare."""
     try:
-        return bool(snapshot.Snapshot.open(str(store.paths.snapshot)).get("meta") != _meta(store))
-    except (OSError, ValueError, EOFError, TypeError):
+        content = store.paths.snapshot.read_bytes()
+        snapshot.Snapshot(content).get("meta")
+        return files.read_bytes(store.paths.spare_snapshot) not in (content, None)
+    except (OSError, ValueError, EOFError, TypeError, AttributeError):
         return True
 
 

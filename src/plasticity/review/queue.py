@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from plasticity.domain import PlasticityError, confidence, sha256
-from plasticity.domain.learning import Approved
+from plasticity.domain.describe import listed
+from plasticity.domain.learning import Approved, Learning
 from plasticity.domain.proposal import LearningChange, Proposal
 from plasticity.learn import disputes, protection
 from plasticity.learn.escalate import escalate
@@ -38,11 +39,19 @@ def reconcile(store: Store) -> list[str]:
         with store.db.transaction():
             # If the whole folder is gone it may only be unmounted; the hook skips them anyway.
             if store.paths.learnings.is_dir():
-                for name in approved.keys() - {path.stem for path in paths}:
-                    store.learnings.remove(name)
+                gone = approved.keys() - {path.stem for path in paths}
+                _drop(store, [approved[name].learning for name in sorted(gone)])
             store.proposals.withdraw(SOURCE, keep={proposal.key for proposal in proposals})
             store.proposals.offer([p for p in proposals if p.status != "rejected"], again=True)
     return problems
+
+
+def _drop(store: Store, deleted: list[Learning]) -> None:
+    """A sync tool or an agent may have deleted the file, so the loss of a protection is told."""
+    for learning in deleted:
+        store.learnings.remove(learning.id)
+    if names := [learning.id for learning in deleted if protection.protects(learning)]:
+        store.notify("deleted", f"no longer in force, as the file was deleted: {listed(names)}")
 
 
 def _read(path: Path) -> str:

@@ -126,6 +126,11 @@ def is_corruption(error: BaseException) -> bool:
     return getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
 
 
+def is_bug(error: sqlite3.Error) -> bool:
+    """Whether the fault is in our own SQL, so that the traceback is the report."""
+    return isinstance(error, (sqlite3.ProgrammingError, sqlite3.IntegrityError))
+
+
 def explain(error: sqlite3.Error, path: Path) -> str:
     """What the owner should do about a database error."""
     if is_corruption(error):

@@ -15,7 +15,7 @@ from plasticity.app.owner import OwnerAbsent
 from plasticity.domain import PlasticityError
 from plasticity.domain.paths import Paths
 from plasticity.domain.settings import WebSettings
-from plasticity.store.database import explain
+from plasticity.store.database import explain, is_bug
 from plasticity.web import pages, visit
 from plasticity.web.visit import Access, Site, render
 
@@ -49,8 +49,10 @@ def create_app(site: Site) -> Flask:
     def failed(error: Exception) -> Response:
         return _problem(str(error), 403 if isinstance(error, OwnerAbsent) else 409)
 
-    @app.errorhandler(sqlite3.OperationalError)
+    @app.errorhandler(sqlite3.DatabaseError)
     def unusable(error: sqlite3.Error) -> Response:
+        if is_bug(error):
+            raise error
         return _problem(explain(error, site.paths.database), 503)
 
     return app

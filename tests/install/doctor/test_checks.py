@@ -125,6 +125,7 @@ MENDABLE = [
     ("commands", "fail", lambda m: next(m.paths.claude.glob("commands/*.md")).unlink()),
     ("schedule", "fail", lambda m: edit(m.home / "crontab.state", "15 4", "15 5")),
     ("snapshot", "fail", lambda m: m.paths.snapshot.write_bytes(b"PLSNAP")),
+    ("repairs", "warn", lambda m: (m.paths.snapshot.unlink(), m.run("list"))),
     ("snapshot", "fail", old_snapshot),
     ("file-modes", "fail", lambda m: m.paths.state.chmod(0o755)),
     ("file-modes", "fail", lambda m: next(m.paths.state.glob("archive/*/*.jsonl")).chmod(0o644)),

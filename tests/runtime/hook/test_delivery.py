@@ -126,9 +126,7 @@ def test_bad_input_is_logged_and_harmless(machine, payload):
     assert machine.hook_errors()
 
 
-def test_a_truncated_snapshot_is_silent_until_any_command_rebuilds_it(machine):
+def test_a_truncated_snapshot_gives_way_to_its_spare(machine):
     machine.learn("brief", ALWAYS, "Be brief.")
     machine.paths.snapshot.write_bytes(machine.paths.snapshot.read_bytes()[:-9])
-    assert machine.context("SessionStart") == ""
-    machine.run("status")
     assert "Be brief." in machine.context("SessionStart")

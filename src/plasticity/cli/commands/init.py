@@ -33,7 +33,7 @@ from plasticity.store.runs import SESSION_START, Runs
 @click.option("--no-schedule", is_flag=True, help="Run no background job of any kind.")
 @click.option("--no-backfill", is_flag=True, help="Do not read your history now.")
 def command(named: tuple[str, ...], no_schedule: bool, no_backfill: bool, as_json: bool) -> None:
-    store, tell = open_store(), partial(say, err=as_json)
+    store, tell = open_store(even_if_lost=True), partial(say, err=as_json)
     edits = connect(store, [HOSTS[name] for name in named] or _chosen(store))
     for edit in edits.values():
         tell(f"Hooks {'registered' if edit.changed else 'are already'} in {edit.settings}.")

@@ -17,7 +17,7 @@ def command(as_json: bool) -> None:
     consent.confirm(f"Set the database aside and {instead}?")
     aside = backups.restore(backup)
     if backup:
-        publish(open_store())
+        publish(open_store(even_if_lost=True))
     first = "" if backup else "plasticity init, then "
     advice = f"To approve the learning files that this one does not know: {first}plasticity review"
     done = {"restored": backup, "set_aside": aside}

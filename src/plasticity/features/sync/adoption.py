@@ -92,7 +92,7 @@ class Adoption:
         """What the owner has changed here, and why any of it must stay here."""
         offers, problems = [], []
         for name, approved in sorted(self._approved.items()):
-            if not self._is_own(approved) or "team" in approved.learning.meta:
+            if not self._is_own(approved) or approved.learning.team_file:
                 continue
             if redact(approved.source) != approved.source:
                 problems.append(f"{name} may hold a secret, so it stays on this machine.")

@@ -75,7 +75,7 @@ class _Follower:
     def follow(self, project: Project, folders: list[TeamFolder]) -> None:
         self._store.sessions.add_project(project)
         own = [approved for approved in self._approved if approved.learning.scope == project.id]
-        taken = {str(a.learning.meta["team"]): a for a in own if "team" in a.learning.meta}
+        taken = {a.learning.team_file: a for a in own if a.learning.team_file}
         linked = self._shared(project) | taken
         every = sorted((f for folder in folders for f in folder.files), key=lambda f: f.modified)
         # Where checkouts differ, the one that changed last counts.

@@ -159,7 +159,7 @@ def share_with_team(store: Store, name: str, folder: str, allow: Collection[str]
     if learning.scope not in (project.id, GLOBAL):
         owner = store.sessions.project_names().get(learning.scope, learning.scope)
         raise PlasticityError(f"{name} belongs to the project {owner}. Run this in its repository.")
-    file = str(learning.meta.get("team") or f"{learning.id}.md")
+    file = learning.team_file or f"{learning.id}.md"
     path = Path(root, checkouts.FOLDER, Path(file).name)
     if not path.resolve().is_relative_to(Path(root).resolve()):
         raise PlasticityError(f"{path} is a link out of the repository. Remove the link first.")

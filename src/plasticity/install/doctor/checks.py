@@ -2,6 +2,8 @@
 
 from plasticity.domain.describe import count, listed
 from plasticity.domain.health import Diagnosis
+from plasticity.domain.learning import Learning
+from plasticity.review.dead_triggers import dead_parts
 from plasticity.review.idle import idle_checks
 from plasticity.rules import examples
 from plasticity.runtime.ledger import FAULT_SECONDS, FAULTS
@@ -14,6 +16,10 @@ def checks_hold(store: Store) -> Diagnosis:
     if failed := [(name, why) for name, check in found for why in examples.failures(check)]:
         problems = listed([f"{name}: {why}" for name, why in failed])
         return Diagnosis("fail", problems, f"plasticity edit {failed[0][0]}")
+    if dead := [(a.learning, why) for a in in_force for why in _why_dead(a.learning)]:
+        guards = any(learning.action != "remind" for learning, _ in dead)
+        problems = listed([f"{learning.id}: {why}" for learning, why in dead])
+        return Diagnosis("fail" if guards else "warn", problems, f"plasticity edit {dead[0][0].id}")
     approved_at = {approved.learning.id: approved.approved_at for approved in in_force}
     if unable := _recent_faults(store, approved_at):
         problems = listed([f"{name}: {why}" for name, why in unable])
@@ -27,6 +33,12 @@ def checks_hold(store: Store) -> Diagnosis:
     if idle := idle_checks(store, in_force):
         message += " " + listed([f"{name} has had {since}" for name, since in idle.items()])
     return Diagnosis("pass", message)
+
+
+def _why_dead(learning: Learning) -> list[str]:
+    """An earlier version approved triggers that are refused now."""
+    problems = (use.watcher.problem(use.value) for use in learning.when.uses)
+    return [*filter(None, problems), *dead_parts(learning)]
 
 
 def _recent_faults(store: Store, approved_at: dict[str, int]) -> list[tuple[str, str]]:

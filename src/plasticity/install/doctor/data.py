@@ -52,7 +52,7 @@ def close_to_others(paths: Paths) -> None:
 
 def _exposed(paths: Paths) -> list[Path]:
     """The state folder, and what in it holds session text or keys."""
-    patterns = ("plasticity.db*", "snapshot", "archive", "archive/**/*", "backups/*", "keys/*")
+    patterns = ("plasticity.db*", "snapshot*", "archive", "archive/**/*", "backups/*", "keys/*")
     private = [paths.state, *(path for glob in patterns for path in paths.state.glob(glob))]
     return [path for path in private if os.path.exists(path) and path.stat().st_mode & 0o077]
 
@@ -65,7 +65,7 @@ def snapshot(store: Store) -> Diagnosis:
         try:
             live = Snapshot(store.paths.snapshot.read_bytes()).entries()
         except (OSError, ValueError, EOFError, TypeError, AttributeError):
-            problem = "The snapshot is missing or damaged, so nothing is delivered."
+            problem = "The snapshot is missing or damaged."
             return Diagnosis("fail", problem, FIX)
         if live != Snapshot(compile_snapshot(store)).entries():
             return Diagnosis("fail", "The snapshot does not match the approvals and settings.", FIX)
@@ -76,10 +76,15 @@ def learning_files(store: Store) -> Diagnosis:
     approved = {
         f"{approval.learning.id}.md": approval.source.encode() for approval in store.learnings.all()
     }
+    if approved and not store.paths.learnings.is_dir():
+        return Diagnosis("fail", f"{store.paths.learnings} is gone, so nothing is delivered.", FIX)
+    rejected = {f"{proposal.id}.md" for proposal in store.proposals.rejected()}
     problems = []
     for path in sorted(store.paths.learnings.glob("[!.]*")):
         source = approved.pop(path.name, None)
-        if source is None:
+        if source is None and path.name in rejected:
+            problems.append(f"{path.name} was rejected, and is not delivered: delete or change it")
+        elif source is None:
             problems.append(f"{path.name} is not approved, and is not delivered")
         elif not path.is_file() or path.read_bytes() != source:
             problems.append(f"{path.name} was edited, and its approved text is still in force")

@@ -6,6 +6,7 @@ from plasticity.domain.describe import count
 from plasticity.domain.health import FIX, Diagnosis
 from plasticity.domain.settings import ArchiveSettings, ModelSettings
 from plasticity.hosts import transcripts
+from plasticity.install.repair import REPAIR_LOG
 from plasticity.store import DAY, INSTALLED_AT, MODEL_PROBLEM, REPAIRED_AT, SWEPT_AT, Store, logs
 from plasticity.store.archive import Copies, oversize
 from plasticity.store.runs import Job, Runs
@@ -92,6 +93,14 @@ def hook_errors(store: Store) -> Diagnosis:
     latest = " ".join(errors[-1].split("\t")[1:])
     message = f"{count(len(errors), 'error')} in {path}. The latest: {latest}."
     return Diagnosis("fail" if len(errors) >= _MANY_ERRORS else "warn", message, FIX)
+
+
+def repairs(store: Store) -> Diagnosis:
+    since = max(store.now() - 7 * DAY, store.db.get(REPAIRED_AT) + 1)
+    made = [line.partition("\t") for line in logs.entries(store.paths.logs / REPAIR_LOG, since)]
+    if not made:
+        return Diagnosis("pass", "None was needed in the last 7 days.")
+    return Diagnosis("warn", " ".join(f"{_when(int(at))}: {t}" for at, _, t in made[-3:]), FIX)
 
 
 def _when(moment: int) -> str:

@@ -16,6 +16,7 @@ from plasticity.hosts import connected
 from plasticity.install import launcher, schedule
 from plasticity.install.doctor import canary, data, delivery, jobs
 from plasticity.install.doctor.checks import checks_hold
+from plasticity.runtime.state import AFTER_LOSS, LOST
 from plasticity.store import INSTALLED, Store, backups, database
 from plasticity.store.config import Config
 from plasticity.store.runs import SESSION_START, Runs
@@ -23,7 +24,7 @@ from plasticity.store.runs import SESSION_START, Runs
 
 def hooks(store: Store, project: Path | None) -> Diagnosis:
     if backups.database_was_lost(store):
-        return Diagnosis("fail", backups.LOST, backups.AFTER_LOSS)
+        return Diagnosis("fail", LOST, AFTER_LOSS)
     if not store.db.get(INSTALLED):
         return Diagnosis("fail", "Plasticity is not installed on this machine.", "plasticity init")
     problems, counts = [], []
@@ -102,6 +103,7 @@ def run_checks(store: Store, project: Path | None) -> list[Check]:
         "spend": partial(jobs.spend, store),
         "model": partial(jobs.model, store),
         "hook-errors": partial(jobs.hook_errors, store),
+        "repairs": partial(jobs.repairs, store),
         "backups": partial(data.backups, store),
         "file-modes": partial(data.modes, store),
     }

@@ -24,8 +24,13 @@ class LiveSession:
 
     def __init__(self, state: str, wire: "Wire", payload: "dict[str, Any]") -> None:
         self.state, self.wire = state, wire
-        self.snapshot = Snapshot.open(f"{state}/snapshot")
-        self.meta: dict[str, Any] = self.snapshot.get("meta")
+        self.meta: dict[str, Any]
+        self.on_spare = False
+        try:
+            self._load("snapshot")
+        except (OSError, ValueError, EOFError, TypeError, AttributeError):
+            self.on_spare = True
+            self._load("snapshot.spare")
         self.moment = moment = wire.read(payload, {**self.meta, "state": state})
         self.response = Response()
         self.id = moment.session
@@ -33,6 +38,10 @@ class LiveSession:
         self.ledger = Ledger(state, self.id)
         self.audience = self.audience_of(moment.agent_type or MAIN)
         self.can_record = True
+
+    def _load(self, name: str) -> None:
+        self.snapshot = Snapshot.open(f"{self.state}/{name}")
+        self.meta = {**self.snapshot.get("meta")}
 
     def setting(self, section: str, name: str) -> "Any":
         return self.meta["settings"][section][name]

@@ -112,6 +112,10 @@ def _enforce(session: LiveSession, rules: "list[Compiled]", details: "Details") 
             return
         # With no record of this attempt, no retry would ever get through.
         response.context.append(context.render(paused))
+        response.messages.append(
+            f"Plasticity: this call breaks {', '.join([rule['id'] for rule in paused])} and was "
+            f"not paused, as {session.state} cannot be written to. Run: plasticity doctor"
+        )
     if asked := session.fire(by_action["ask"], ledger.ASKED):
         response.ask = context.stop(asked, context.ASKING, details)
         response.context.append(context.render(asked))  # The reason reaches only the owner.

@@ -9,7 +9,7 @@ from plasticity.runtime.startup import append, dumps, getenv, loads, system
 # For each kind of moment, the functions of this package that are called with the session, in
 # order. A module is imported only when its moment comes.
 HANDLERS = {
-    wire.SESSION_START: "start.notices start.team start.upkeep start.note_project",
+    wire.SESSION_START: "health.warn start.notices start.team start.upkeep start.note_project",
     wire.SESSION_END: "calls.end_session end.archive end.write_context learn.forget_offers",
     action.PROMPTED: "prompt.begin_turn prompt.match prompt.offer",
     wire.LEARN: "learn.answer",
@@ -30,10 +30,17 @@ def main(host: str = "claude") -> None:
         chosen = __import__(f"plasticity.runtime.wire.{host}", fromlist=["read"])
         event = chosen.event_of(payload)
         sys.path.extend(sys.argv[3:])
-        session = LiveSession(state, chosen, payload)
+        try:
+            session = LiveSession(state, chosen, payload)
+        except Exception:
+            from plasticity.runtime.hook.health import without_snapshot
+
+            without_snapshot(state, chosen.MOMENTS.get(event, ""))
+            raise
         handlers = OPENING * session.moment.opens + HANDLERS.get(session.moment.kind, "")
+        # Only now is it known that someone is there.
         if session.moment.opens and session.moment.kind == action.PROMPTED:
-            handlers += " start.notices start.team"  # Only now is it known that someone is there.
+            handlers += " health.warn start.notices start.team"
         for handler in ["prompt.by_meaning"] if getenv("PLASTICITY_ASYNC") else handlers.split():
             module, name = handler.split(".")
             try:
