@@ -6,6 +6,7 @@ python3 bootstrap.py COMMAND [ARGS]   run any other `plasticity` command
 """
 
 import os
+import shutil
 import subprocess
 import sys
 import venv
@@ -13,6 +14,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 BIN = "Scripts" if os.name == "nt" else "bin"
+AGENTS = ("@openai/codex@0.177.3", "@google/gemini-cli@0.72.0")
 
 
 def set_up(for_tests: bool) -> Path:
@@ -37,12 +39,23 @@ def set_up(for_tests: bool) -> Path:
     return ROOT / ".venv" / BIN / "python"
 
 
+def install_agents() -> None:
+    """The tests that drive Codex and Gemini CLI skip without them."""
+    folder, npm = ROOT / ".tools", shutil.which("npm")
+    stamp, wanted = folder / "agents.txt", " ".join(AGENTS)
+    if npm and os.name != "nt" and not (stamp.exists() and stamp.read_text() == wanted):
+        quiet = ["--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"]
+        if subprocess.call([npm, "install", "--prefix", folder, *quiet, *AGENTS]) == 0:
+            stamp.write_text(wanted)
+
+
 def main() -> int:
     if sys.version_info < (3, 11):  # noqa: UP036 - this is what tells an older one
         sys.exit("Plasticity needs Python 3.11 or later.")
     arguments = sys.argv[1:] or ["tour"]
     python = set_up(for_tests=arguments[0] == "test")
     if arguments[0] == "test":
+        install_agents()
         return subprocess.call([python, "-m", "pytest", "-n", "auto", *arguments[1:]], cwd=ROOT)
     return subprocess.call([python, "-m", "plasticity", *arguments])
 

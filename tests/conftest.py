@@ -87,3 +87,27 @@ def claude(machine):
     from tests.support.host import Claude
 
     return Claude(machine)
+
+
+@pytest.fixture(scope="session")
+def node(need):
+    """For the agents that come from npm, which `bootstrap.py test` installs."""
+    from tests.support.agents import PROGRAMS
+
+    found = need("node")
+    need(str(PROGRAMS / "codex"))
+    return found
+
+
+@pytest.fixture
+def codex(machine, node):
+    from tests.support.agents import Codex
+
+    return Codex(machine, node)
+
+
+@pytest.fixture
+def gemini(machine, node):
+    from tests.support.agents import Gemini
+
+    return Gemini(machine, node)

@@ -16,6 +16,9 @@ jobs:
     timeout-minutes: 20
     steps:
       - uses: actions/checkout@v6
+      - uses: actions/setup-node@v6 # For Codex and Gemini CLI, which bootstrap.py installs.
+        with:
+          node-version: 22
       - run: git config --system --add safe.directory '*'
       - run: bash .ci/run
 
@@ -36,5 +39,8 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
           check-latest: true
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 22
       - run: python bootstrap.py test -q -m "not browser and not syncthing" ${{ matrix.only }}
       - run: python bootstrap.py tour --sample

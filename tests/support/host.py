@@ -1,6 +1,7 @@
 """Runs the Claude Code CLI from the `claude-agent-sdk` wheel against the scripted model."""
 
 import importlib.util
+import json
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -27,6 +28,8 @@ class Result:
 
 
 class Claude:
+    name, api, ready = "claude", Request, "❯"
+
     def __init__(self, machine):
         self.machine = machine
 
@@ -38,6 +41,16 @@ class Claude:
             "ANTHROPIC_API_KEY": DUMMY_KEY,
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
         }
+
+    def interactive_command(self):
+        answered = {
+            "hasCompletedOnboarding": True,
+            "theme": "dark",
+            "customApiKeyResponses": {"approved": [DUMMY_KEY[-20:]], "rejected": []},
+            "projects": {str(self.machine.project): {"hasTrustDialogAccepted": True}},
+        }
+        (self.machine.paths.claude / ".claude.json").write_text(json.dumps(answered))
+        return [BINARY]
 
     def run(self, prompt, turns=(), *args, cwd=None, allow="Bash,Read,Edit,Write,Agent"):
         """One headless session."""

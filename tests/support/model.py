@@ -1,10 +1,10 @@
-"""A scripted Messages API on loopback, for the real Claude Code CLI to talk to."""
+"""A scripted model on loopback, for the agents' real programs to talk to."""
 
 import json
 import threading
 import time
 import uuid
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -47,10 +47,20 @@ def call(name: str, /, **arguments: Any) -> Turn:
 
 @dataclass(frozen=True)
 class Request:
-    """One POST to /v1/messages, as the model would have received it."""
+    """One POST to /v1/messages, as the model would have received it. Other APIs subclass it."""
 
+    path: str
     headers: Mapping[str, str]
     body: Json
+
+    @property
+    def is_for_a_model(self) -> bool:
+        return self.path == "/v1/messages"
+
+    @property
+    def is_side_call(self) -> bool:
+        """Interactive sessions also ask for a title; that must not use up a turn."""
+        return "format" in self.body.get("output_config", {})
 
     @property
     def agent_id(self) -> str | None:
@@ -60,15 +70,24 @@ class Request:
     @property
     def text(self) -> str:
         """Every string in the system prompt and messages, unescaped."""
-        return "\n".join(_strings([self.body.get("system"), self.body.get("messages")]))
+        return "\n".join(strings([self.body.get("system"), self.body.get("messages")]))
+
+    def answer(self, turn: Turn) -> tuple[str, str]:
+        """The content type and the body."""
+        return event_stream(_events(turn, self.body["model"]))
 
 
-def _strings(node: Any) -> Iterator[str]:
+def event_stream(events: Iterable[Json]) -> tuple[str, str]:
+    lines = (f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
+    return "text/event-stream", "".join(lines)
+
+
+def strings(node: Any) -> Iterator[str]:
     if isinstance(node, str):
         yield node
     elif isinstance(node, (dict, list)):
         for child in node.values() if isinstance(node, dict) else node:
-            yield from _strings(child)
+            yield from strings(child)
 
 
 def _events(turn: Turn, model: str) -> Iterator[Json]:
@@ -99,7 +118,7 @@ def _events(turn: Turn, model: str) -> Iterator[Json]:
 
 
 @contextmanager
-def mock_api(turns) -> Iterator[tuple[str, list[Request]]]:
+def mock_api(turns, api=Request) -> Iterator[tuple[str, list[Request]]]:
     """Serve `turns` on 127.0.0.1. Yields the base URL and the live request log.
 
     `turns` is a list, or a function from a request to its turn.
@@ -110,7 +129,7 @@ def mock_api(turns) -> Iterator[tuple[str, list[Request]]]:
     def reply_to(request: Request) -> Turn:
         with lock:
             requests.append(request)
-            if not _is_side_call(request):
+            if not request.is_side_call:
                 if callable(turns):
                     return turns(request)
                 for index, turn in enumerate(pending):
@@ -123,19 +142,20 @@ def mock_api(turns) -> Iterator[tuple[str, list[Request]]]:
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self) -> None:
             raw = self.rfile.read(int(self.headers.get("content-length", 0)))
-            if self.path.split("?")[0] != "/v1/messages":
+            headers = {name.lower(): value for name, value in self.headers.items()}
+            is_json = "json" in headers.get("content-type", "")
+            request = api(self.path.split("?")[0], headers, json.loads(raw) if is_json else {})
+            if not request.is_for_a_model:
                 self.send(404, "application/json", "{}")
                 return
-            request = Request({k.lower(): v for k, v in self.headers.items()}, json.loads(raw))
             turn = reply_to(request)
             time.sleep(turn.delay)
             if turn.status != 200:
-                error = {"type": "error", "error": {"type": "api_error", "message": "scripted"}}
-                self.send(turn.status, "application/json", json.dumps(error))
+                error = {"type": "api_error", "code": turn.status, "message": "scripted"}
+                body = json.dumps({"type": "error", "error": error})
+                self.send(turn.status, "application/json", body)
                 return
-            events = _events(turn, request.body["model"])
-            stream = "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events)
-            self.send(200, "text/event-stream", stream)
+            self.send(200, *request.answer(turn))
 
         def send(self, status: int, content_type: str, body: str) -> None:
             try:
@@ -156,8 +176,3 @@ def mock_api(turns) -> Iterator[tuple[str, list[Request]]]:
             yield f"http://127.0.0.1:{server.server_port}", requests
         finally:
             server.shutdown()
-
-
-def _is_side_call(request: Request) -> bool:
-    """Interactive sessions also ask for a title; that must not use up a turn."""
-    return "format" in request.body.get("output_config", {})

@@ -1,12 +1,10 @@
-"""An interactive session of the real Claude Code CLI, on a pseudo-terminal."""
+"""An interactive session of an agent's real program, on a pseudo-terminal."""
 
-import json
 import re
 import time
 from contextlib import contextmanager
 
-from tests.support.host import BINARY
-from tests.support.model import DUMMY_KEY, mock_api
+from tests.support.model import mock_api
 
 _ESCAPE = re.compile(r"\x1b(?:\[[0-9;?<>=]*[A-Za-z]|\][^\x07\x1b]*(?:\x07|\x1b\\)|[()][A-Z]|[78])")
 _PATIENCE = 90
@@ -23,7 +21,10 @@ class Terminal:
         self._child.send(line)
         self.wait_for(line[-12:])
         time.sleep(0.3)  # Enter straight after the text would be taken for part of a paste.
-        self._child.send("\r")
+        self.press("\r")
+
+    def press(self, keys):
+        self._child.send(keys)
 
     def wait_for(self, text):
         """The client moves the cursor in place of printing spaces, so they are ignored."""
@@ -39,30 +40,23 @@ class Terminal:
 
 
 @contextmanager
-def interactive(claude, turns=(), *args):
+def interactive(agent, turns=(), *args):
     import pexpect
 
-    machine = claude.machine
-    answered = {
-        "hasCompletedOnboarding": True,
-        "theme": "dark",
-        "customApiKeyResponses": {"approved": [DUMMY_KEY[-20:]], "rejected": []},
-        "projects": {str(machine.project): {"hasTrustDialogAccepted": True}},
-    }
-    (machine.paths.claude / ".claude.json").write_text(json.dumps(answered))
-    with mock_api(turns) as (base_url, requests):
+    with mock_api(turns, agent.api) as (base_url, requests):
+        command = agent.interactive_command()
         child = pexpect.spawn(
-            str(BINARY),
-            list(args),
-            env={**claude.environment(base_url), "TERM": "xterm-256color"},
-            cwd=machine.project,
+            str(command[0]),
+            [*command[1:], *args],
+            env={**agent.environment(base_url), "TERM": "xterm-256color"},
+            cwd=agent.machine.project,
             dimensions=(60, 200),
             encoding="utf-8",
             codec_errors="replace",
         )
         try:
             terminal = Terminal(child, requests)
-            terminal.wait_for("❯")
+            terminal.wait_for(agent.ready)
             yield terminal
         finally:
             child.close(force=True)
