@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from tests.support.model import mock_api
 
 _ESCAPE = re.compile(r"\x1b(?:\[[0-9;?<>=]*[A-Za-z]|\][^\x07\x1b]*(?:\x07|\x1b\\)|[()][A-Z]|[78])")
-_PATIENCE = 90
+_PATIENCE = 25
 
 
 class Terminal:
@@ -40,7 +40,7 @@ class Terminal:
 
 
 @contextmanager
-def interactive(agent, turns=(), *args):
+def interactive(agent, turns=(), *args, ready=""):
     import pexpect
 
     with mock_api(turns, agent.api) as (base_url, requests):
@@ -56,7 +56,7 @@ def interactive(agent, turns=(), *args):
         )
         try:
             terminal = Terminal(child, requests)
-            terminal.wait_for(agent.ready)
+            terminal.wait_for(ready or agent.ready)
             yield terminal
         finally:
             child.close(force=True)
