@@ -15,6 +15,8 @@ EXCEPTIONS = {
     "domain/paths.py": {".claude", "CLAUDE_CONFIG_DIR"},  # Our folders were released inside its.
     "cli/commands/export.py": {"CLAUDE.md"},  # Help.
     "cli/commands/statusline.py": {"settings.json"},  # Help.
+    "learn/projects.py": {".codex"},  # Among other tools' worktrees.
+    "runtime/languages.py": {"PowerShell"},  # The language.
     "cli/commands/share.py": {"Write"},  # The verb.
 }
 

@@ -18,11 +18,15 @@ PROGRAMS = Path(__file__).parents[2] / ".tools/node_modules/.bin"
 
 
 class _Agent:
+    """Its program is on the machine's PATH, and reaches the model that `environment` names."""
+
+    options = ""
+
     def __init__(self, machine, node):
         self.machine, self.folder = machine, machine.home / f".{self.name}"
         self.folder.mkdir(exist_ok=True)
         self.program = machine.bin / self.name
-        machine.program(self.name, f'exec "{node}" "{PROGRAMS / self.name}" "$@"')
+        machine.program(self.name, f'exec "{node}" "{PROGRAMS / self.name}" {self.options} "$@"')
 
     def connect(self):
         self.machine.run("init", "--host", self.name, "--no-schedule", "--no-backfill")
@@ -132,32 +136,34 @@ class Codex(_Agent):
     trusting = True
     """Whether to use Codex's switch for automation, which runs hooks that nobody has reviewed."""
 
-    def environment(self, base_url):
-        """The program's whole environment. Only it, and not its owner, reads the mock's profile."""
-        profile = self.folder / "mock.config.toml"
-        earlier = profile.read_text().partition("# Saved\n")[2] if profile.exists() else ""
-        profile.write_text(f"""\
-model_provider = "mock"
-check_for_update_on_startup = false
-analytics.enabled = false
-feedback.enabled = false
-otel.metrics_exporter = "none"
-features.plugins = false
-projects.{json.dumps(str(self.machine.project))}.trust_level = "trusted"
+    options = " ".join(
+        f'-c "{setting}"'
+        for setting in (
+            "model_provider=mock",
+            "model_providers.mock.name=mock",
+            "model_providers.mock.base_url=$MOCK_URL/v1",
+            "model_providers.mock.env_key=MOCK_API_KEY",
+            "model_providers.mock.request_max_retries=0",
+            "model_providers.mock.stream_max_retries=0",
+            "check_for_update_on_startup=false",
+            "analytics.enabled=false",
+            "feedback.enabled=false",
+            "otel.metrics_exporter=none",
+            "features.plugins=false",
+        )
+    )
 
-[model_providers.mock]
-name = "mock"
-base_url = "{base_url}/v1"
-env_key = "MOCK_API_KEY"
-request_max_retries = 0
-stream_max_retries = 0
-# Saved
-{earlier}""")
-        return {**self.machine.env, "MOCK_API_KEY": DUMMY_KEY}
+    def __init__(self, machine, node):
+        super().__init__(machine, node)
+        project = json.dumps(str(machine.project))
+        (self.folder / "config.toml").write_text(f'[projects.{project}]\ntrust_level = "trusted"\n')
+
+    def environment(self, base_url):
+        return {**self.machine.env, "MOCK_URL": base_url, "MOCK_API_KEY": DUMMY_KEY}
 
     def interactive_command(self):
         # Its sandbox needs a user namespace, which a container may not give.
-        options = ["--profile=mock", "--sandbox=danger-full-access"]
+        options = ["--sandbox=danger-full-access"]
         return [self.program, *options, *["--dangerously-bypass-hook-trust"] * self.trusting]
 
     def headless_command(self, *args):

@@ -84,7 +84,15 @@ class Chat(_Written):
         name = f"{parent.id}/{self.id}" if parent else f"session-{self.stamp()[:10]}-{self.id[:8]}"
         self.path = self.project / "chats" / f"{name}.jsonl"
         kind = "subagent" if parent else "main"
-        self.lines.append({"sessionId": self.id, "projectHash": "0" * 64, "kind": kind})
+        self.lines.append(
+            {
+                "sessionId": self.id,
+                "projectHash": "0" * 64,
+                "startTime": self.stamp(0),
+                "kind": kind,
+            }
+        )
+        self.logged_as = self.id
 
     def add(self, kind, *texts, **fields):
         content = [{"text": text} for text in texts]
@@ -95,7 +103,12 @@ class Chat(_Written):
     def enter(self, text):
         """Log it as typed, as only the terminal interface does."""
         log = self.project / "logs.json"
-        entry = {"sessionId": self.id, "type": "user", "message": text, "timestamp": self.stamp()}
+        entry = {
+            "sessionId": self.logged_as,
+            "type": "user",
+            "message": text,
+            "timestamp": self.stamp(),
+        }
         entries = json.loads(log.read_text()) if log.exists() else []
         log.write_text(json.dumps([*entries, entry], indent=2))
         return self

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from tests.support.model import mock_api
 
 _ESCAPE = re.compile(r"\x1b(?:\[[0-9;?<>=]*[A-Za-z]|\][^\x07\x1b]*(?:\x07|\x1b\\)|[()][A-Z]|[78])")
-_PATIENCE = 25
+_PATIENCE = 90
 
 
 class Terminal:

@@ -124,7 +124,9 @@ class Intake:
         session = session._replace(number=store.sessions.merge(session))
         details = store.config[LogSettings].details
         rows = [_observation(call, key, lines[key], details) for key, call in fresh.items()]
-        self._log.add(session.number, rows, seen, now)
+        # A patch of several files is one call. A script's commands count each, for their rates.
+        patched = {key: True for key, call in fresh.items() if call.part_of and not call.command}
+        self._log.add(session.number, rows, seen | patched, now)
 
         self.counts.tool_calls += sum(k not in seen and not c.part_of for k, c in fresh.items())
         reported = [call.part_of or call.id for call in fresh.values() if call.is_error]

@@ -61,9 +61,13 @@ def test_a_typed_rule_holds_at_once_and_a_piped_one_is_queued(machine, agent, ra
     agent.connect()
     turns = [call("Bash", command="env > ../shell"), MISTAKE, say("THE-REPLY")]
     with interactive(agent, turns) as terminal:
+        terminal.type("/clear")  # Gemini CLI goes on logging under the first session's id.
+        terminal.wait_for(agent.ready)
         terminal.type(f"{learn} {RULE}")
         terminal.wait_for(f"{learn} undo")
-        assert not any(RULE in request.text for request in terminal.requests if not request.is_side_call)
+        assert not any(
+            RULE in request.text for request in terminal.requests if not request.is_side_call
+        )
         terminal.type("Fetch the packages")
         terminal.wait_for("THE-REPLY")
     assert ran() == 0

@@ -70,6 +70,8 @@ class CodexCli(Backend):
             "tool_mode": None,
             "apply_patch_tool_type": None,
             "experimental_supported_tools": [],
+            "supports_search_tool": False,
+            "default_service_tier": None,  # Or it asks for the fast one, at a higher price.
         }
         chosen = [{**model, **bare} for model in models if model.get("slug") == name]
         return json.dumps({"models": chosen}) if chosen else ""

@@ -37,6 +37,8 @@ class CodexReader(LineReader[Line]):
         """What the scripts among them have done so far."""
         self._running: dict[str, Call] = {}
         """Commands that outlasted their call, by process id or else by call id."""
+        self._outlasting: list[str] = []
+        """The commands that were still running when their turn ended."""
         self._in_turn = False
 
     def _records(self, file: BufferedIOBase) -> Iterator[Line]:
@@ -111,6 +113,8 @@ class CodexReader(LineReader[Line]):
                 self._finish(self._running.pop(key), step[2])
             elif self._open:
                 self._items.append(step)
+            elif line in self._outlasting:  # It has been given already, with no result.
+                self._outlasting.remove(line)
             else:  # Its script went on after its call had returned.
                 self._emit(self._head(item.id), [step], is_part=True)
 
@@ -183,7 +187,9 @@ class CodexReader(LineReader[Line]):
 
     def _end_turn(self) -> None:
         """What is still running says nothing of how it ends, so it stays unanswered."""
-        self._events += self._unfinished()
+        unfinished = self._unfinished()
+        self._events += unfinished
+        self._outlasting += [e.command for e in unfinished if isinstance(e, Call) and e.command]
         self._in_turn, self._reply = False, None
 
     def _unfinished(self) -> list[Event]:

@@ -13,6 +13,7 @@ from plasticity.hosts.transcripts import UNREADABLE, find, open_bytes
 from plasticity.store.archive import original
 
 _HEADER = re.compile(rb'(?:\xef\xbb\xbf)?\s*\{\s*"sessionId":\s*"([^"]*)",\s*"projectHash":')
+_START_TIME = re.compile(rb'"startTime":\s*"([\w:.+-]+)"')
 _SUBAGENT = re.compile(rb'"kind":\s*"subagent"')
 
 
@@ -28,10 +29,21 @@ def read(path: Path, cursor: Cursor | None = None) -> Transcript:
 
 def header(path: Path) -> tuple[str, bool]:
     """The file's own id, and whether that is a subagent's."""
+    found = _HEADER.match(start := _start_of(path))
+    return (
+        (found[1].decode(errors="replace"), bool(_SUBAGENT.search(start))) if found else ("", False)
+    )
+
+
+def start_time(path: Path) -> str:
+    found = _START_TIME.search(_start_of(path))
+    return found[1].decode() if found else ""
+
+
+def _start_of(path: Path) -> bytes:
     with suppress(*UNREADABLE), open_bytes(path, 4096) as file:
-        if found := _HEADER.match(start := file.read(400)):
-            return found[1].decode(errors="replace"), _SUBAGENT.search(start) is not None
-    return "", False
+        return file.read(400)
+    return b""
 
 
 def session_of(path: Path) -> str:

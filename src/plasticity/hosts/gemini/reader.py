@@ -4,11 +4,9 @@ A record comes again whenever it changes, and edits to the history remove turns 
 each thing is taken once, when it is first whole, and those edits are ignored.
 """
 
-import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import lru_cache
 from io import BufferedIOBase
 from pathlib import Path
 from typing import Any
@@ -17,7 +15,8 @@ import msgspec
 
 from plasticity.domain.events import UNKNOWN_AGENT, Call, Event, Injection, Turn
 from plasticity.domain.session import Cursor
-from plasticity.hosts.gemini import layout
+from plasticity.hosts.gemini import layout, typed_log
+from plasticity.hosts.gemini.typed_log import TypedLog
 from plasticity.hosts.reader import LINE_LIMIT, Head, LineReader, seconds, translated_calls
 from plasticity.runtime.context import MARK
 from plasticity.runtime.wire import gemini
@@ -51,14 +50,6 @@ class _Message(msgspec.Struct, rename="camel", gc=False):
     """Of a whole session in the older format."""
 
 
-class _Entered(msgspec.Struct, rename="camel", gc=False):
-    """A line of `logs.json`, to which only the terminal interface adds."""
-
-    session_id: str = ""
-    message: str = ""
-    timestamp: str = ""
-
-
 class GeminiReader(LineReader[_Message]):
     host = gemini.NAME
     decode = staticmethod(msgspec.json.Decoder(_Message).decode)
@@ -66,8 +57,8 @@ class GeminiReader(LineReader[_Message]):
     def __init__(self, path: Path, cursor: Cursor | None = None) -> None:
         super().__init__(path, cursor)
         self._agent = ""
-        self._entered: list[_Entered] | None = None
-        """What was typed in this session. None where that cannot be known."""
+        self._log: TypedLog | None = None
+        """None where it cannot be known what was typed."""
         self._seen: set[str] = set()
         self._held: list[Event] = []
         """A prompt, until the next record shows that it is no summary."""
@@ -82,9 +73,9 @@ class GeminiReader(LineReader[_Message]):
         if project := layout.project_files(self.path):
             root = files.read_bytes(project / ".project_root") or b""
             self.folder = root.decode("utf-8-sig", "replace").strip()
-            log = _log(project / "logs.json", files.version(project / "logs.json"))
-            self._entered = None if log is None else log.get(self.session, [])
-            self.attended = self._entered != []
+            self._log = typed_log.read(project)
+        if self._log:
+            self.attended = self._log.has(self.session, seconds(layout.start_time(self.path)))
         if not self.path.name.removesuffix(".zst").endswith(".json"):
             yield from super()._records(file)
             return
@@ -140,14 +131,14 @@ class GeminiReader(LineReader[_Message]):
 
     def _prompt(self, head: Head, words: str, shown: str) -> None:
         """In an attended session, what was not entered is a command's expansion or a hook's."""
-        earlier = (e for e in reversed(self._entered or ()) if seconds(e.timestamp) <= self._at + 1)
-        entry = next((e for e in earlier if e.message.strip() in (words, shown or words)), None)
-        if entry is None:
-            self._held.append(Turn(*head[:5], self._entered is None, words, "prompt"))
-        elif (name := f"{self.session}:{entry.timestamp}:{entry.message[:40]}") not in self._seen:
+        entry = self._log and self._log.find(self.session, self._at, words, shown)
+        if not entry:
+            self._held.append(Turn(*head[:5], not self._log, words, "prompt"))
+        elif (name := f"{entry.timestamp}:{entry.message}") not in self._seen:
             self._seen.add(name)
-            if not entry.message.startswith("/") or entry.message.strip() == words:
-                self._held.append(Turn(*head, entry.message.strip(), "prompt"))
+            self.attended = True
+            if not entry.message.startswith("/") or entry.message == words:
+                self._held.append(Turn(*head[:5], True, entry.message, "prompt"))
 
     def _injections(self, head: Head, text: str) -> list[Event]:
         found = _CONTEXT.findall(text) if "<hook_context>" in text else ()
@@ -195,16 +186,3 @@ def _response(result: Any) -> tuple[str, bool]:
             response = part["functionResponse"]["response"]
             return text_of(response.get("error") or response.get("output")), "error" in response
     return text_of(result), False
-
-
-@lru_cache(maxsize=1)
-def _log(path: Path, version: tuple[int, ...]) -> dict[str, list[_Entered]] | None:
-    """By session. All of a project's sessions are read in a row, and share this file."""
-    by_session: dict[str, list[_Entered]] = {}
-    try:
-        text = (files.read_bytes(path) or b"[]").decode("utf-8-sig", "replace")
-        for entry in msgspec.convert(json.loads(text), list[_Entered]):
-            by_session.setdefault(entry.session_id, []).append(entry)
-    except (ValueError, msgspec.ValidationError, RecursionError):
-        return None
-    return by_session

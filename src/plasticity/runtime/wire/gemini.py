@@ -129,7 +129,7 @@ class _Memory:
         self.turn = fields[0]
         """The time of the latest prompt or, before there is one, of the start."""
         self.stage = fields[1]
-        """`fresh` or `resumed` before the first prompt, and then `attended` or `headless`."""
+        """How the session started until its first prompt, and then `attended` or `headless`."""
         self.searched, self.replied, self.stops = map(int, fields[2:])
         """Bytes of the transcript seen; the length of the turn's replies so far; its stops."""
 
@@ -183,7 +183,7 @@ def read(payload: "dict[str, Any]", meta: "dict[str, Any]") -> wire.Moment:
     if kind == wire.SESSION_START:
         # Text that is added here is lost at /clear, so it waits for the first prompt.
         moment.opens = False
-        memory.turn, memory.stage = now, "resumed" if payload.get("source") == "resume" else "fresh"
+        memory.turn, memory.stage = now, safe_name(text(payload, "source"))
         memory.save()
     elif kind == kinds.PROMPTED:
         _read_prompt(moment, typed(text(payload, "prompt")), now)
@@ -205,32 +205,39 @@ def _read_prompt(moment: _Moment, prompt: str, now: str) -> None:
     if prompt.startswith(MARK):  # Our own send-back comes as a prompt.
         return
     memory = moment.memory
-    entered, at = _last_entered(moment)
+    # After /clear the log still names the earlier session, so only the words tell.
+    entries = _entered(moment)
+    was_typed = any(text(entry, "message").strip() == prompt for entry in entries)
+    in_session = any(entry.get("sessionId") == moment.session for entry in entries)
     first = memory.stage not in ("attended", "headless")
-    is_new = bool(at) and at > memory.turn
     words = translated.words_after(prompt, "/learn", "/plasticity-learn")
     moment.actions = [Action.of(kinds.PROMPT, prompt if words is None else words, moment.folder)]
     if words is not None:  # The model will not see it, so no turn starts.
         by_agent = any(map(startup.getenv, AGENT_VARIABLES))
-        moment.kind, moment.by_owner = wire.LEARN, is_new and entered == prompt and not by_agent
+        moment.kind, moment.by_owner = wire.LEARN, was_typed and not by_agent
         memory.turn = now
     else:
-        moment.compacted = memory.compressed(moment.transcript) or memory.stage == "resumed"
-        moment.opens, moment.fresh = first or moment.compacted, first and memory.stage != "resumed"
-        memory.stage = "attended" if is_new or memory.stage == "attended" else "headless"
+        moment.compacted = memory.compressed(moment.transcript) or memory.stage == "resume"
+        moment.opens, moment.fresh = first or moment.compacted, first and memory.stage != "resume"
+        attended = was_typed or in_session or memory.stage in ("attended", "clear")
+        memory.stage = "attended" if attended else "headless"
         memory.turn, memory.replied, memory.stops = now, 0, 0
     memory.save()
 
 
-def _last_entered(moment: _Moment) -> "tuple[str, str]":
-    """What was last entered in this session, and when. Only its terminal interface logs that."""
+def _entered(moment: _Moment) -> "list[dict[str, Any]]":
+    """What was typed in this project since the last prompt. Only the terminal interface logs it."""
     log = tail(f"{moment.transcript.rpartition('/chats/')[0]}/logs.json", 1 << 17)
-    at = log.rfind(f'"{moment.session}"'.encode())
-    try:
-        entry = startup.loads(log[log.rindex(b"{", 0, max(at, 0)) :].decode("utf-8", "replace"))
-    except (ValueError, StopIteration, SystemError):  # The last is the bare scanner's.
-        return "", ""
-    return text(entry, "message").strip(), text(entry, "timestamp")
+    found, end = [], len(log)
+    while moment.memory.turn and (end := log.rfind(b"\n  {", 0, end)) >= 0:
+        try:
+            entry = startup.loads(log[end + 3 :].decode("utf-8", "replace"))
+        except (ValueError, StopIteration, SystemError):  # The last is the bare scanner's.
+            break
+        if text(entry, "timestamp") <= moment.memory.turn:
+            break
+        found.append(entry)
+    return found
 
 
 def _read_call(moment: _Moment, payload: "dict[str, Any]") -> None:
