@@ -11,6 +11,8 @@ import subprocess
 import uuid
 from pathlib import Path
 
+from plasticity.hosts import HOSTS
+from plasticity.install.init import install
 from tests.support.host import Result
 from tests.support.model import DUMMY_KEY, Request, event_stream, mock_api, strings
 
@@ -29,7 +31,7 @@ class _Agent:
         machine.program(self.name, f'exec "{node}" "{PROGRAMS / self.name}" {self.options} "$@"')
 
     def connect(self):
-        self.machine.run("init", "--host", self.name, "--no-schedule", "--no-backfill")
+        install(self.machine.store, HOSTS[self.name])
         return self
 
     def run(self, prompt, turns=(), *args):

@@ -17,10 +17,11 @@ class Terminal:
         self._screen = ""
 
     def type(self, line):
+        self._settle()
         self._screen = ""
-        self._child.send(line)
-        self.wait_for(line[-12:])
-        time.sleep(0.3)  # Enter straight after the text would be taken for part of a paste.
+        self.press(line)
+        assert self._read(_PATIENCE)
+        self._settle()  # Enter straight after the text would be taken for part of a paste.
         self.press("\r")
 
     def press(self, keys):
@@ -28,15 +29,25 @@ class Terminal:
 
     def wait_for(self, text):
         """The client moves the cursor in place of printing spaces, so they are ignored."""
-        import pexpect
-
         deadline = time.monotonic() + _PATIENCE
         while "".join(text.split()) not in "".join(_ESCAPE.sub("", self._screen).split()):
             assert time.monotonic() < deadline, _ESCAPE.sub(" ", self._screen)[-3000:]
-            try:
-                self._screen += self._child.read_nonblocking(65536, 0.2)
-            except pexpect.TIMEOUT:
-                continue
+            self._read(0.2)
+
+    def _settle(self):
+        """Wait for the screen to be still, which it is not while the agent works."""
+        deadline = time.monotonic() + 3
+        while self._read(0.35) and time.monotonic() < deadline:
+            pass
+
+    def _read(self, seconds):
+        import pexpect
+
+        try:
+            self._screen += self._child.read_nonblocking(65536, seconds)
+        except pexpect.TIMEOUT:
+            return False
+        return True
 
 
 @contextmanager

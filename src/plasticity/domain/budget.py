@@ -22,7 +22,7 @@ def used(learnings: Iterable[Learning]) -> int:
         return {other, *(name for rule in rules for name in rule["only"].get(trait, ()))}
 
     scopes = {GLOBAL, *(rule["scope"] for rule in rules)}
-    traits = named("machine", ""), named("agent", MAIN), named("os", ""), named("host", "")
+    traits = named("machine", ""), named("agent", MAIN), named("os", ""), named("host", "other")
     readers = product(scopes, *traits)
     audiences = (Audience(scope.lower, *traits) for scope, *traits in readers)
     return max(len(context.always(list(filter(each.admits, rules)))) for each in audiences)

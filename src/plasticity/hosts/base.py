@@ -19,6 +19,7 @@ class BaseHost:
     local_folder: str
     instruction_names: tuple[str, ...]
     start_event = "SessionStart"
+    learn_command = "/learn"
     transcript_part = ""
     agent_variables: tuple[str, ...] = ()
     session_variable = ""

@@ -23,6 +23,8 @@ class Host(Protocol):
     """Keys of `LIMITS` in `limits.py`."""
     start_event: str
     """The hook event at which the launcher says so if it is broken."""
+    learn_command: str
+    """What the owner types before a rule, to keep it."""
     local_folder: str
     """The name of its folder in a project."""
     instruction_names: tuple[str, ...]

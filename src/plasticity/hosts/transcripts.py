@@ -78,6 +78,18 @@ def host_of(path: Path) -> Host:
     return DEFAULT
 
 
+def hosts_by_session(store: Store) -> dict[int, str]:
+    """The host of each session that was swept here, by its number."""
+    folders = {host.transcript_folder(store.paths).resolve(): host for host in HOSTS.values()}
+
+    def host_at(path: Path) -> Host:  # The file may be gone by now.
+        return next((folders[up] for up in path.parents if up in folders), None) or host_of(path)
+
+    return {
+        swept.session.number: host_at(swept.path).name for swept in store.sessions.transcripts()
+    }
+
+
 def read(path: Path, cursor: Cursor | None = None) -> Transcript:
     """From the start, or from the `cursor` of an earlier read."""
     return host_of(path).transcripts.read(path, cursor)

@@ -119,7 +119,17 @@ def histories(
 def backtest(store: Store, learnings: Sequence[Learning]) -> list[Backtest]:
     if not learnings:
         return []
-    return list(map(_summed, learnings, histories(store, learnings, _counts)))
+    hosts: dict[int, str] = {}
+    if any(learning.only.host for learning in learnings):
+        from plasticity.hosts.transcripts import hosts_by_session
+
+        hosts = hosts_by_session(store)
+
+    def counts(learning: Learning, session: Session) -> bool:
+        named = learning.only.host
+        return _counts(learning, session) and (not named or hosts.get(session.number) in named)
+
+    return list(map(_summed, learnings, histories(store, learnings, counts)))
 
 
 def written_at(learning: Learning) -> int:

@@ -38,7 +38,9 @@ class Audience:
     ) -> None:
         self._find_project = project
         self._project = ""
-        self.traits = {"os": os, "machine": machine.lower(), "agent": agent.lower(), "host": host}
+        self.traits = {"os": os, "machine": machine.lower(), "agent": agent.lower()}
+        if host:  # With none named, any will do.
+            self.traits["host"] = host
 
     @property
     def project(self) -> str:
@@ -47,7 +49,7 @@ class Audience:
 
     def admits(self, rule: "Compiled") -> bool:
         for trait, allowed in rule["only"].items():
-            if self.traits[trait] not in allowed:
+            if trait in self.traits and self.traits[trait] not in allowed:
                 return False
         return rule["scope"] == GLOBAL or rule["scope"] == self.project
 

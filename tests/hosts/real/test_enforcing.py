@@ -1,5 +1,7 @@
 """Learnings hold in the real Codex and Gemini CLI. Each start is slow, so a session tests much."""
 
+from itertools import pairwise
+
 import pytest
 
 from plasticity.install import launcher
@@ -33,15 +35,14 @@ def edit(path, old, new):
     return call("Edit", file_path=path, old_string=old, new_string=new)
 
 
-def play(agent, prompt, script):
+def play(agent, prompt, script, subagent=()):
     """`script` is pairs of a turn and the rules that the model must hear of in answer to it."""
-    result = agent.run(prompt, [turn for turn, _ in script])
+    result = agent.run(prompt, [*(turn for turn, _ in script), *subagent])
     assert (result.returncode, agent.machine.hook_errors()) == (0, ""), result.stderr
     names = {name for _, wanted in script for name in wanted.split()}
     counts = [{name: r.text.count(f"RULE-{name}.") for name in names} for r in result.main]
     heard = [
-        {name for name in names if after[name] > before[name]}
-        for before, after in zip(counts, counts[1:], strict=False)
+        {name for name in names if after[name] > before[name]} for before, after in pairwise(counts)
     ]
     assert [*heard, set()] == [set(wanted.split()) for _, wanted in script]
     return result
@@ -90,7 +91,7 @@ def test_every_kind_of_check_holds(machine, agent):
     assert "PRIVATE" not in result.main[-1].text
 
 
-def test_learnings_are_delivered_and_those_written_for_claude_code_hold(machine, agent):
+def test_learnings_written_for_claude_code_reach_and_hold_it_and_its_subagent(machine, agent):
     log = logging(machine, "deploy", "drop", "tidy")
     machine.program("build", "echo 'no rule for target'; exit 2")
     other = {"codex": "gemini", "gemini": "codex"}[agent.name]
@@ -118,29 +119,22 @@ def test_learnings_are_delivered_and_those_written_for_claude_code_hold(machine,
         (bash("tidy"), "remind"),
         (bash("deploy"), "ask"),
         (bash("build"), "fix"),
+        (call("Agent", prompt="Look around"), ""),
+        (call("collaboration.wait_agent") if agent.name == "codex" else bash("true"), ""),
         (write("a.md", "x\n"), ""),
         (say("Done."), "finish"),
         (bash("true"), ""),
         (say("Really done."), ""),
     ]
-    first = play(agent, "Why is the invoice rounding wrong?", script).main[0].text
+    end = tool("complete_task", result={"response": "x"}) if agent.name == "gemini" else text("x")
+    subagent = [Turn([block], agent="") for block in (tool("Bash", command="drop all"), end)]
+    result = play(agent, "Why is the invoice rounding wrong?", script, subagent)
+    first, (started, stopped) = result.main[0].text, [r.text for r in result.subagents]
+    assert "RULE-always." in started
+    assert stopped.count("RULE-pattern.") > started.count("RULE-pattern.")
     assert [name for name in learnings if f"RULE-{name}." in first] == ["always", "here", "matched"]
     assert log.read_text() == "drop it\ntidy\n"
     assert not (machine.project / "secrets.txt").exists()
-
-
-def test_a_subagent_gets_the_rules_and_is_held_to_them(machine, agent):
-    log = logging(machine, "yarn")
-    agent.connect()
-    machine.learn("always", "when: always", "RULE-always.")
-    machine.learn("guard", "when: {command: yarn}\naction: block", "RULE-guard.")
-    end = tool("complete_task", result={"response": "x"}) if agent.name == "gemini" else text("x")
-    turns = [call("Agent", prompt="Look around"), Turn([tool("Bash", command="yarn")], agent="")]
-    turns += [Turn([end], agent=""), *[call("collaboration.wait_agent")] * (agent.name == "codex")]
-    result = agent.run("Go", turns)
-    assert "RULE-always." in result.subagents[0].text
-    assert "RULE-guard." in result.subagents[1].text
-    assert (log.exists(), machine.hook_errors()) == (False, "")
 
 
 def test_a_broken_install_blocks_no_prompt_and_no_call(machine, agent):

@@ -56,6 +56,8 @@ def command(named: tuple[str, ...], no_schedule: bool, no_backfill: bool, as_jso
     semantic.prepare_if_due(store)
     if any("status-line" not in host.cannot for host in edits):
         tell("To see `recall: N` in the status line: plasticity statusline --install")
+    ways = ", ".join(f"{host.learn_command} in {host.title}" for host in edits)
+    tell(f"To keep a rule as you work, type it after {ways}.")
     steps = {host: host.connection.next_step(store) for host in edits}
     for step in filter(None, steps.values()):
         tell(step, bold=True)

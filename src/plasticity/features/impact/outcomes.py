@@ -8,6 +8,7 @@ from plasticity.domain.learning import Approved, Learning, Only
 from plasticity.domain.proposal import LearningChange, Proposal
 from plasticity.features.impact.marks import Mark, Sighting, Sightings, opening_marks, outcome_marks
 from plasticity.features.impact.watch import BASELINE_SESSIONS, Exposures, catch_up
+from plasticity.hosts import transcripts
 from plasticity.runtime.ledger import safe_name
 from plasticity.runtime.rules import MAIN, Audience
 from plasticity.store import Store
@@ -87,10 +88,12 @@ class History:
         audience = learning.scope, learning.only
         if audience not in self._audiences:
             rule, others = learning.rule(), self._subagent_types if learning.only.agent else {}
+            hosts = transcripts.hosts_by_session(self._store) if learning.only.host else {}
             self._audiences[audience] = [
                 session
                 for session in self._sessions
-                if any(
+                if (not learning.only.host or hosts.get(session.number) in learning.only.host)
+                and any(
                     Audience(session.project.lower, session.machine, agent).admits(rule)
                     for agent in (MAIN, *others.get(session.number, ()))
                 )

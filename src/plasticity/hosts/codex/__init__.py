@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 class Codex(BaseHost):
     name = wire.NAME
     cannot = frozenset(wire.CANNOT)
+    learn_command = "$learn"
     local_folder = ".codex"
     instruction_names: tuple[str, ...] = ("AGENTS.md", "AGENTS.override.md")
     agent_variables = wire.AGENT_VARIABLES

@@ -14,7 +14,10 @@ from plasticity.hosts.codex.records import as_object
 from plasticity.llm.model import Answer, Backend, ModelError, Request, Shape, model_name
 
 _FEATURES = ("hooks", "shell_tool", "view_image", "multi_agent", "goals", "apps", "plugins")
-_SETTINGS = ("agents.enabled=false", "web_search=disabled", "project_doc_max_bytes=0")
+_SETTINGS = (
+    *("agents.enabled=false", "web_search=disabled", "project_doc_max_bytes=0"),
+    "tools.experimental_request_user_input.enabled=false",
+)
 _ISOLATION = (
     *("--ephemeral", "--ignore-user-config", "--skip-git-repo-check", "--sandbox=read-only"),
     *(f"--config=features.{name}=false" for name in _FEATURES),
