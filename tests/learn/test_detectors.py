@@ -234,7 +234,16 @@ def test_a_known_trap_is_proposed_once_it_recurs(machine, mistake, advice):
     mistake(machine.session()).save()
     assert proposed(machine) == []
     mistake(machine.session()).save()
-    assert [advice in found.text for found in proposed(machine)] == [True]
+    assert [(advice in found.text, found.action) for found in proposed(machine)] == [
+        (True, "remind")
+    ]
+
+
+def test_a_card_arrives_with_its_check_and_its_backtest(machine):
+    machine.session().bash("git stash").prompt("Never run git stash").save()
+    sweep(machine.store)
+    ((item,),) = [card.items for card in build_digest(machine.store).cards]
+    assert item.proposal.learning.when.check and item.backtest.broken == 1
 
 
 def test_each_known_error_is_a_harmless_card():

@@ -13,9 +13,8 @@ from plasticity.domain import slug
 from plasticity.domain.learning import Learning, Prevents
 from plasticity.domain.settings import ModelSettings
 from plasticity.learn import drafts
-from plasticity.learn.corrections import STRENGTHS
 from plasticity.learn.existing import ExistingRules, rejections
-from plasticity.learn.merging import Group, groups_of, may_be_proposed
+from plasticity.learn.merging import Group, groups_of, is_remark, may_be_proposed
 from plasticity.llm.model import Model, Request, instructions
 from plasticity.runtime.rules import GLOBAL
 from plasticity.safety import untrusted
@@ -26,6 +25,7 @@ from plasticity.text.likeness import Meaning
 
 _NEW_PER_CALL = 120
 _CALLS_PER_RUN = 5
+_TRAP_SESSIONS = 4
 _THEME_LIMIT = 60
 _QUOTES, _QUOTE_LIMIT = 2, 160
 _ANSWER_TOKENS = 8192
@@ -75,9 +75,11 @@ def _is_new(group: Group) -> bool:
     """Whether it has no ruling, or has gained evidence since it was dropped."""
     if group.ruling:
         return group.ruling.verdict == "dropped" and group.sessions > group.ruling.sessions
+    if group.ready or group.best.source == "model":
+        return True
     # The model passed over each turn alone, and may think otherwise of them together.
-    is_remark = group.best.kind == "correction" and group.best.strength <= STRENGTHS["remark"]
-    return group.ready or group.best.source == "model" or (group.sessions > 1 and not is_remark)
+    enough = min(group.best.needs, _TRAP_SESSIONS) if group.best.kind == "gotcha" else 2
+    return group.sessions >= enough and not is_remark(group.best)
 
 
 class _Docket:
@@ -174,7 +176,8 @@ class _Docket:
         ruling = Ruling(verdict=card.verdict, draft=learning, learning=other, sessions=sessions)
         theme = untrusted.depersonalize(excerpt(card.theme, _THEME_LIMIT))
         for member in (member for group in groups for member in group.members):
-            yield member.key, Grouping(lead.best.key, "", None)
+            if not is_remark(member):  # It would tie to this card whatever it is next said about.
+                yield member.key, Grouping(lead.best.key, "", None)
         yield lead.best.key, Grouping("", "" if untrusted.refusal(theme) else theme, ruling)
 
 

@@ -98,6 +98,7 @@ def _arguments(following: Sequence[Event], turn: Turn, place: Place) -> Iterator
                     text,
                     Trigger(always=True),
                     id=slug(f"{action} {name} {value}"),
+                    domain="tooling",
                     scope=place.project,
                 ),
                 evidence=(place.evidence(turn, turn.text),),

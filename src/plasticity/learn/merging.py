@@ -171,6 +171,8 @@ def _repeats(group: Group, better: Group, turns: int) -> bool:
     """One turn can ask for two things, and one call can meet two traps."""
     own, other = group.best.draft, better.best.draft
     assert own and other
+    if is_remark(group.best):  # The same words can be about anything.
+        return turns == len(group.evidence)
     if practices.of(group.best):
         return own.id in practices.asked_in(other.text)
     if practices.of(better.best) and group.best.strength > STRENGTHS["feedback"]:
@@ -179,6 +181,12 @@ def _repeats(group: Group, better: Group, turns: int) -> bool:
         return own.prevents.error == other.prevents.error or 2 * turns >= len(group.evidence)
     apart = group.best.kind in ("gotcha", "habit") and better.best.source != "model"
     return not apart and 2 * turns >= len(group.evidence)
+
+
+def is_remark(candidate: Candidate) -> bool:
+    """Whether it only shows that the owner objected, and not to what."""
+    by_detector = candidate.kind == "correction" and candidate.source != "model"
+    return by_detector and candidate.strength <= STRENGTHS["remark"]
 
 
 def _is_ready(group: Group, store: Store) -> bool:
@@ -199,7 +207,7 @@ def _is_enough(best: Candidate, sessions: int) -> bool:
     if best.kind != "correction":
         return sessions >= best.needs
     text = best.draft.text if best.draft else ""
-    if best.strength <= STRENGTHS["remark"] or standing.form_of(text, text) == "remark":
+    if is_remark(best) or standing.form_of(text, text) == "remark":
         return False
     if best.strength == STRENGTHS["feedback"]:
         return sessions > 1 and standing.may_last(text)

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from plasticity.domain import confidence
 from plasticity.domain.candidate import Evidence
 from plasticity.domain.describe import count
-from plasticity.domain.learning import Approved, Learning
+from plasticity.domain.learning import About, Approved, Learning
 from plasticity.domain.proposal import Advice, FileChange, Proposal, ProposalData
 from plasticity.hosts.extensions import Extensions
 from plasticity.learn import disputes, practices, standing
@@ -119,11 +119,22 @@ class _Stage:
         if isinstance(source, Learning):
             self.sightings[source.id] += group.evidence
             return None
-        if learning.action == "remind" and not learning.when.error:
-            rule = Wording(learning.text, learning.scope)
-            learning = applied(learning, self._drafts.compile(rule, self._repository(rule.scope)))
-        proposal = self._adding(group, learning, key)
+        proposal = self._adding(group, self._compiled(learning), key)
         return _though_written(proposal, source) if source else proposal
+
+    def _compiled(self, learning: Learning) -> Learning:
+        when = learning.when
+        if learning.action != "remind" or when.error:
+            return learning
+        rule = Wording(learning.text, learning.scope)
+        made = self._drafts.compile(rule, self._repository(rule.scope))
+        # A trap's words describe a failure, which already stops the agent. Read as a rule they
+        # would stop work that succeeds, unless they only name the command that fails.
+        if learning.prevents.error and any(check["kind"] != "command" for check in made.checks):
+            return learning
+        if when.command or when.path or learning.prevents.error:  # It has its moment.
+            made = replace(made, about=About())
+        return applied(learning, made)
 
     def _was_rejected(self, group: Group, learning: Learning, earlier: Proposal | None) -> bool:
         """It returns only in the words that were rejected, and on evidence that is really new."""
@@ -266,8 +277,10 @@ def _is_sure(group: Group, trust: float) -> bool:
     if best.kind == "workflow":
         return False
     if group.ruling and group.ruling.verdict:
-        stated = any(standing.is_said_to_last(seen.quote) for seen in group.evidence)
-        return group.ruling.verdict != "unsure" and (sessions > 1 or stated)
+        quotes = () if best.kind == "gotcha" else (seen.quote for seen in group.evidence)
+        stated = any(map(standing.is_said_to_last, quotes))
+        is_plain = best.kind == "correction" or group.learning.action != "remind"
+        return group.ruling.verdict != "unsure" and (stated or sessions >= (2 if is_plain else 3))
     if best.source == "model":
         return sessions > 1
     learning = group.learning

@@ -48,7 +48,8 @@ def draft_checks(store: Store, model: Model) -> str:
         learning
         for learning in (*cards, *held)
         if learning.action == "remind" and not (learning.when.error or learning.when.finish)
-        if _wording(learning) not in drafts and len(learning.text) <= LIMIT
+        if not learning.prevents.error and _wording(learning) not in drafts
+        if len(learning.text) <= LIMIT
     ][:_DRAFTED_IN_A_RUN]
     folders = {project.id: project.folder for project in store.sessions.projects()}
     for scope in dict.fromkeys(learning.scope for learning in new):

@@ -71,8 +71,9 @@ Model    {name}, {destination(settings)}
 Purpose  To read each finished session for corrections and facts, in the background too, and to
          merge and word proposals. Every directive still waits for your approval.
 Sent     What you typed, a few lines of what the agent did before it, and errors with their
-         fixes. For proposals: your candidates and learnings, and the skill, command or agent
-         file in question. Secrets are redacted, though no redaction is complete.
+         fixes. For proposals: your candidates, learnings and rejections, lines of your instruction
+         files, and the skill, command or agent file in question.
+         Secrets are redacted, though no redaction is complete.
          To read the extracts first: plasticity sweep --preview DIR
 Cost     About ${typical:.4f} a session. {cost_of(history)}
 Caps     ${settings.run_cap:g} a run and ${settings.week_cap:g} in any seven days.
