@@ -51,6 +51,18 @@ def test_an_export_keeps_the_check_and_an_instruction_file_gets_only_the_words(m
     assert f"- {TEXT}\n" in export.export(machine.store, [approved], "block").text
 
 
+@pytest.mark.slow
+def test_an_exported_check_is_imported_on_another_machine(machine, new_machine, tmp_path):
+    machine.learn("helm", SOUND, TEXT)
+    (approved,) = machine.store.learnings.all()
+    (file := tmp_path / "mine.json").write_text(
+        export.export(machine.store, [approved], "plasticity").text
+    )
+    (desk := new_machine("desk")).run("import", file)
+    desk.approve()
+    assert desk.store.learnings.get("helm").learning.when == approved.learning.when
+
+
 def test_merged_triggers_keep_each_check_once():
     fronts = (SOUND, WRONG, "when: {check: {kind: reply, lacks: delve}, about: {files: src}}")
     whens = [learning_file.parse("x", f"---\n{front}\n---\nNo.").when for front in fronts]

@@ -23,8 +23,8 @@ _PUSHES = 3  # One or two may be the exceptions that a pause is there to allow.
 
 
 class EscalationData(ProposalData, frozen=True):
-    repeats: list[str]
-    """The uuids of the corrections that called for it."""
+    repeats: Sequence[str] = ()
+    """The uuids of the corrections that called for it. Pushing through a pause has none."""
 
 
 def escalate(store: Store, skip: Collection[str] = ()) -> list[Proposal]:

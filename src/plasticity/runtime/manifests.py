@@ -1,7 +1,7 @@
 """The packages that a project's manifest depends on."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 GLOBS = (
     *("package.json", "composer.json", "pyproject.toml", "Cargo.toml", "Pipfile"),
@@ -17,6 +17,12 @@ _LINES = {
     "csproj": r'<PackageReference\s+Include="([^"]+)"',
     **dict.fromkeys(("gradle", "kts"), r"""['"][\w.-]+:([\w.-]+)(?::[^'"\s]+)?['"]"""),
 }
+
+
+def listed(folder: str, text_of: Callable[[str], str | None]) -> set[str]:
+    """The packages of the manifests that are in this folder."""
+    paths = [f"{folder}/{glob.replace('*', '')}" for glob in GLOBS]
+    return {name for path in paths for name in added(path, "", text_of(path) or "")}
 
 
 def added(path: str, before: str, after: str) -> list[str]:
@@ -36,10 +42,10 @@ def _packages(ending: str, text: str) -> set[str]:
         from json import loads
     else:
         from tomllib import loads  # type: ignore[assignment]
-    return set(_listed(loads(text), "")) if text.strip() else set()
+    return set(_in_sections(loads(text), "")) if text.strip() else set()
 
 
-def _listed(value: object, section: str) -> Iterator[str]:
+def _in_sections(value: object, section: str) -> Iterator[str]:
     """`section` is the key above the value, if that holds dependencies."""
     if isinstance(value, list) and section:
         yield from (name for item in value for name in re.findall(_NAME, str(item)))
@@ -48,4 +54,4 @@ def _listed(value: object, section: str) -> Iterator[str]:
             if section and not isinstance(item, list):
                 yield key
             else:
-                yield from _listed(item, key if re.match(_SECTION, key) else section)
+                yield from _in_sections(item, key if re.match(_SECTION, key) else section)

@@ -111,3 +111,12 @@ def test_a_hub_restored_from_a_backup_still_rises(hub, spoke, tmp_path):
     hub.learn("c", ALWAYS, "After.")
     fleet.settle(hub, spoke)
     assert list(fleet.in_force(spoke)) == ["a", "b", "c"]
+
+
+def test_a_check_reaches_a_spoke_whole_and_holds_there(hub, spoke):
+    spoke.install()
+    hub.learn("a", "when: {check: {kind: command, run: helm delete, kept: helm ls}}", "A.")
+    fleet.settle(hub, spoke)
+    assert spoke.store.learnings.get("a").learning == hub.store.learnings.get("a").learning
+    reply = spoke.hook("PreToolUse", tool_name="Bash", tool_input={"command": "helm del x"})
+    assert reply["hookSpecificOutput"]["permissionDecision"] == "deny"

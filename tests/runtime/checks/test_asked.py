@@ -146,3 +146,12 @@ def test_listing_a_package_in_a_manifest_adds_a_dependency(name, form, one, two)
     assert not stopped(check, ["< May I add it?", "> Yes", adding], files)
     assert not stopped(check, ["> Use zod.", adding], files)
     assert not stopped(check, [{"edit": name, "old": "1", "new": "2"}], files)
+
+
+def test_an_upgrade_adds_no_dependency_and_seds_backup_is_no_file_of_the_owners():
+    adding, files = {"kind": "asked", "run": "@add-dependency"}, {"requirements.txt": "rich==1"}
+    assert not stopped(adding, ["$ pip install rich==2"], files)
+    assert stopped(adding, ["$ pip install rich click"], files)
+    deleting = {"kind": "asked", "delete": "*"}
+    assert not stopped(deleting, ["$ sed -i.bak s/a/b/ a && rm a.bak"])
+    assert stopped(deleting, ["$ sed -i s/a/b/ a && rm a.bak"])

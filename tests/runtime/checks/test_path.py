@@ -1,5 +1,6 @@
 import pytest
 
+from plasticity.runtime import globs
 from tests.support.steps import stopped
 
 FILES = {"gen/api.py": "a", "gen/README": "a", ".env": "a", ".env.example": "a", "a.py": "a"}
@@ -89,6 +90,10 @@ def test_by_hand_lets_the_generator_write():
     assert not stops("$ rm -r gen && make api", change="gen/", by_hand=True)
     assert stops("$ rm -r gen && ls", change="gen/", by_hand=True)
     assert stops(inline, change="gen/", by_hand=True)
+
+
+def test_globs_have_a_prefilter():
+    assert globs.needs(["gen/", "*.lock"]) == [("gen", ".lock")]
 
 
 def test_the_top_folder_is_told_from_those_below_it():

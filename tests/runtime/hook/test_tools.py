@@ -46,6 +46,23 @@ def test_block_holds_every_time_and_in_subagents_that_get_no_context(machine):
     assert reminded(machine, "git status") == ["tidy"]
 
 
+@pytest.mark.parametrize("tool", ["Bash", "Monitor", "PowerShell"])
+def test_a_guard_and_a_check_hold_in_every_tool_that_runs_a_shell(machine, tool):
+    machine.learn("guard", "when: {command: \u201cgit reset --hard\u201d}\naction: block", "No.")
+    machine.learn("check", "when: {check: {kind: command, run: git push --force}}", "Never.")
+    lines = {"sleep 1; git reset --hard": True, "git push -f": True, "git push": False}
+    for line, stops in lines.items():
+        reply = machine.hook("PreToolUse", tool_name=tool, tool_input={"command": line})
+        assert bool(reply) == stops
+
+
+def test_the_owner_is_told_once_of_a_line_that_a_check_could_not_read(machine):
+    machine.learn("drop", "when: {check: {kind: command, run: dropdb}}", "Keep the data.")
+    call = {"tool_name": "Bash", "tool_input": {"command": "$(" * 600 + "dropdb x" + ")" * 600}}
+    assert "too deeply nested" in machine.hook("PreToolUse", **call)["systemMessage"]
+    assert machine.hook("PreToolUse", **call) == {}
+
+
 def test_pause_stops_each_agent_once_until_it_may_have_forgotten(machine):
     machine.learn("pnpm", "when: {command: npm}\naction: pause", "Use pnpm.")
 

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from plasticity.runtime.checks import Check, Parts, Watches
     from plasticity.runtime.evaluate import Case
     from plasticity.runtime.requests import Sentence
+    from plasticity.runtime.shell.line import Run
 
     # One thing that has to be asked for: its `place` in the check, its `verb`, the `words` that
     # ask for it, and the commands or files that it is.
@@ -174,6 +175,7 @@ def _targets(subject: "Subject", case: "Case") -> "dict[str, list[str]]":
         return {
             run.shown: [part for word in run.operands for part in _parts(forms(run, word)[-1])]
             for run in line_of(case).find(subject["wanted"])
+            if "files" not in subject or not _only_upgrades(run, case)
         }
     from plasticity.runtime.checks.path import moves_of, touched
 
@@ -188,8 +190,19 @@ def _targets(subject: "Subject", case: "Case") -> "dict[str, list[str]]":
     return {
         path: _parts(path)
         for path in found
-        if subject["verb"] != "delete" or not moves_of(path, case)
+        if subject["verb"] != "delete" or not (moves_of(path, case) or _is_backup(path, case))
     }
+
+
+def _only_upgrades(run: "Run", case: "Case") -> bool:
+    """Whether the project already depends on each package that the command names."""
+    from plasticity.runtime import manifests
+    from plasticity.runtime.shell.line import forms
+    from plasticity.runtime.shell.programs import LISTS
+
+    names = {forms(run, word)[-1] for word in run.after(run.known(LISTS))}
+    folder = case.absolute(run.folder or ".", case.action.cwd)
+    return names <= manifests.listed(folder, case.facts.text)
 
 
 def _listed(subject: "Subject", case: "Case") -> "list[str]":
@@ -202,6 +215,14 @@ def _listed(subject: "Subject", case: "Case") -> "list[str]":
 
     before, after = texts_of(case)
     return manifests.added(action.path, before, after) if before and after else []
+
+
+def _is_backup(path: str, case: "Case") -> bool:
+    """Whether it is the copy that `sed -i.bak` leaves, earlier in the same line."""
+    from plasticity.runtime.shell.line import line_of
+
+    endings = [end for run in line_of(case).runs for end in run.values("--in-place") if end]
+    return path.endswith(tuple(endings))
 
 
 def _parts(name: str) -> "list[str]":

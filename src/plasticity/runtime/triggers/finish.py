@@ -67,4 +67,5 @@ def problem(value: "dict[str, Any]") -> str:
 
 
 def describe(value: "dict[str, Any]") -> str:
-    return f"on stopping after edits to {either(value['edited'])} without `{value['run']}`"
+    edited = either(value["edited"])
+    return f"on stopping after edits to {edited} without `{value['run']}` (passing or not)"

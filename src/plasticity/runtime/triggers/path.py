@@ -37,4 +37,4 @@ def problem(value: "Sequence[str]") -> str:
 
 
 def describe(value: "Sequence[str]") -> str:
-    return f"when the agent touches {either(value)}"
+    return f"when the agent touches {either(value)} with a file tool (not in the shell)"
