@@ -3,7 +3,6 @@
 import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -179,33 +178,25 @@ def _readable(store: Store) -> _Readable:
 
 def _catch_up(store: Store, rules: "Mapping[str, Compiled]", readable: _Readable) -> None:
     replays = Replays(store.db)
-    stamps = {
-        path: (session.number, sha256(repr([*map(files.version, held)]))[:16])
-        for path, (session, held) in readable.items()
-    }
+    states = {path: [*map(files.version, held)] for path, (_, held) in readable.items()}
+    stamps = {path: (readable[path][0].number, sha256(repr(s))[:16]) for path, s in states.items()}
     versions, progress = replays.versions(stamps), replays.progress()
     latest = max(versions.values(), default=0)
-    behind = [key for key in rules if progress.get(key, 0) < latest]
+    behind = {key: rule for key, rule in rules.items() if progress.get(key, 0) < latest}
     found: dict[tuple[str, int], Hits] = {}
     if behind:
-        from plasticity.hosts.transcripts import UNREADABLE
-        from plasticity.rules.replay import Replay  # Slow to import, and often not needed.
+        from plasticity.rules.batch import Task, replay_all  # Slow to import, and seldom needed.
 
-        @cache
-        def replay_of(keys: tuple[str, ...]) -> Replay:
-            return Replay([{**rules[key], "id": str(n)} for n, key in enumerate(keys)])
-
+        tasks = []
         for path, version in versions.items():
             session, held = readable[path]
-            due = tuple(
-                key
-                for key in behind
-                if progress.get(key, 0) < version
-                and rules[key]["scope"] in (GLOBAL, session.project)
+            reached = (
+                k for k, rule in behind.items() if rule["scope"] in (GLOBAL, session.project)
             )
-            with suppress(*UNREADABLE):
-                hits = replay_of(due).over(held, session.id) if due else {}
-                found |= {(due[number], version): each for number, each in hits.items()}
+            if due := tuple(key for key in reached if progress.get(key, 0) < version):
+                size = sum(state[0] for state in states[path] if state)
+                tasks.append(Task(size, version, session.id, held, due))
+        found = replay_all(behind, tasks)
     replays.save(rules.keys(), latest, found, store.now())
     replays.expire(store.now() - _CACHE_DAYS * DAY)
 

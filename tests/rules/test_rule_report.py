@@ -1,0 +1,156 @@
+import os
+import subprocess
+import time
+
+import pytest
+
+from plasticity.app import rules
+from plasticity.jobs.sweep import sweep
+from plasticity.learn.instructions import newly_broken
+from plasticity.review.decisions import decide, decision
+from plasticity.review.digest import build_digest
+from plasticity.review.queue import refresh
+from plasticity.rules.compilation import NotUnderstood
+from plasticity.rules.instructions.limits import limited
+from plasticity.store import DAY
+from tests.support.foreign import save
+
+BAN, DUTY = "Never run `git stash`.", "Run `just verify` before committing."
+FILE = f"# Rules\n\n- Keep names short.\n- {BAN}\n- {DUTY}\n"
+
+
+@pytest.fixture
+def file(machine):
+    return save(machine.project / "CLAUDE.md", FILE)
+
+
+def report(store, **options):
+    sweep(store)
+    return rules.rules_report(store, **options)
+
+
+def figures(store, **options):
+    rows = report(store, **options).summary()
+    return [(row["line"], row["status"], row["broken"], row["chances"]) for row in rows]
+
+
+def work(machine, **options):
+    script = machine.session(**options).prompt("Go").edit("a.c").bash("git commit -m a")
+    script.edit("a.c").bash("just verify").bash("git commit -m b")
+    return script.edit("b.c").bash("git stash").bash("git commit -m c").say("Done.").save()
+
+
+def test_every_directive_has_a_status_and_the_most_broken_come_first(machine, store, file):
+    work(machine)
+    work(machine, folder=machine.repository("other"))
+    first, second, third = figures(store)
+    assert (first, second[:3], third) == (
+        (5, "checkable", 2, 3),
+        (4, "checkable", 1),
+        (3, "reminder", 0, 0),
+    )
+    assert figures(store, everywhere=True)[0] == (5, "checkable", 4, 6)
+    assert not store.proposals.of_source("instructions")
+
+
+def test_only_sessions_after_a_line_was_written_count(machine, store, file):
+    when = f"{int(time.time()) - 5 * DAY} +0000"
+    env = os.environ | {"GIT_AUTHOR_DATE": when}
+    for words in ("add .", "-c user.name=a -c user.email=a@example.com commit -qm a"):
+        subprocess.run(["git", *words.split()], env=env, check=True)
+    work(machine, at=time.time() - 9 * DAY)
+    work(machine)
+    assert figures(store)[0] == (5, "checkable", 2, 3)
+    rules.enforce(report(store))
+    (card,) = [card for card in build_digest(store).cards if card.title.startswith("Enforce")]
+    assert [item.backtest.broken for item in card.items] == [2, 1]
+
+
+def test_enforcing_adds_only_checks_and_the_report_then_compares(machine, store, file):
+    work(machine)
+    assert len(rules.enforce(report(store))) == 2
+    assert not machine.approve().failed
+    assert not any(each.learning.when.always for each in store.in_force())
+    machine.session(at=time.time() + 60).prompt("Go").bash("just verify && git commit -m a").save()
+    row = report(store).rows[0]
+    assert row.rule.status == "enforced"
+    assert row.effect.startswith("Broken in 2 of 3 chances before, and 0 of 1 chance since.")
+    assert rules.enforce(report(store)) == []
+    assert file.read_text() == FILE
+
+
+def test_a_changed_or_deleted_line_becomes_a_proposal(machine, store, file):
+    def waiting(text):
+        file.write_text(text)
+        return [(each.kind, each.text) for each in refresh(store).proposals]
+
+    rules.enforce(report(store))
+    machine.approve()
+    assert waiting(f"Intro.\n\n* {DUTY}\n* {BAN}") == []
+    assert waiting(FILE.replace(BAN, "")) == [("retire", f"Stop enforcing: {BAN}")]
+    assert waiting(FILE.replace("verify", "audit")) == [("edit", DUTY.replace("verify", "audit"))]
+    assert len(store.in_force()) == 2
+    assert not machine.approve().failed
+    assert refresh(store).proposals == []
+    assert [status for _, status, *_ in figures(store)].count("enforced") == 2
+
+
+def test_a_waiting_check_goes_when_its_line_does(store, file):
+    rules.enforce(report(store))
+    file.write_text(f"- {BAN}")
+    assert [each.text for each in refresh(store).proposals] == [BAN]
+
+
+def test_the_week_brings_up_what_it_broke_and_respects_a_no(machine, store, file):
+    work(machine, at=time.time() - 20 * DAY)
+    machine.session().prompt("Go").bash("git stash").save()
+    sweep(store)
+    (proposal,) = newly_broken(store)
+    assert proposal.text == BAN
+    decide(store, [decision(proposal, "reject")], "test")
+    assert newly_broken(store) == []
+
+
+def test_lines_to_mend_are_named(machine, store):
+    save(machine.project / "tools/kept.sh", "")
+    save(machine.project / "package.json", '{"scripts": {"lint": "x"}}')
+    save(machine.project / ".gitignore", "out/")
+    lines = ["Indent with tabs.", "Indent with spaces.", "Start with `tools/gone.sh`."]
+    lines += ["Run `npm run vet`.", "Run `npm run lint` and `tools/kept.sh`.", "Read `out/a.json`."]
+    lines += ["Never commit `keys/a.json`.", "@docs/gone.md"]
+    save(machine.project / "AGENTS.md", "".join(f"- {line}\n" for line in lines))
+    places = sorted(flaw.place for flaw in report(store).flaws)
+    assert places == [f"AGENTS.md:{line}" for line in (2, 3, 4, 8)]
+
+
+@pytest.mark.parametrize(
+    ("check", "limit", "expected"),
+    [
+        ({"kind": "content"}, "*.c", {"files": ["*.c"]}),
+        ({"kind": "content", "files": ["*.c"]}, "lib/**", {"files": ["lib/**/*.c"]}),
+        ({"kind": "content", "files": ["lib/"]}, "**/*.c", {"files": ["lib/**/*.c"]}),
+        ({"kind": "finish", "edited": ["lib/a/**"]}, "lib/**", {"edited": ["lib/a/**"]}),
+        ({"kind": "path", "edit": ["out/a/**"]}, "lib/**", {"edit": ["lib/out/a/**"]}),
+        ({"kind": "content", "files": ["*.h"]}, "*.c", None),
+        ({"kind": "command", "run": ["cc"]}, "*.c", None),
+    ],
+)
+def test_a_check_is_kept_to_its_files_or_given_up(check, limit, expected):
+    if expected:
+        assert limited(check, [limit]) == check | expected
+    else:
+        with pytest.raises(NotUnderstood):
+            limited(check, [limit])
+
+
+@pytest.mark.slow
+def test_the_command_fits_a_terminal_and_a_first_look_leads_with_it(machine, file):
+    work(machine).bash(f"git stash push -m --password=hunter2hunter2 {'long ' * 40}").save()
+    assert machine.run("tour", cwd=machine.home).stdout.startswith("Your most broken rules")
+    shown = machine.run("rules").stdout
+    assert "2 of 3 rules were broken" in shown
+    assert "hunter2" not in shown
+    assert max(map(len, shown.splitlines())) <= 80
+    first = machine.json("rules", file, "--propose")[0]
+    assert {"session", "uuid"} <= first["examples"][0].keys()
+    assert "Applied: add" in machine.owner("approve", "--all")[1]
