@@ -1,6 +1,7 @@
-"""Read your history and show a first digest, changing nothing in your agents' folders.
+"""Read your history, and show your most broken rules and a first digest.
 
-With no history, it shows a made-up sample from a throwaway state folder.
+It changes nothing in your agents' folders. With no history, it shows a made-up sample from a
+throwaway state folder.
 """
 
 import tempfile
@@ -11,9 +12,11 @@ import click
 
 from plasticity import hosts
 from plasticity.app.queue import updated_digest
+from plasticity.app.rules import most_broken
 from plasticity.cli import emit, json_command, notice, open_store, progress_bar, say
 from plasticity.cli.cards import show_digest
 from plasticity.cli.commands.sweep import summary
+from plasticity.cli.rule_report import show_most_broken
 from plasticity.domain.paths import Paths
 from plasticity.hosts import DEFAULT, HOSTS, transcripts
 from plasticity.jobs.sweep import sweep
@@ -41,6 +44,7 @@ def command(use_sample: bool, as_json: bool) -> None:
     if as_json:
         emit(digest.summary())
         return
+    show_most_broken(most_broken(store))
     say(f"{summary(counts)}\n")
     show_digest(digest)
     titles = " and ".join(host.title for host in used)
