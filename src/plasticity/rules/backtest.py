@@ -159,7 +159,8 @@ def _matcher() -> str:
     """Changes with the code that gives the verdicts, so that earlier results are not reused."""
     package = Path(__file__).parents[1]
     sources = [*package.glob("runtime/**/*.py"), *package.glob("hosts/**/reader.py")]
-    return sha256(repr([*map(files.version, sorted([*sources, package / "rules/replay.py"]))]))
+    sources += [package / "rules/replay.py", package / "rules/doubts.py"]
+    return sha256(repr([*map(files.version, sorted(sources))]))
 
 
 _Readable = Mapping[Path, tuple[Session, list[Path]]]

@@ -13,6 +13,7 @@ from plasticity.domain.backtest import FAILED, SUCCEEDED, Example, Hits
 from plasticity.domain.events import Call, Event, Injection, Invocation, Reply, Turn
 from plasticity.hosts import HOSTS, transcripts
 from plasticity.hosts.host import Transcript
+from plasticity.rules.doubts import Doubts
 from plasticity.runtime import checks, prompts
 from plasticity.runtime.action import CHANGE, CREATE, PROMPT, REPLY, TASK, Action
 from plasticity.runtime.checkouts import root_of
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
 
 _EXAMPLE_LIMIT = 120
 _QUOTED = 3  # A session's latest breaches keep their text. Earlier ones keep only their place.
-_WAIT_FOR_WORK = {"order", "finish", "paired"}  # The kinds that a subagent's work can satisfy.
+_WAIT_FOR_WORK = {"order", "finish", "paired"}  # The kinds that unseen work can satisfy.
 _root_of = lru_cache(4096)(root_of)
 
 
@@ -40,7 +41,12 @@ class Replay:
         self.rules, self.index = rules, checks.index(rules, chances=True)
         kinds = [{check["kind"] for check in rule["when"].get("check", ())} for rule in rules]
         self.checked = {number for number, used in enumerate(kinds) if used}
-        self.waiting = {number for number, used in enumerate(kinds) if used & _WAIT_FOR_WORK}
+        self.waiting = {
+            number: [line for check in rule["when"]["check"] for line in check.get("run", ())]
+            for number, rule in enumerate(rules)
+            if kinds[number] & _WAIT_FOR_WORK
+        }
+        """The commands that each rule requires."""
         self._prompts = None
         if any({"keywords", "phrase"} & rule["when"].keys() for rule in rules):
             numbered = {f"rule:{number}": rule for number, rule in enumerate(rules)}
@@ -117,7 +123,7 @@ class _Playing:
         self._last: Event | None = None  # The main thread's, in this turn.
         self._changed: Call | None = None
         self._subagent_at = 0.0
-        self._unseen_work = False  # A subagent has run since the last change, and left no record.
+        self._doubts = Doubts()
 
     def play(self, events: Iterable[Event]) -> None:
         for event in events:
@@ -172,6 +178,8 @@ class _Playing:
             action.output, action.failed = call.output, call.is_error or never_ran
             if not (never_ran and action.command):
                 found.append(self._course.after(action, None, agent))
+        if call.command and self._replay.waiting and not never_ran:
+            self._doubts.ran(call)
         for number, (verdict, place) in self._settled(found).items():
             is_check = number in self._replay.checked
             # A call that the client refused is made again, and that one counts.
@@ -181,9 +189,9 @@ class _Playing:
                 outcome = _outcome(call, self._replay.rules[number]) if verdict == BROKEN else ""
                 self._count(number, verdict, call, call.id, text, outcome)
         if call.kind == CHANGE and not call.is_error:
-            self._changed, self._unseen_work = call, False
+            self._changed, self._doubts = call, Doubts()
         elif call.kind == TASK and not never_ran and self._subagent_at < call.at:
-            self._unseen_work = True
+            self._doubts.anything = True
 
     def _stop(self) -> None:
         last, changed, self._last, self._changed = self._last, self._changed, None, None
@@ -204,8 +212,9 @@ class _Playing:
             for verdicts in found:
                 for number in verdicts.get(verdict, ()):
                     place = verdicts.details.get(number, ("",))[0]
-                    doubt = self._unseen_work and number in self._replay.waiting
-                    settled[number] = CANNOT_TELL if doubt and verdict == BROKEN else verdict, place
+                    required = self._replay.waiting.get(number) if verdict == BROKEN else None
+                    doubt = required is not None and self._doubts.cover(required)
+                    settled[number] = CANNOT_TELL if doubt else verdict, place
         return settled
 
     def _count(

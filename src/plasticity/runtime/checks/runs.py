@@ -1,6 +1,6 @@
 """What `order` and `finish` share: whether some commands have passed on the files as they are."""
 
-from plasticity.runtime.action import AFTER, CHANGE, COMMAND, FAILED
+from plasticity.runtime.action import AFTER, CHANGE, COMMAND, DELETE, FAILED
 from plasticity.runtime.checks import FLAG, Field, commands, edits
 from plasticity.runtime.course import TURN_OVER
 from plasticity.runtime.evaluate import CANNOT_TELL, KEPT, NO_CHANCE
@@ -76,6 +76,10 @@ def parts(duty: "Duty") -> "Parts":
 def note(duty: "Duty", case: "Case") -> str:
     action = case.action
     if action.kind == CHANGE:
+        # Git cannot be asked about the past, and a folder that is removed is mostly one it ignores.
+        cleared = case.facts.is_past and action.effect == DELETE
+        if cleared and "." not in action.path.rpartition("/")[2][1:]:
+            return NO_CHANCE
         if not action.failed and edits.counts(duty["files"], action.path, case):
             case.note(edits.event(case))
         return NO_CHANCE
