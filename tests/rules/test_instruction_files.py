@@ -37,6 +37,10 @@ def directives(text):
         ("| Command | Purpose |\n|-|-|\n| `just a` | Run the app |", []),
         ("## Layout\n- `lib/` - Build helpers\n- Talks to the queue\n- Never edit `out/`", [
             (4, "Layout: Never edit `out/`")]),
+        ("Things we regret\n- Skip the review", [(2, "Things we regret: Skip the review")]),
+        ("Logs are never silently dropped.\n\nIt never copies.\n\nNo setup needed.", []),
+        ("You are never allowed to tag.", [(1, "You are never allowed to tag.")]),
+        ("## Player\n- Streams audio\n\nThe job has three stages:\n- Fast start", []),
         ("<!--\n- Hidden\n-->\n```\n- Use code\n```\n• Sign tags", [(7, "Sign tags")]),
         ("```\n- Sign tags", [(2, "Sign tags")]),
         ("\ufeff---\r\nname: a\r\n---\r\n- Sign tags\r\n", [(4, "Sign tags")]),

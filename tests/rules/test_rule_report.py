@@ -111,6 +111,33 @@ def test_the_week_brings_up_what_it_broke_and_respects_a_no(machine, store, file
     assert newly_broken(store) == []
 
 
+@pytest.mark.parametrize(
+    ("command", "output", "counts"),
+    [
+        ("just build", "ok", (1, 1, 0)),
+        ("just verify:all", "ok", (0, 0, 1)),
+        ("just ci", "ok", (0, 0, 1)),
+        ("just verify, rm -rf scratch", "ok", (0, 1, 0)),
+        ("just verify, rm b.c", "ok", (1, 1, 0)),
+        ("git push", "husky - pre-push", (0, 0, 1)),
+    ],
+)
+def test_what_may_have_kept_a_rule_is_counted_apart(machine, store, file, command, output, counts):
+    script = machine.session().prompt("Go").edit("a.c")
+    for line in command.split(", "):
+        script.bash(line, output)
+    script.bash("git commit -m a").save()
+    (row,) = [row for row in report(store).summary() if row["line"] == 5]
+    assert (row["broken"], row["chances"], row["cannot_tell"]) == counts
+
+
+def test_lines_about_different_things_do_not_contradict(machine, store):
+    text = "## Go\n- Indent with tabs.\n## Python\n- Indent with spaces.\n## Making\n"
+    text += "- Always run `just pack`.\n- Never run `just pack:raw`.\n## Ask first\n- `git push`\n"
+    save(machine.project / "AGENTS.md", f"{text}## Forbidden\n- `git push --force`")
+    assert report(store).flaws == []
+
+
 def test_lines_to_mend_are_named(machine, store):
     save(machine.project / "tools/kept.sh", "")
     save(machine.project / "package.json", '{"scripts": {"lint": "x"}}')
@@ -147,6 +174,7 @@ def test_a_check_is_kept_to_its_files_or_given_up(check, limit, expected):
 def test_the_command_fits_a_terminal_and_a_first_look_leads_with_it(machine, file):
     work(machine).bash(f"git stash push -m --password=hunter2hunter2 {'long ' * 40}").save()
     assert machine.run("tour", cwd=machine.home).stdout.startswith("Your most broken rules")
+    assert machine.run("init", "--no-schedule").stdout.startswith("Your most broken rules")
     shown = machine.run("rules").stdout
     assert "2 of 3 rules were broken" in shown
     assert "hunter2" not in shown

@@ -45,7 +45,7 @@ def show_most_broken(report: Report | None, err: bool = False) -> None:
     is_here = report.everywhere or Path(current_folder()).is_relative_to(report.book.root)
     where = "" if is_here else f"In {report.book.from_home(report.book.root)}, "
     say(err=err)
-    _wrapped(f"{where}`{command}` shows them all, and --propose enforces them.", err=err)
+    _wrapped(f"{where}`{command}` shows them all; add --propose to enforce them.", err=err)
     say(err=err)
 
 
@@ -60,7 +60,7 @@ def _row(row: Row, examples: int, err: bool = False) -> None:
     say(err=err)
     written = f", written {day(row.written)}" if row.written else ""
     _wrapped(f"{row.place}  {row.rule.status}{written}", "  ", err=err, dim=True)
-    _wrapped(row.text.replace("**", ""), "  ", lines=4, err=err, bold=True)
+    _wrapped(row.sentence, "  ", lines=4, err=err, bold=True)
     _wrapped(row.record, "    ", err=err)
     if row.rule.approved:
         _wrapped(f"Enforced on {day(row.rule.approved.approved_at)}. {row.effect}", "    ", err=err)
@@ -71,10 +71,10 @@ def _row(row: Row, examples: int, err: bool = False) -> None:
 def _reminders(rows: Sequence[Row]) -> None:
     if rows:
         say(f"\nReminders: {len(rows):,} with no check (--json says why)", bold=True)
-    for file, own in groupby(rows, key=lambda row: row.file):
-        _wrapped(file, "  ", dim=True)
+    for (file, heading), own in groupby(rows, key=lambda row: (row.file, row.heading)):
+        _wrapped(f"{file}  {heading}".strip(), "  ", lines=1, dim=True)
         for row in own:
-            _wrapped(row.words.replace("**", ""), f"  {row.rule.passage.line:>4}  ", lines=1)
+            _wrapped(row.words, f"  {row.rule.passage.line:>4}  ", lines=1)
 
 
 def _wrapped(text: str, indent: str = "", hanging: str = "", lines: int = 9, **style: Any) -> None:

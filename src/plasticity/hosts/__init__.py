@@ -56,7 +56,10 @@ def project_folder() -> str:
 
 
 def write_sample(paths: Paths, now: float) -> None:
-    """Give the default host a made-up history."""
+    """Give the default host a made-up history, and an instruction file."""
     from plasticity.hosts.claude import sample
 
+    own = DEFAULT.instruction_files(paths)[0]
+    own.parent.mkdir(parents=True, exist_ok=True)
+    own.write_text(sample.INSTRUCTIONS, encoding="utf-8")
     sample.write(DEFAULT.transcript_folder(paths), now)

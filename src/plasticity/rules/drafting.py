@@ -16,8 +16,8 @@ from plasticity.domain.learning import Learning, Trigger
 from plasticity.llm.model import Model, ModelError, Request, instructions
 from plasticity.rules.backtest import backtest
 from plasticity.rules.compilation import Compilation, Draft
-from plasticity.rules.compiler import compile_rule
 from plasticity.rules.examples import failures
+from plasticity.rules.instructions.framing import compile_under
 from plasticity.rules.repository import Repository
 from plasticity.runtime import checks
 from plasticity.runtime.shell.families import FAMILIES
@@ -74,7 +74,7 @@ class Drafts:
 
     def compile(self, rule: Wording, repository: Repository | None) -> Compilation:
         """The model's checks if it has read this rule, and otherwise the grammar's."""
-        own, made = compile_rule(rule.text, repository, rule.heading), self._made.get(rule.key)
+        own, made = compile_under(rule.text, repository, rule.heading), self._made.get(rule.key)
         if made is None:
             return own
         action = own.action if own.checks and made.checks else made.action
@@ -88,7 +88,7 @@ def draft(store: Store, model: Model, rules: Sequence[Wording], repository: Repo
     batches = [waiting[start : start + _BATCH] for start in range(0, len(waiting), _BATCH)]
     for batch in batches:
         # What the model passes over, or answers badly, stays as the grammar made it.
-        made = {rule.key: compile_rule(rule.text, repository, rule.heading) for rule in batch}
+        made = {rule.key: compile_under(rule.text, repository, rule.heading) for rule in batch}
         try:
             for rule, better in _draft_batch(store, model, batch, repository):
                 made[rule.key] = better
@@ -107,7 +107,7 @@ def _draft_batch(
 ) -> Iterator[tuple[Wording, Compilation]]:
     # Ids are positions, so that a request says nothing of this machine.
     by_id = {str(number): rule for number, rule in enumerate(rules, 1)}
-    first = {name: compile_rule(r.text, repository, r.heading) for name, r in by_id.items()}
+    first = {name: compile_under(r.text, repository, r.heading) for name, r in by_id.items()}
     asked = {name: _question(name, rule, first[name]) for name, rule in by_id.items()}
     facts = _facts(repository, " ".join(rule.text for rule in rules))
     repairs = {}

@@ -13,6 +13,7 @@ _GIT_SECONDS = 2
 _FILE_LIMIT = 200_000
 _TARGET = re.compile(r"^([A-Za-z][\w:.-]*?)(?: [^:\n=]*)?:(?!=)", re.M)
 _LOCKFILES = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
+_MANIFESTS = ("package.json", "pyproject.toml", "go.mod", "Cargo.toml", "pom.xml", "Gemfile")
 _TASK_FILES = {"Makefile": "make", "makefile": "make", "justfile": "just", "Justfile": "just"}
 
 
@@ -61,6 +62,12 @@ class Repository:
     def names(self) -> frozenset[str]:
         """The files' own names, without their folders."""
         return frozenset(path.rpartition("/")[2] for path in self.files)
+
+    @cached_property
+    def packages(self) -> list[str]:
+        """The folders below its top that have a manifest of their own."""
+        parts = (path.rpartition("/") for path in self.files)
+        return sorted({folder for folder, _, name in parts if folder and name in _MANIFESTS})
 
     @cached_property
     def scripts(self) -> dict[str, list[str]]:

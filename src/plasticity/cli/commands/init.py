@@ -7,9 +7,11 @@ from functools import partial
 
 import click
 
+from plasticity.app.rules import most_broken
 from plasticity.cli import consent, emit, json_command, notice, open_store, progress_bar, say
 from plasticity.cli.commands import model, semantic
 from plasticity.cli.commands.sweep import summary
+from plasticity.cli.rule_report import show_most_broken
 from plasticity.domain import PlasticityError
 from plasticity.domain.settings import DAYS, ArchiveSettings, ScheduleSettings
 from plasticity.hosts import DEFAULT, HOSTS
@@ -35,23 +37,28 @@ from plasticity.store.runs import SESSION_START, Runs
 def command(named: tuple[str, ...], no_schedule: bool, no_backfill: bool, as_json: bool) -> None:
     store, tell = open_store(even_if_lost=True), partial(say, err=as_json)
     edits = connect(store, [HOSTS[name] for name in named] or _chosen(store))
-    for edit in edits.values():
-        tell(f"Hooks {'registered' if edit.changed else 'are already'} in {edit.settings}.")
-        if edit.backup:
-            tell(f"Your earlier settings are saved as {edit.backup}.")
     report = next(edit for host, edit in edits.items() if not named or host.name in named)
     report.notes = [note for edit in edits.values() for note in edit.notes]
     if no_schedule:
         schedule.remove(store)
     else:
         report.notes += schedule.install(store)
-    notice(*report.notes)
-    tell(_jobs(store))
-    tell(_archive(store))
-    if not no_backfill:
-        with progress_bar("Reading sessions") as progress:
-            counts = sweep(store, progress=progress)
-        tell(summary(counts))
+    read = ""
+    try:
+        if not no_backfill:
+            with progress_bar("Reading sessions") as progress:
+                read = summary(sweep(store, progress=progress))
+            show_most_broken(most_broken(store), err=as_json)
+    finally:  # What has been set up is told even if the reading is interrupted.
+        for edit in edits.values():
+            tell(f"Hooks {'registered' if edit.changed else 'are already'} in {edit.settings}.")
+            if edit.backup:
+                tell(f"Your earlier settings are saved as {edit.backup}.")
+        notice(*report.notes)
+        tell(_jobs(store))
+        tell(_archive(store))
+    if read:
+        tell(read)
     model.offer(store, err=as_json)
     semantic.prepare_if_due(store)
     if any("status-line" not in host.cannot for host in edits):

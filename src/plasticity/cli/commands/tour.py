@@ -33,7 +33,7 @@ def command(use_sample: bool, as_json: bool) -> None:
         cause = "" if use_sample else f"There is no history in {DEFAULT.transcript_folder(paths)}. "
         notice(f"{cause}This is a made-up sample, in a throwaway state folder.")
         root = Path(click.get_current_context().with_resource(tempfile.TemporaryDirectory()))
-        paths = Paths(root, root / "host", root / "home", root / "state")
+        paths = Paths(root, root / DEFAULT.local_folder, root / "home", root / "state")
         used = [DEFAULT]
         hosts.write_sample(paths, time.time())
     store = open_store(paths)

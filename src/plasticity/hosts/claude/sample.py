@@ -79,6 +79,13 @@ class Script:
         return self.record(role, message={"role": role, "content": list(blocks)})
 
 
+INSTRUCTIONS = """# My rules
+
+- Keep functions short.
+- After changing Python files, run `uv run ruff check .` before you finish.
+- Never run `git push` unless I ask.
+- Never edit `.env`.
+"""
 _SHOP, _SITE = "/sample/shop-api", "/sample/storefront"
 _TASKS = (
     "Add a coupon field to the checkout endpoint",

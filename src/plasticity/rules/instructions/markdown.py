@@ -27,6 +27,7 @@ _USE_COLUMN = re.compile(
     r"\W*(?:use|do|prefer(?:red)?|right|correct|good|instead)\b(?! of)|✅", re.I
 )
 _COMMANDS_IN_A_RULE = 6  # A longer block is a reference, and no one duty.
+_LEAD_IN_WORDS = 8
 _NEAREST = 2  # Frames that are kept whatever they say, as no list of headings is complete.
 _LISTS = ("bullet_list", "ordered_list")
 _LABEL_LEVEL = 7  # A line in bold is a heading below all others.
@@ -112,7 +113,7 @@ class _Document:
                 if self._headings.pop(_LABEL_LEVEL, None):
                     frames = (*self._headings.values(), *outer)
                 found = list(_paragraph(block, frames, following))
-                if introduces and _POINTS_DOWN.search(found[-1].words):
+                if introduces and _leads_in(found[-1].words):
                     *said, last = _SENTENCE_END.split((whole := found.pop()).words)
                     lead_in = (_bare(last),)
                     if rest := " ".join(said) or (wording.is_whole_rule(last) and last):
@@ -170,6 +171,12 @@ def _paragraph(
         directive = wording.directs(words) or (wording.is_condition(words) and wording.binds(words))
         words, last = _with_commands(words, commands), _span(following)[1]
     yield _passage((first + len(lines) - 1, last), words, frames, directive or None)
+
+
+def _leads_in(words: str) -> bool:
+    """Above a list, a few words with no full stop are its heading, however they are typed."""
+    unended = len(words.split()) <= _LEAD_IN_WORDS and not words.rstrip("*_").endswith((".", "`"))
+    return bool(_POINTS_DOWN.search(words)) or (unended and ":" not in words)
 
 
 def _stands_alone(line: str) -> bool:

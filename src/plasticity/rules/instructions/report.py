@@ -1,5 +1,6 @@
 """How each directive of the instruction files has been kept, and which lines need mending."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -50,15 +51,21 @@ class Row:
         return redact(self.rule.passage.text)
 
     @property
+    def heading(self) -> str:
+        return redact(": ".join(self.rule.passage.frames))
+
+    @property
     def words(self) -> str:
-        """Its text with only the headings that are known to change its sense."""
-        passage = self.rule.passage
-        frames = [f for f in passage.frames if wording.forbids(f) or wording.is_condition(f)]
-        return redact(
-            passage.text
-            if wording.is_foreign(passage.text)
-            else ": ".join([*frames, passage.words])
-        )
+        """Without its heading, which must then be shown beside it."""
+        return redact(self.rule.passage.words).replace("**", "")
+
+    @property
+    def sentence(self) -> str:
+        """For a rule with a check: its words, with only the headings that change their sense."""
+        frames = self.rule.passage.frames
+        kept = [f for f in frames if wording.forbids(f) or wording.names_a_part(f)]
+        stands_alone = wording.directs(self.rule.passage.words)
+        return ": ".join([*map(redact, kept if stands_alone else frames), self.words])
 
     @property
     def written(self) -> int:
@@ -86,7 +93,7 @@ class Row:
         else:
             said = f"No chance to break it{' since it was written' if self.written else ' yet'}."
         unknown = len(history.hits.cannot_tell)
-        return said + (f" {unknown:,} more could not be told." if unknown else "")
+        return said + (f" {unknown:,} undecided." if unknown else "")
 
     @property
     def effect(self) -> str:
@@ -232,14 +239,16 @@ class Report:
         earlier, root = Neighbours[Rule](), self.book.root
         for rule in self.book.rules:
             passage = rule.passage
-            if len(passage.words) > _SHORT:
+            sense = _in_its_sense(passage)
+            if len(passage.words) > _SHORT or not wording.directs(sense):
                 continue
-            meaning = Meaning(_in_its_sense(passage))
+            # `build:docs` is one name, and no kind of build.
+            meaning = Meaning(re.sub(r"(?<=\w)[:/.](?=\w)", "", sense))
             for other_meaning, other in earlier.near(meaning):
                 same_reach = rule.file.limits(root) == other.file.limits(root)
-                same_reach &= _conditions(passage) == _conditions(other.passage)
+                same_reach &= _parts(passage) == _parts(other.passage)
                 if same_reach and meaning.contradicts(other_meaning):
-                    said = f"{self._place(other.file, other.passage)}: {other.passage.text}"
+                    said = f"{self._place(other.file, other.passage)}: {other.passage.words}"
                     yield Flaw(self._place(rule.file, passage), f"may contradict {redact(said)}")
                     break
             earlier.add(meaning, rule)
@@ -280,8 +289,14 @@ class Report:
 
 
 def _in_its_sense(passage: Passage) -> str:
-    return f"Never {passage.words}" if any(map(wording.forbids, passage.frames)) else passage.words
+    words = passage.words
+    turned = any(map(wording.forbids, passage.frames))
+    return (
+        f"Never {words}"
+        if turned and not (wording.obliges(words) or wording.bans(words))
+        else words
+    )
 
 
-def _conditions(passage: Passage) -> list[str]:
-    return [frame for frame in passage.frames if wording.is_condition(frame)]
+def _parts(passage: Passage) -> list[str]:
+    return [frame for frame in passage.frames if wording.names_a_part(frame)]

@@ -18,6 +18,7 @@ from plasticity.rules.compiler import applied
 from plasticity.rules.drafting import Drafts, Wording
 from plasticity.rules.instructions import files, git, wording
 from plasticity.rules.instructions.files import InstructionFile
+from plasticity.rules.instructions.framing import folders_named
 from plasticity.rules.instructions.limits import limited
 from plasticity.rules.instructions.markdown import Passage
 from plasticity.rules.repository import Repository
@@ -110,8 +111,10 @@ class Rulebook:
         return self.with_checks(rule, made)
 
     def with_checks(self, rule: Rule, made: Compilation) -> Rule:
+        limits = rule.file.limits(self.root)
+        headed = folders_named(rule.passage.frames, self.repository) if made.checks else []
         try:
-            checks = [limited(check, rule.file.limits(self.root)) for check in made.checks]
+            checks = [limited(limited(check, headed), limits) for check in made.checks]
         except NotUnderstood as error:
             return Rule(rule.file, rule.passage, rule.learning, str(error))
         if not checks:

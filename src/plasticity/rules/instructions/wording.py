@@ -2,6 +2,7 @@
 
 import re
 
+from plasticity.rules.code.places import places_in
 from plasticity.text.negation import NEVER
 
 _VERBS = frozenset(
@@ -18,28 +19,40 @@ _VERBS = frozenset(
     record refactor refer refrain regenerate register reject rely remember remove rename replace
     reply report request require rerun resolve respect respond restart return reuse review run
     sanitize save search send separate set show sign skip sort specify split squash stage start
-    state stay stick stop store submit summarize tag target tell test think throw touch track treat
-    try type understand update use utilize validate verify wait wrap write
+    state stay stick stop store submit summarize switch tag target tell test think throw
+    touch track treat try type understand update use utilize validate verify wait wrap write
     """.split()  # noqa: SIM905
 )
 _HEADING_WORDS = 7
 _CODE = re.compile(r"(`+).+?\1")
 _DECORATION = re.compile(r"[*_]{1,3}|^\[[ xX!]\w*\]")
+_AS_A_FACT = r" (?:\w+ly )?(?:[a-z]+(?:[^seu]|ie)s|\w+[^e]ed)\b"
+"""As in "it never modifies" and "they are never deleted"."""
 _BINDING = re.compile(
-    rf"\b(?:must(?:n['’]?t)?|should(?:n['’]?t)?|shall|{NEVER}(?! (?:[a-z]+[^se]s|\w+[^e]ed)\b)"
-    r"|always(?! (?:[a-z]+[^se]s|\w+[^e]ed)\b)|(?:is|are) (?:\w+ )?(?:required|forbidden|banned"
-    r"|prohibited|mandatory|preferred|discouraged|off[- ]limits)|not (?:allowed|permitted)"
+    rf"\b(?:must(?:n['’]?t)?|should(?:n['’]?t)?|shall|(?:{NEVER}|always)(?!{_AS_A_FACT})"
+    r"|(?:is|are) (?:\w+ )?(?:required|forbidden|banned|prohibited"
+    r"|mandatory|preferred|discouraged|off[- ]limits)|(?:not|never) (?:allowed|permitted)"
     r"|(?:you|we) (?:need to|have to|may not|cannot|use|prefer|follow|require)|make sure|please"
     r"|needs? to (?:be|pass)|(?:go|goes|belongs?) (?:in|under|through)|uses? \S+,? (?:not|only))\b"
-    r"|^\W*[❌🚫⛔]",
+    r"|^\W*[❌🚫⛔](?!.*\b(?:is|are|will|may)\b)",
     re.I,
 )
 _CLAUSE_START = re.compile(r"[.!?;:]\s+|\s[-–—→]\s|—|\n")
 _CONDITION = re.compile(
     r"(?:when(?:ever)?|before|after|if|while|for|in|on|at|to|once|unless|during|upon|prior)\b", re.I
 )
+_AT_ALL_TIMES = re.compile(
+    r"(?i)\b(?:you|are|work(?:ing)?|writing|making|editing|contributing|developing|changes|tasks?"
+    r"|this|the|an?|all|any|every|times|in|on|with|to|do|here|codebase|assistants?|llms?|codex"
+    r"|using|running|files|commands|git|shell|terminal|remember)\b"
+)
 _OPENER = re.compile(r"\W*(?:(?:also|then|first|just|only|and|so|[a-z]+ly) +)*([a-z]+)(.*)", re.S)
-_NOUN_USE = re.compile(r"[-:/]|\s*$| (?:\w+ )?(?:is|are|was|has|have|uses|contains|lives?)\b")
+_NOUN_USE = re.compile(
+    r"[-:/]|\s*$| cases?\b| (?:\w+ )?(?:is|are|was|has|have|uses|contains|lives?)\b"
+)
+_STATE = re.compile(
+    r"^(?: \S+){1,3} (?:is|are|needed|required|necessary|created|made)\b(?! allowed)"
+)
 _NOUN_LABEL = re.compile(
     r"\W*(?:build|test|type|format|design|state|log|name|import|commit|branch|base|default)"
     r"(?: \w+){1,2}:",
@@ -49,7 +62,7 @@ _GLOSS = re.compile(r"\W*`…`(?:\W+`…`)*\s*(?:$|[-–—:(→#])|\W*[\w./-]*[
 """A name, and what it is or does."""
 _DESCRIBES = re.compile(
     r"[^.:]{1,40}:\s"  # A label, and its value.
-    r"|\W*[A-Z][a-z]+[^su]s (?:(?:an?|the|all|to|with|from|on|in|\w+s)\b|`)"  # "Creates a branch".
+    r"|\W*[A-Z][a-z]+[^su]s (?!(?:only|first|over|before|for|not|of)\b)"  # "Creates a branch".
     r"|.*\b(?:is|are|was|were|has|have|does|uses|contains|provides|returns|can|will|would)\b"
 )
 _NORMATIVE = re.compile(
@@ -60,12 +73,17 @@ _NORMATIVE = re.compile(
 )
 _FORBIDDING = re.compile(
     rf"\b(?:{NEVER}s?|avoid|not to|must not|forbidden|prohibit\w+|banned|disallowed|not allowed"
-    r"|mistakes|anti-?patterns?|pitfalls|wrong|bad|incorrect|off[- ]limits)\b|[❌🚫⛔]",
+    r"|mistakes|anti-?patterns?|pitfalls|wrong|bad|incorrect|off[- ]limits|verboten|niemals"
+    r"|prohibido|proibido|nunca|interdit|jamais)\b|禁止|금지|запрещ",
     re.I,
 )
+_CROSS = re.compile(r"[❌🚫⛔]")
+_BOTH_WAYS = re.compile(r"(?i)\b(?:do['’]?s|do (?=and|&|/)|always|good|right|best practices)\b")
+_PART = re.compile(r"(?i)`|\b(?:front-?end|back-?end|client|server|mobile|web|api|legacy)\b")
 _DESCRIPTIVE = re.compile(
     r"\b(?:overview|architecture|structure|stack|layout|director(?:y|ies)|files|features|commands"
     r"|about|background|references?|resources|links|contents|glossary|flow|pipeline|how it works"
+    r"|system|modes?|use cases|behaviou?r|characteristics|providers|why|components"
     r"|history|changes|roadmap|status|endpoints|examples?|details|technologies|modules)\b",
     re.I,
 )
@@ -107,7 +125,8 @@ def _is_order(clause: str) -> bool:
             continue
         if found[1] in _VERBS and not _NOUN_USE.match(found[2]):
             return True
-        if found[1] == "no" and start is clause and len(start.split()) > 1:
+        # "No commits are made" and "no setup needed" only tell how things are.
+        if found[1] == "no" and start is clause and found[2] and not _STATE.search(found[2]):
             return True
     return False
 
@@ -117,9 +136,11 @@ def is_listed_directive(words: str, frames: "tuple[str, ...]") -> bool:
     text, nearest = plain(words), frames[-1] if frames else ""
     if directs(words) or any(map(forbids, frames)):
         return True
-    if binds(nearest) and not is_whole_rule(nearest):
+    # "The script does this:" lists what it does.
+    told = len(nearest.split()) > _HEADING_WORDS // 2 and _DESCRIBES.match(plain(nearest))
+    if binds(nearest) and not is_whole_rule(nearest) and (directs(nearest) or not told):
         return True
-    if _GLOSS.match(text) or _DESCRIBES.match(text):
+    if told or _GLOSS.match(text) or _DESCRIBES.match(text):
         return False
     return not any(map(_DESCRIPTIVE.search, frames[-2:]))
 
@@ -134,11 +155,52 @@ def binds(frame: str) -> bool:
 def forbids(frame: str) -> bool:
     """Whether it is known to make bans of what follows."""
     last_words = " ".join(plain(frame).split()[-_HEADING_WORDS:])
-    return bool(_FORBIDDING.search(last_words)) and not is_whole_rule(frame)
+    crossed = _CROSS.search(last_words) and not _NORMATIVE.search(last_words)
+    found = crossed or _FORBIDDING.search(last_words)
+    return bool(found) and not is_whole_rule(frame) and not _BOTH_WAYS.search(last_words)
+
+
+def uncrossed(frame: str) -> str:
+    """A stop sign before "Hard rules" only draws the eye."""
+    return frame if forbids(frame) else _CROSS.sub("", frame)
+
+
+def contrasts(words: str) -> bool:
+    return bool(re.search(r"(?i)[,(] ?not\b|\b(?:instead of|rather than)\b", words))
+
+
+def bans(words: str) -> bool:
+    """Whether they open as a ban, and so mean the same under any heading."""
+    return bool(re.match(r"(?i)\W*(?:no|avoid)\b", plain(words)))
 
 
 def is_condition(frame: str) -> bool:
-    return bool(_CONDITION.match(plain(frame)))
+    return bool(_CONDITION.match(_undecorated(frame))) and not always_holds(frame)
+
+
+def always_holds(frame: str) -> bool:
+    """Whether it is a condition that limits nothing, as "When working here" is."""
+    found = re.match(r"(?i)(?:when(?:ever)?|while|for|in|on|at|to)\b(.*)", _undecorated(frame))
+    return bool(found and says_nothing(_AT_ALL_TIMES.sub("", found[1])))
+
+
+def _undecorated(frame: str) -> str:
+    return re.sub(r"^[^\w`]*(?:[\d.]+\W+)?", "", plain(frame))
+
+
+def names_a_part(frame: str) -> bool:
+    """Whether it may keep what follows to one time, language or part of the project."""
+    return is_condition(frame) or names_a_place(frame) or any(places_in(frame))
+
+
+def names_a_place(frame: str) -> bool:
+    return bool(_PART.search(frame))
+
+
+def subject(frame: str) -> str:
+    """The "web" of "Web conventions"."""
+    named = (word for word in re.findall(r"[\w-]+", frame.lower()) if not says_nothing(word))
+    return " ".join(word for word in named if word not in ("the", "in", "package", "app"))
 
 
 def is_whole_rule(heading: str) -> bool:
