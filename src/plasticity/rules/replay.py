@@ -191,7 +191,7 @@ class _Playing:
         if call.kind == CHANGE and not call.is_error:
             self._changed, self._doubts = call, Doubts()
         elif call.kind == TASK and not never_ran and self._subagent_at < call.at:
-            self._doubts.anything = True
+            self._doubts.unseen_work = True
 
     def _stop(self) -> None:
         last, changed, self._last, self._changed = self._last, self._changed, None, None

@@ -24,8 +24,8 @@ def compile_under(text: str, repository: Repository | None, heading: str) -> Com
         if not made.checks:
             break
         if wording.forbids(frame):
-            has_own_sense = wording.obliges(text) or wording.bans(text)
-            if not has_own_sense and (wording.contrasts(text) or compiled(frame) == made):
+            is_open = not wording.has_own_sense(text)
+            if is_open and (wording.contrasts(text) or compiled(frame) == made):
                 return Compilation(reason=f'"{frame}" may turn its sense around')
         elif (condition := _condition(frame, made)) and compiled(frame) == made:
             # Within the sentence, a condition is either followed or refused.

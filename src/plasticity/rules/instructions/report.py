@@ -291,11 +291,7 @@ class Report:
 def _in_its_sense(passage: Passage) -> str:
     words = passage.words
     turned = any(map(wording.forbids, passage.frames))
-    return (
-        f"Never {words}"
-        if turned and not (wording.obliges(words) or wording.bans(words))
-        else words
-    )
+    return f"Never {words}" if turned and not wording.has_own_sense(words) else words
 
 
 def _parts(passage: Passage) -> list[str]:

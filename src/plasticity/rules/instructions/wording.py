@@ -169,9 +169,10 @@ def contrasts(words: str) -> bool:
     return bool(re.search(r"(?i)[,(] ?not\b|\b(?:instead of|rather than)\b", words))
 
 
-def bans(words: str) -> bool:
-    """Whether they open as a ban, and so mean the same under any heading."""
-    return bool(re.match(r"(?i)\W*(?:no|avoid)\b", plain(words)))
+def has_own_sense(words: str) -> bool:
+    """Whether they mean the same under a heading that forbids."""
+    own = rf"(?i)^\W*(?:no|avoid)\b|\b(?:{NEVER}|always|must|should)\b"
+    return bool(re.search(own, plain(words)))
 
 
 def is_condition(frame: str) -> bool:
