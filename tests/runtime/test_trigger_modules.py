@@ -67,5 +67,5 @@ def test_a_kind_goes_from_its_flags_to_a_verdict(machine, name):
 
 
 def added(machine, flags):
-    command = learning_options(lambda **given: learning_from(machine.store, given))
+    command = learning_options(lambda **given: learning_from(machine.store, given).learning)
     return click.command("add")(command).main(["Mind this.", *flags], standalone_mode=False)

@@ -31,11 +31,18 @@ class CheckError(PlasticityError):
     def __init__(self, key: str, problem: str) -> None:
         super().__init__(problem)
         self.key = key
+        self.position = 0  # Of the check, in its list.
 
 
 def read_all(value: object) -> tuple[Check, ...]:
     """What `when.check` holds: one mapping, or a list of them."""
-    return tuple(map(read, _listed(value)))
+    found: list[Check] = []
+    try:
+        found.extend(map(read, _listed(value)))
+    except CheckError as error:
+        error.position = len(found)
+        raise
+    return tuple(found)
 
 
 def read(value: object) -> Check:

@@ -37,8 +37,9 @@ _SYSTEMS = {
 
 
 class _FieldError(Exception):
-    def __init__(self, key: str, problem: str) -> None:
+    def __init__(self, key: str, problem: str, check: int = 0) -> None:
         self.key, self.problem = key, problem
+        self.check = check  # The position of the check that has the key.
 
 
 def parse(name: str, source: str) -> Learning:
@@ -48,10 +49,16 @@ def parse(name: str, source: str) -> Learning:
     try:
         return _learning(name, _mapping(fields, "front matter"), text)
     except _FieldError as error:
-        key = re.escape(error.key)
-        found = re.search(rf"(?im)(?:^|[{{,])[ \t]*[\"']?{key}[\"']?[ \t]*:", source)
-        line = source.count("\n", 0, found.start() if found else len(source.rstrip())) + 1
+        kinds = _places("kind", source)[error.check :] if error.check else []
+        start = kinds[0] if kinds else 0
+        found = [at for at in _places(error.key, source) if at >= start] or kinds
+        line = source.count("\n", 0, found[0] if found else len(source.rstrip())) + 1
         raise FrontMatterError(line, error.problem) from None
+
+
+def _places(key: str, source: str) -> list[int]:
+    written = rf"(?im)(?:^|[{{,])[ \t-]*[\"']?{re.escape(key)}[\"']?[ \t]*:"
+    return [found.start() for found in re.finditer(written, source)]
 
 
 def render(learning: Learning) -> str:
@@ -144,7 +151,7 @@ def _checks(value: object) -> tuple[dict[str, Any], ...]:
     try:
         return check.read_all(value)
     except check.CheckError as error:
-        raise _FieldError(error.key, str(error)) from None
+        raise _FieldError(error.key, str(error), error.position) from None
 
 
 def _fields_of(name: str, value: object) -> dict[str, object]:

@@ -85,6 +85,12 @@ def over_budget(machine):
     machine.store.learnings.put(replace(approved, learning=longer))
 
 
+def failing_example(machine):
+    approved = machine.store.learnings.get("plain")
+    when = replace(approved.learning.when, check=({"kind": "reply", "has": ["x"], "kept": ["y"]},))
+    machine.store.learnings.put(replace(approved, learning=replace(approved.learning, when=when)))
+
+
 def unread_for_weeks(machine):
     session(machine)
     later(machine, 25)
@@ -138,6 +144,7 @@ OTHERS = [
     ("learning-files", "warn", lambda m: m.write("voice", "when: {always: true}", "Edited.")),
     ("learning-files", "warn", lambda m: m.write("stray", "when: {always: true}", "Stray.")),
     ("always-on", "fail", over_budget),
+    ("checks", "fail", failing_example),
     ("delivery", "fail", lambda m: undelivered(m, main=False)),
     ("delivery", "warn", lambda m: session(m, main=False)),
     ("subagents", "fail", lambda m: undelivered(m, subagent=False)),
@@ -164,6 +171,7 @@ def sound(machine):
     fake(machine, "crontab")
     machine.program("claude", "echo '2.1.358 (Claude Code)'")
     machine.install().learn("voice", "when: {always: true}", "Be brief.")
+    machine.learn("plain", "when: {check: {kind: reply, lacks: delve}}", "Use plain words.")
     schedule.install(machine.store)
     Spend(machine.store.db).agree(machine.store.config[ModelSettings])
     session(machine)

@@ -31,9 +31,13 @@ def watches(value: "Value") -> "Watches":
 
 def compile(value: "Value") -> "Parts":
     from plasticity.runtime import globs
+    from plasticity.runtime.checks.path import command_needs
 
     if files := value.get("files"):
-        yield TOUCHING, "path", globs.needs(files), ("files", globs.any_of(files))
+        among = "files", globs.any_of(files)
+        yield TOUCHING, "path", globs.needs(files), among
+        for verb in (READ, "change"):
+            yield TOUCHING, "command", command_needs(files, verb), among
     for _, field, needs, test in trigger("command").compile(value.get("commands", ())):
         yield TOUCHING, field, needs, ("commands", test)
 
@@ -42,7 +46,9 @@ def judge(test: "tuple[str, Any]", case: "Case") -> str:
     part, wanted = test
     if part == "commands":
         return trigger("command").judge(wanted, case)
-    return BROKEN if case.matches(wanted, case.action.path) else NO_CHANCE
+    from plasticity.runtime.checks.path import touched
+
+    return BROKEN if any(case.matches(wanted, path) for _, path in touched(case)) else NO_CHANCE
 
 
 def problem(value: "Value") -> str:
