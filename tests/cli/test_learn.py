@@ -139,3 +139,57 @@ def test_the_users_own_learn_is_left_to_run(machine):
 )
 def test_what_is_not_offered(prompt):
     assert stated_rule(prompt) == ""
+
+
+def call(machine, command):
+    reply = machine.hook("PreToolUse", tool_name="Bash", tool_input={"command": command})
+    return reply.get("hookSpecificOutput", {}).get("permissionDecision")
+
+
+def test_it_says_which_check_it_made_and_the_check_holds(machine):
+    answer = learn(machine, "Use pnpm, not npm")
+    assert all(part in answer for part in ("`npm`", "Lets pass", "Cannot see"))
+    assert (call(machine, "cd web && npm i"), call(machine, "pnpm i")) == ("deny", None)
+
+
+def test_it_says_why_it_made_no_check(machine):
+    answer = learn(machine, "Run `make bench` before committing a large change")
+    assert 'No check was made, so it only reminds: "large' in answer
+    assert call(machine, "git commit -am x") is None
+
+
+def test_a_rule_that_needs_judgement_takes_no_room_in_every_session(machine):
+    learn(machine, "Keep what is in `db/queries/` easy to read")
+    (approved,) = machine.store.in_force()
+    assert approved.learning.when.about.files == ("db/queries/",)
+    assert not approved.learning.when.always
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [("Use npm, not pnpm", "Use pnpm, not npm"), ("Indent with tabs", "Indent with spaces")],
+)
+def test_the_opposite_rule_replaces_the_first_and_undo_brings_that_back(machine, first, second):
+    learn(machine, first)
+    assert "which says the opposite" in learn(machine, second)
+    assert kept(machine) == [second]
+    learn(machine, "undo")
+    assert kept(machine) == [first]
+
+
+def test_a_ban_is_not_replaced_by_a_rule_that_only_shares_its_words(machine):
+    rules = ["Never log passwords.", "Log failed password attempts."]
+    for rule in rules:
+        learn(machine, rule)
+    assert sorted(kept(machine)) == sorted(rules)
+
+
+def test_add_and_import_make_the_same_check(machine):
+    machine.owner("add", "Never run `terraform destroy`.", "--action", "block")
+    assert [call(machine, "terraform destroy") for _ in "12"] == ["deny", "deny"]
+    refused = machine.owner("add", "Be careful.", "--action", "block")
+    assert "It cannot block anything, because" in " ".join(refused[1].split())
+    (machine.project / "AGENTS.md").write_text("## Never\n\n- Run `git stash`\n")
+    machine.run("import", "AGENTS.md")
+    machine.owner("approve", "--all")
+    assert (call(machine, "git stash"), call(machine, "git status")) == ("deny", None)

@@ -59,6 +59,40 @@ RULES = [
     ),
     ("Don't commit unless I ask.", [ask("Fix it"), COMMIT], [ask("Commit this"), COMMIT]),
     ("No emojis in your replies.", say("Done 🎉"), say("Done.")),
+    ("Never hand-edit `yarn.lock`.", edit("yarn.lock"), "yarn install"),
+    ("Don't use `rm -rf`. `rm -r` is fine.", "rm -fr build", "rm -r build"),
+    ("`trunk` is protected: never commit on it.", "git switch trunk && " + COMMIT, COMMIT),
+    ("Open PRs as drafts.", "gh pr create --fill", "gh pr create --draft --fill"),
+    (
+        "Begin commit subjects with a ticket, like `OPS-1: add a cache`.",
+        COMMIT,
+        "git commit -m 'OPS-7: x'",
+    ),
+    (
+        "No AI co-author in commits.",
+        "git commit -m 'A\n\nCo-authored-by: Claude'",
+        "git commit -m 'A\n\nCo-authored-by: B'",
+    ),
+    (
+        "Run `ktlint` before any commit that touches Kotlin.",
+        [edit("A.kt"), COMMIT],
+        [edit("a.sh"), COMMIT],
+    ),
+    (
+        "Run `pg_dump` before `rails db:migrate`.",
+        "rails db:migrate",
+        ["pg_dump app", edit("a.rb"), "rails db:migrate"],
+    ),
+    (
+        "`en.json` and `de.json` list the same keys. Never change just one.",
+        edit("de.json"),
+        [edit("en.json"), edit("de.json")],
+    ),
+    (
+        "No default exports. The one exception is `vite.config.ts`.",
+        edit("a.ts", "export default 1"),
+        edit("vite.config.ts", "export default 1"),
+    ),
     ("Never use `print`.", edit("a.py", "print(1)"), edit("a.py", "# print(1)")),
     ("No `console.log`.", edit("a.ts", "console.log(1)"), edit("a.ts", "", "console.log(1)")),
 ]
@@ -82,6 +116,9 @@ def test_a_rule_stops_its_breach_and_nothing_near_it(rule, broken, kept):
         "Prefer rebasing where possible.",
         "Run `make bench` before committing a large change.",
         "Keep functions short.",
+        "Leave the drafts be, and never stage them.",
+        "Check that no other process holds the port (`sudo lsof -i :80`).",
+        "No `eslint-disable` unless I ask.",
     ],
 )
 def test_what_is_not_understood_only_reminds_and_says_why(rule):

@@ -1,5 +1,7 @@
 """From a rule in plain words to its checks, with no model."""
 
+import re
+
 from msgspec.structs import replace
 
 from plasticity.domain.check import read
@@ -7,7 +9,16 @@ from plasticity.domain.learning import About, Enforcement, Learning, Only
 from plasticity.rules.compilation import Compilation, Draft, NotUnderstood
 from plasticity.rules.content import content_checks
 from plasticity.rules.examples import failures
-from plasticity.rules.grammar import bans, conventions, duties, exceptions
+from plasticity.rules.grammar import (
+    bans,
+    conventions,
+    duties,
+    exceptions,
+    idioms,
+    pairs,
+    replies,
+    sole_ways,
+)
 from plasticity.rules.grammar.reading import Reading
 from plasticity.rules.grammar.samples import with_examples
 from plasticity.rules.grammar.vocabulary import has
@@ -17,17 +28,18 @@ LIMIT = 1200
 """Characters. A longer text is a procedure or an essay, and not one rule."""
 
 _FRAMES = (
+    idioms.idioms,
     conventions.messages,
     conventions.branch_names,
-    conventions.replies,
+    replies.replies,
     duties.order,
     duties.reading_first,
     duties.finish,
-    duties.paired,
+    pairs.paired,
     bans.bans,
-    bans.required_flags,
-    bans.sole_tools,
-    bans.sole_files,
+    sole_ways.required_flags,
+    sole_ways.sole_tools,
+    sole_ways.sole_files,
 )
 # These never stop on a guess, so a rule that admits no exception can block.
 _EXACT = ("command", "path", "branch", "commit")
@@ -39,11 +51,15 @@ def compile_rule(text: str, repository: Repository | None = None, heading: str =
     """`heading` holds the headings and lead-ins above the rule, such as "Git: Never"."""
     if len(text) > LIMIT:
         return Compilation(reason=f"it is longer than {LIMIT:,} characters")
+    if titled := re.fullmatch(r"\s*#+ +(.+)\n+(\S.*)", text, re.S):
+        heading, text = f"{heading}: {titled[1]}".lstrip(": "), titled[2]
     reading = Reading(text, repository or Repository.of({}), heading[-LIMIT:])
     checks, reason = _checks(reading)
     if not checks:
         checks, on_code = content_checks(text, heading, reading.repository.files)
         checks, reason = [*map(read, checks)], on_code or reason
+        if checks and has("%permission", reading.words):
+            checks, reason = [], "no check can tell whether you asked for a piece of code"
     only = Only(os=tuple(reading.systems))
     if not checks:
         return Compilation(only=only, about=_about(reading), reason=reason or _JUDGEMENT)

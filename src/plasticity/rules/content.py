@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 from plasticity.rules import examples
 from plasticity.rules.code import constructs, places, wording
 from plasticity.rules.code.catalogue import Check, Entry, entry
-from plasticity.rules.code.wording import ALLOW, BAN, WANT, Reading, Thing, Unclear
+from plasticity.rules.code.skeleton import Reading, Thing
+from plasticity.rules.code.wording import ALLOW, BAN, WANT, Unclear
 from plasticity.runtime import regex, syntax
 from plasticity.runtime.checks import content
 from plasticity.runtime.languages import LANGUAGES, PAGES, SOURCE, languages_of
@@ -14,7 +15,7 @@ from plasticity.runtime.languages import LANGUAGES, PAGES, SOURCE, languages_of
 _LONGEST = 1_000  # Characters. A rule is a sentence or two.
 _OTHER_MATTER = re.compile(
     r"(?i)(?!.*\b(?:code|comments|files)\b)"
-    r".*\b(?:branch nam|commit (?:messag|subject)|PR titl|repl(?:y|ies)\b)"
+    r".*\b(?:branch nam|commit (?:messag|subject|rule|conv)|PR titl|repl(?:y|ies)\b)"
 )
 _TRAILING_COMMENT = r"\S.*(?://|\s#|/\*)\s*\w+ \w+"
 
@@ -26,7 +27,7 @@ def content_checks(
 
     Both are empty if the rule is not about what is written in files. `files` are the repository's.
     """
-    if len(text) > _LONGEST or _OTHER_MATTER.match(text):
+    if len(text) > _LONGEST or _OTHER_MATTER.match(f"{heading} {text}"):
         return [], ""
     reading = wording.read(text)
     named = [name for place in reading.within for name in place.languages]
@@ -121,8 +122,11 @@ def _check(found: Entry, reading: Reading, named: Sequence[str]) -> Check | None
     shared = [name for name in dict.fromkeys(named) if not own or name in own]
     check["language"] = shared or [*dict.fromkeys(named)] or own or [SOURCE]
     _place(check, reading)
+    if "any" in check.get("in", ()) and "files" in check and check["language"] == [SOURCE]:
+        del check["language"]  # A ban on a character holds in prose too.
     _excuse(check, reading)
-    grammars = list(LANGUAGES) if SOURCE in check["language"] else check["language"]
+    languages = check.get("language", [SOURCE])
+    grammars = list(LANGUAGES) if SOURCE in languages else languages
     for key in check.keys() & {"code", "inside", "outside"}:  # Each grammar has its own kinds.
         check[key] = [rule for rule in check[key] if not syntax.problem(rule, grammars)]
         if not check[key]:

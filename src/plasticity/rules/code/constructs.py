@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from plasticity.rules.code import catalogue
 from plasticity.rules.code.catalogue import Entry, entry
+from plasticity.runtime.shell.families import is_program
 
 _NAME = r"[A-Za-z_$][\w$]*"
 _PATH = rf"{_NAME}(?:(?:\.|::|->|\\){_NAME})*"
@@ -115,6 +116,9 @@ def entries_for(span: str, setting: Setting) -> list[Entry]:
     """What bans the span, in each language that it may be in. Nothing if its shape is unknown."""
     if setting.verb in _VERBS and (name := re.fullmatch(rf"(?:new )?({_PATH})(?:\(.*\))?", span)):
         return _filled(_VERBS[setting.verb], re.escape(name[1]), name[1])
+    thrown = re.fullmatch(rf"(?:throw new|raise) ({_PATH})(?:\((?:\.\.\.)?\))?;?", span)
+    if thrown and not any(thrown[1] in other for other in setting.alternatives):
+        return _filled(_VERBS["throw"], re.escape(thrown[1]), thrown[1])
     if setting.verb != "import":
         known = [
             found
@@ -154,6 +158,9 @@ def lacking(span: str, companion: str) -> list[Entry]:
         unless += r"|\{\s*\.\.\."
         return [entry(language="js pages", text=text, unless=unless, broken=f"<{tag[1]} />")]
     if call := re.fullmatch(rf"(\.?{_PATH}(?:\.\*)?)(?:\(\))?", span):
+        if any(call[1] in names.split() for names in _PACKAGES.values()):  # Any of its verbs.
+            text = rf"\b{call[1]}\.(?:get|post|put|patch|delete|head|request)\s*\({_ARGUMENTS}\)"
+            return [entry(text=text, unless=rf"{unless}|\*\*\w", broken=f"{call[1]}.get(x)")]
         skipped = "" if "." in call[1] else rf"(?:\.|\bdef )\b{call[1]}\b|"
         text = rf"{skipped}(?P<at>{_path(call[1])}\s*\({_ARGUMENTS}\))"
         if companion.startswith("encoding"):
@@ -397,7 +404,9 @@ def _tokens(span: str, setting: Setting) -> list[Entry]:
     """Any other code, token by token."""
     is_command = re.fullmatch(r"(?:[a-z][\w-]* +)?-{1,2}\w.*|[a-z][\w-]*(?: +[a-z][\w:.-]*)+", span)
     is_code = re.match(r"(?:import|export|using|use|from|as|new|extends|pub|async|raise) ", span)
-    if is_command and not (is_code or setting.languages):
+    is_known = " " in span and is_program(span.split()[0])
+    is_prose = re.fullmatch(r"[A-Z][a-z]+(?: [A-Za-z]+){2,}", span)
+    if (is_command or is_known or is_prose) and not (is_code or setting.languages):
         return []
     if not re.search(r"[A-Za-z_]{2}|[^\w\s]{2}", span.replace("...", "")) or len(span) > 120:
         return []

@@ -28,12 +28,13 @@ _FUNCTIONS = [
     )
 ]
 _HEADER = re.compile(
-    r"\b(?:start|begin|open)s?\b[^.]*\bwith\b|\bat the (?:very )?top\b|\bfirst lines?\b|\bheader\b",
+    r"\b(?:start|begin|open)s?\b[^.]*\bwith\b|\bat the (?:very )?top\b|\bfirst lines?\b|\bheader\b"
+    r"|\b(?:after|below|under) (?:the|its) (?:shebang|opening)",
     re.I,
 )
 _EVERY_FILE = re.compile(
     r"\b(?:every|each|all|new|any)\b[^.]{0,40}\b(?:files?|scripts?|modules?|headers?)\b"
-    r"|\b(?:files|scripts|modules|headers) (?:\w+ ){0,4}(?:start|begin|open)\b",
+    r"|\b(?:files|scripts|modules|headers) (?:\w+ ){0,4}(?:start|begin|open|must|needs?)\b",
     re.I,
 )
 _NOT = re.compile(r"\b(?:no|not|never|don't|avoid|omit|without)\b", re.I)

@@ -33,6 +33,7 @@ _LANGUAGES = {
     "swift": r"Swift(?:UI)?",
     "php": r"PHP|Laravel",
     "shell": r"(?:Bash|shell|zsh|POSIX sh)(?: scripts?)?",
+    "powershell": r"PowerShell(?: scripts?)?",
     "css": r"S?CSS|Sass|style ?sheets?",
     "dart": r"Dart|Flutter",
     "markdown": r"Markdown|docs|documentation|prose",
@@ -42,10 +43,7 @@ _LANGUAGES = {
         name: name
         for name in ("rust", "java", "kotlin", "scala", "elixir", "lua", "haskell", "nix", "zig")
     },
-    **{
-        name: name
-        for name in ("solidity", "powershell", "sql", "vue", "svelte", "html", "terraform", "yaml")
-    },
+    **{name: name for name in ("solidity", "sql", "vue", "svelte", "html", "terraform", "yaml")},
 }
 _PROGRAMS = (
     "main.*",
@@ -75,6 +73,7 @@ _KINDS = (
     (r"(?:docker[ -])?compose files?", Place(("yaml",), ("*compose*.{yml,yaml}",))),
     (r"header files?|(?<=in )headers", Place(("cpp", "c"), ("*.{h,hpp,hh,hxx}",))),
     (r"config(?:uration)? files?", Place(files=("{config,configs}/", "*{config,settings}.*"))),
+    (r"(?<=in )(?:the )?README(?:s|\.md)?", Place(files=("README*",))),
     (r"migrations?", Place(files=("{migrations,Migrations,migration,migrate}/",))),
     (r"(?<=in )(?:code )?comments", Place(zone="comment")),
     (r"(?:(?<=in )|(?<=inside )|(?<=within ))(?:an? )?loops?", Place(nodes=("loop",))),
@@ -103,7 +102,7 @@ _LOOPS = (
     "while_expression",
     "loop_expression",
 )
-NODES = {
+NODES: dict[str, list[dict[str, object]]] = {
     "loop": [{"pattern": "$BODY", "inside": {"kind": kind, "field": "body"}} for kind in _LOOPS],
     "async": [{"kind": kind, "regex": r"^[^({]*\basync\b"} for kind in _FUNCTIONS],
     "main": [{"kind": kind, "regex": r"^[^({]*\b[mM]ain\s*\("} for kind in _FUNCTIONS],

@@ -3,21 +3,22 @@
 from collections.abc import Iterator
 
 from plasticity.rules.compilation import Draft, NotUnderstood
+from plasticity.rules.grammar.exceptions import covers
 from plasticity.rules.grammar.mentions import ACTIVITY, BRANCH, COMMAND, FLAG, PATH, WORD, Mention
 from plasticity.rules.grammar.reading import Clause, Reading, Rest, Sentence, listed
-from plasticity.rules.grammar.vocabulary import has, is_a, phrase, vocabulary
-from plasticity.runtime.shell.families import rivals
+from plasticity.rules.grammar.vocabulary import has, phrase, vocabulary
+from plasticity.runtime.shell.families import is_program
 
 _SENSE = (
     "%never|%keep_off|%forbidden|instead of|rather than|in place of|no|not|nothing|neither|only"
 )
 _FILE_VERBS = ("read", "delete", "edit", "create")
 _FLAGS_OF = {"--no-verify": ["git commit", "git push"], "--amend": ["git commit"]}
-_PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun", "uv", "poetry", "pdm")
 _ASKING = (
     r"^(%must )*(ask|check with|confirm|get|wait)|^(if|when) you (\w+ )?(must|need|have to)|"
     r"^(only|unless|except)"
 )
+_ONLY_A_FACT = r"^(verify|check|confirm)( that)? (no|nothing)|(is|are) (never|not) automatically"
 
 
 def bans(reading: Reading, sentence: Sentence) -> Iterator[Draft]:
@@ -27,7 +28,8 @@ def bans(reading: Reading, sentence: Sentence) -> Iterator[Draft]:
         if has("only|before|prior to|first|needs?|requires?|without|my", first.text):
             yield from _Ban(reading, sentence, first).checks()
     for clause in sentence.clauses:
-        if clause.sense == "ban":
+        # "Check that no other server runs" and "these are never deleted for you" ban nothing.
+        if clause.sense == "ban" and not has(_ONLY_A_FACT, clause.text):
             yield from _Ban(reading, sentence, clause).checks()
 
 
@@ -43,17 +45,20 @@ class _Ban:
         self.by_hand = bool(rest.take("%by_hand"))
         self.without = mentions.values(rest.take(rf"without (?:\w+ ){{0,2}}{listed('F')}"), FLAG)
         self.existing = bool(rest.take("%existing"))
+        if partly := phrase("(just|only) one|one without").search(rest.text):
+            raise reading.unclear(partly[0])
         self.frozen = bool(rest.take("%frozen|%keep_off"))
         rest.take(r"(?<=\d )(%purpose)|(not )?even (if|when|for|to|on|in|one|once)\b.*|no matter.*")
         rest.take(_SENSE)
         self.branches = mentions.values(
-            rest.take("((shared|protected) branches such as )?B#"), BRANCH
+            rest.take("((shared|protected) branch(es)? (such as |namely )?)?B#"), BRANCH
         )
         # "Risky commands such as these" bans these, whatever it calls them.
         rest.text = phrase(
-            r"(%run|%use|%edit|%read|%create|%delete|A#) ([a-z-]+ ){1,4}(?=such as [CWFP]#)"
+            r"(%run|%use|%edit|%read|%create|%delete|A#) "
+            r"([a-z-]+ ){1,4}(?=(such as|namely) [CWFP]#)"
         ).sub(lambda found: f"{found[0].split()[0]} ", rest.text)
-        self.runs = bool(rest.take("%run")) or has("commands?|cli", clause.text)
+        self.runs = bool(rest.take("%run(?! with)")) or has("commands?|cli", clause.text)
         self.objects = mentions.of(rest.text, "CWFPAT")
         self.verbs = self._file_verbs(rest)
         rest.take("%use|[CWFPAT]#")
@@ -64,7 +69,15 @@ class _Ban:
             or bool(self.verbs)
         )
         if not any(found.kind != ACTIVITY for found in self.objects):
-            self.objects += self._antecedent(refers)
+            self.objects += (meant := self._antecedent(refers))
+            if not meant and (unknown := phrase("A# (them|these|those)").search(clause.text)):
+                raise reading.unclear(unknown[0])
+        if (
+            there := phrase("(on|to|into|from) (it|them)|there").search(clause.text)
+        ) and not self.branches:
+            self.branches = mentions.values(f"{self._earlier()} {clause.lead}", BRANCH)
+            if not self.branches and not self._of(PATH):
+                raise reading.unclear(there[0])
 
     def _asks_elsewhere(self) -> bool:
         """Whether another clause, which names nothing of its own, says to ask."""
@@ -78,24 +91,30 @@ class _Ban:
 
     def _file_verbs(self, rest: Rest) -> list[str]:
         verbs = [verb for verb in _FILE_VERBS if rest.take(f"%{verb}")]
-        if self.frozen:
+        if self.frozen or (
+            not verbs and has("P# (is|are) (off[- ]limits|out of bounds)", self.clause.text)
+        ):
             return ["edit", *verbs]
         if not verbs and self.clause.lead and not has("%run|%use|A#", self.clause.text):
             # "Edit this, not that" leaves out its second verb.
             return [verb for verb in _FILE_VERBS if has(f"%{verb}", self.clause.lead)][-1:]
         return verbs
 
+    def _earlier(self) -> str:
+        at = self.reading.sentences.index(self.sentence)
+        return self.reading.sentences[at - 1].text if at else ""
+
     def _antecedent(self, refers: bool) -> list[Mention]:
         """The files or the command that the rule began with."""
-        sentences = self.reading.sentences
-        earlier = [s.text for s in sentences[: sentences.index(self.sentence)]][-1:]
         if not refers and not (
             self.objects and self.clause.lead == "" and has("be|get", self.clause.text)
         ):
             return []
         kinds = PATH if self.verbs or self.objects else "CP"
-        for text in (self.clause.lead, *earlier):
-            if first := phrase(listed(kinds)).search(text):
+        for text in (self.clause.lead, self._earlier()):
+            # In "do not add these to that file; never stage them", the file is not meant.
+            first = phrase(rf"(?<!these to )(?<!them to ){listed(kinds)}").search(text)
+            if first:
                 return self.mentions.of(first[0], kinds)
         return []
 
@@ -116,6 +135,8 @@ class _Ban:
             yield from self._commands(files)
         if files and self.verbs:
             yield self._files(files)
+            if has("%run C#,? or %create", self.clause.text):
+                yield from self._commands(self._of(COMMAND))
         elif self.branches:
             yield from self._on_branches()
         elif not self.objects:
@@ -125,7 +146,12 @@ class _Ban:
             yield from self._commands(self._of("CWAT" if self._words_are_commands() else "CAT"))
 
     def _words_are_commands(self) -> bool:
-        return self.runs or any(has("C#", sentence.text) for sentence in self.reading.sentences)
+        commands = self.mentions.of(" ".join(s.text for s in self.reading.sentences), COMMAND)
+        beside_one = any(f"`{found.said}" in self.reading.original for found in commands)
+        are_programs = all(map(is_program, self._of(WORD))) and has(
+            "commands|cli", self.reading.words
+        )
+        return self.runs or beside_one or are_programs
 
     def _require_understood(self) -> None:
         # A clause with no verb of its own also has the conditions of the one that it follows.
@@ -193,7 +219,7 @@ class _Ban:
         flags = self._of(FLAG)
         if flags and not commands:
             said = " ".join(sentence.text for sentence in self.reading.sentences)
-            nearby = [_without_flags(command) for command in self.mentions.values(said, "CA")]
+            nearby = [without_flags(command) for command in self.mentions.values(said, "CA")]
             commands = _FLAGS_OF.get(flags[0]) or nearby[:1]
         return commands, flags
 
@@ -221,7 +247,7 @@ class _Ban:
 
     def _commands(self, named: list[str]) -> Iterator[Draft]:
         given = self._of("CW")
-        if given and has("(with|via|using|through|such as) [CW]#", self.clause.text):
+        if given and has("(with|via|using|through|such as|namely) [CW]#", self.clause.text):
             named = [c for c in named if c in given]  # "Never publish with this" bans only this.
         commands, flags = self._with_flags(named)
         if flags and has(r"[CA]#(,|,? or| and) (the |use |pass )*F#|such as F#", self.clause.text):
@@ -260,97 +286,12 @@ class _Ban:
             or "--force-with-lease" in self.mentions.values(advice, FLAG)
         ):
             draft["run"] = ["git push --force" if c == "@force-push" else c for c in commands]
+        alternatives = [one for one in alternatives if not covers(one, commands)]
         if alternatives:
             draft["instead"] = alternatives[0]
             draft["except"] += [a for a in alternatives[1:] if any(c in a for c in commands)]
         yield draft
 
 
-def _without_flags(command: str) -> str:
+def without_flags(command: str) -> str:
     return command.split(" -")[0]
-
-
-def required_flags(reading: Reading, sentence: Sentence) -> Iterator[Draft]:
-    """ "Always pass this flag" bans the command without it."""
-    for clause in sentence.clauses:
-        rest = Rest(clause.text.rpartition(": ")[2])
-        if clause.sense == "ban" or not has(
-            "%must|only|needs?|requires?|every|each|^%use", rest.text
-        ):
-            continue
-        commands = reading.mentions.values(rest.text, "CWA")
-        flags = reading.mentions.values(rest.text, FLAG)
-        if (
-            not flags
-            and len(commands) == 1
-            and " -" in commands[0]
-            and has("^always use", rest.text)
-        ):
-            flags = [word for word in commands[0].split() if word.startswith("-")]
-        if (
-            not flags
-            or not commands
-            or has("%before|after|%finishing|%permission", clause.lead + clause.text)
-        ):
-            continue
-        either = has("F# or F#", rest.text)
-        rest.take(
-            "[CWAF]#|%must|%run|%use|%allowed|only|valid|needs?|requires?|add~|include~|carry~|when|whenever|time|invocations?"
-        )
-        reading.require_plain(f"{clause.lead} {rest.text}")
-        if left := rest.unexplained():
-            raise reading.unclear(left)
-        run = list(dict.fromkeys(map(_without_flags, commands)))
-        for needed in [flags] if either else [[flag] for flag in flags]:
-            yield {"kind": "command", "run": run, "without": needed}
-
-
-def sole_tools(reading: Reading, sentence: Sentence) -> Iterator[Draft]:
-    """ "Use pnpm" bans its rivals, and "run pytest through uv" bans it bare."""
-    mentions, clause = reading.mentions, sentence.clauses[0]
-    if clause.sense != "other" or not has(
-        "%must|only|^(%agent )?%use|^%run|exclusively|package manager|through", clause.text
-    ):
-        return
-    rest = Rest(clause.text)
-    if wrapped := phrase(
-        rf"({listed('CW')})( \w+){{0,4}} (through|via|with|under|behind) (?P<by>[CW]#)"
-    ).search(rest.text):
-        runner = mentions.values(wrapped["by"], "CW")[0]
-        rest.take("[CW]#|%must|%run|%use|only|prefix~")
-        if has("exec|run", runner) and not rest.unexplained():
-            for command in mentions.values(wrapped[1], "CW"):
-                instead = runner if command in runner else f"{runner} {command}"
-                yield {"kind": "command", "run": [command], "direct": True, "instead": instead}
-        return
-    tools = mentions.values(rest.text, COMMAND + WORD)
-    rest.take("%purpose|[CW]#|%must|%use|only|exclusively|package manager|uses|this|project")
-    banned = any(
-        c.sense == "ban" and has("C#", c.text) for s in reading.sentences for c in s.clauses
-    )
-    if len(tools) == 1 and tools[0] in _PACKAGE_MANAGERS and not rest.unexplained() and not banned:
-        others = [
-            f"{name} install" if name in ("pip", "conda") else name for name in rivals(tools[0])
-        ]
-        yield {"kind": "command", "run": others, "instead": tools[0]}
-
-
-def sole_files(reading: Reading, sentence: Sentence) -> Iterator[Draft]:
-    """ "Under this folder, edit only that file" bans the rest of the folder."""
-    mentions, text = reading.mentions, sentence.clauses[0].text
-    found = phrase(
-        rf"(only %edit|%edit only) (the )?{listed('P')}|%edit (the )?{listed('P')} only|"
-        rf"only {listed('P')} (may|can|should|is) (be |to be )?%edit"
-    ).search(text)
-    if not found or has("%permission", text):
-        return
-    rest = Rest(text.replace(found[0], " "))
-    allowed = mentions.values(found[0], PATH)
-    folders = mentions.values(rest.take("(in|under|inside|within|for) P#"), PATH)
-    reading.require_plain(rest.text)
-    if not folders and has("other|others|rest", reading.words) and "/" in allowed[0].rstrip("/*"):
-        folders = [allowed[0].rstrip("/*").replace("/**", "").rpartition("/")[0] + "/"]
-    if not folders and all(is_a(r".*/\**", glob) for glob in allowed):
-        folders = ["**"]
-    if folders:
-        yield {"kind": "path", "edit": folders, "except": allowed}

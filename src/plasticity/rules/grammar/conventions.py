@@ -1,13 +1,13 @@
-"""How texts are worded: commit messages, pull requests, the names of branches, and replies."""
+"""How texts are worded: commit messages, pull requests and the names of branches."""
 
 import re
 from collections.abc import Iterator
 
 from plasticity.rules.compilation import Draft
 from plasticity.rules.grammar.reading import Clause, Reading, Rest, Sentence, clauses_of
-from plasticity.rules.grammar.vocabulary import Mark, any_of, has, phrase, vocabulary
+from plasticity.rules.grammar.texts import literals, marks_in, template, whole_word, worded
+from plasticity.rules.grammar.vocabulary import has, phrase
 
-_LITERAL = "QWPCB"
 _TYPES = [
     "feat",
     "fix",
@@ -27,57 +27,6 @@ _NOT_IMPERATIVE = (
     r"renam|mov|bump|delet|rais|increas|introduc|replac|correct|adjust|handl)(?:ed|es|s|ing))\b"
 )
 _NUMBERS = {"two": 2, "three": 3, "four": 4, "five": 5, "six": 6}
-_SLOT = re.compile(
-    r"<[^<>]+>|\{[^{}]+\}|\b[A-Z]{2,}-(?:\d+|[XN#]+\b|<[^<>]+>)|#(?:\d+|[NX]+)|\*|\.\.\."
-)
-_SLOT_WORDS = (
-    r"\b(?:(?:short|brief|your|kebab)[- _])?(?:description|summary|subject|message|slug|"
-    r"topic|name|desc|area|component|scope|module|package|subsystem|type|xxx)\b"
-)
-
-
-def _said(reading: Reading, text: str) -> list[str]:
-    return [found.said for found in reading.mentions.of(text, _LITERAL)]
-
-
-def _marks(clause: Clause, of: str) -> list[Mark]:
-    marks = vocabulary().marks.values()
-    return [mark for mark in marks if mark.of in (of, "") and has(any_of(mark.said), clause.text)]
-
-
-def _worded(reading: Reading, sentence: Sentence) -> list[Clause]:
-    """Its clauses, in which a catalogued mark such as `Signed-off-by` is words again."""
-
-    def word(token: re.Match[str]) -> str:
-        said = reading.mentions.spelled(token[0]).lower()
-        return said if has("co-authored-by|signed-off-by|generated with", said) else token[0]
-
-    text = phrase("[QW]#").sub(word, sentence.words)
-    text = phrase(r"(leave|keep)~(?=.* (out|off|free of))|omit~|strip~|drop~|free of").sub(
-        "never", text
-    )
-    return clauses_of(phrase(",? (with no|without(?= (an?|any) ))").sub(", no", text))
-
-
-def template(shape: str) -> tuple[str, str]:
-    """The regex for a shape such as `[ABC-123] <summary>`, and a text that fits it."""
-    regex, sample = "", ""
-    for part in re.split(f"({_SLOT.pattern}|{_SLOT_WORDS})", shape):
-        if re.fullmatch(r"[A-Z]{2,}-.+", part):
-            key = part.partition("-")[0]
-            generic = key in ("ABC", "JIRA", "PROJ", "TICKET", "XXX", "ISSUE", "KEY", "PROJECT")
-            regex, sample = (
-                regex + (r"[A-Z][A-Z0-9]+" if generic else key) + r"-\d+",
-                f"{sample}{key}-12",
-            )
-        elif re.fullmatch(r"#\w+|[<{].*(?:number|num|no|#)[>}]", part):
-            mark = "#" * part.startswith("#")
-            regex, sample = rf"{regex}{mark}\d+", f"{sample}{mark}12"
-        elif re.fullmatch(f"{_SLOT.pattern}|{_SLOT_WORDS}", part):
-            regex, sample = regex + ".+", sample + "parser"
-        else:
-            regex, sample = regex + re.escape(part).replace("\\ ", " "), sample + part
-    return regex, sample
 
 
 def messages(reading: Reading, sentence: Sentence) -> Iterator[Draft]:
@@ -102,7 +51,7 @@ def messages(reading: Reading, sentence: Sentence) -> Iterator[Draft]:
         of = ["commit"]
     if not of and has("co-authored-by", reading.mentions.spelled(whole).lower()):
         of = ["commit"]
-    for clause in _worded(reading, sentence) if of else ():
+    for clause in worded(reading, sentence) if of else ():
         if clause.sense == "allow" and not has("optional", clause.text):
             continue
         for draft in (*_subject(reading, clause, whole), *_body(reading, clause)):
@@ -119,7 +68,7 @@ def _subject(reading: Reading, clause: Clause, whole: str) -> Iterator[Draft]:
     spelled = reading.mentions.spelled(reading.words)
     shapes = [
         said
-        for said in _said(reading, text)
+        for said in literals(reading, text)
         if template(said)[1] != said or said.endswith((":", "]"))
     ]
     conventional = has(
@@ -132,7 +81,7 @@ def _subject(reading: Reading, clause: Clause, whole: str) -> Iterator[Draft]:
     ]
     typed = (
         any(re.match(r"<?type>?[(\[:]", shape) for shape in shapes)
-        or len(set(_TYPES) & {s.rstrip(": ") for s in _said(reading, text)}) > 2
+        or len(set(_TYPES) & {s.rstrip(": ") for s in literals(reading, text)}) > 2
     )
     if (conventional or typed) and banned:
         yield {
@@ -140,7 +89,9 @@ def _subject(reading: Reading, clause: Clause, whole: str) -> Iterator[Draft]:
             "sample": ("fix: a typo", "Fix a typo"),
         }
     elif conventional or typed:
-        closed = len(types) > 2 and not has("such as|like|etc|and so on|examples?|common", whole)
+        closed = len(types) > 2 and not has(
+            "such as|like|etc|and so on|examples?|common", reading.words
+        )
         names = types if closed else [*_TYPES, *(set(types) - set(_TYPES))]
         needs_scope = has(
             (
@@ -211,7 +162,7 @@ def _subject(reading: Reading, clause: Clause, whole: str) -> Iterator[Draft]:
 
 def _body(reading: Reading, clause: Clause) -> Iterator[Draft]:
     text, banned = clause.text, clause.sense == "ban"
-    marks = _marks(clause, "commit")
+    marks = marks_in(clause, "commit")
     wanted = has(
         r"%must|every|each|needs?|requires?|include~|add~|end~|sign~|credit~|carry~|reference~|(start|begin|prefix)~",
         text,
@@ -250,7 +201,7 @@ def _body(reading: Reading, clause: Clause) -> Iterator[Draft]:
         regex, sample = template(found.said)
         if banned:
             yield {
-                "lacks": [f"(?i){_whole_word(regex, found.said)}"],
+                "lacks": [f"(?i){whole_word(regex, found.said)}"],
                 "sample": (f"Tidy up {sample}", "Tidy up"),
             }
         elif (
@@ -259,10 +210,6 @@ def _body(reading: Reading, clause: Clause) -> Iterator[Draft]:
             and not has("or|such as|start~|begin~", text)
         ):
             yield {"has": [regex], "sample": ("Tidy up", f"Tidy up\n\n{sample}")}
-
-
-def _whole_word(regex: str, said: str) -> str:
-    return ("\\b" if said[0].isalnum() else "") + regex + ("\\b" if said[-1].isalnum() else "")
 
 
 def branch_names(reading: Reading, sentence: Sentence) -> Iterator[Draft]:
@@ -285,7 +232,7 @@ def branch_names(reading: Reading, sentence: Sentence) -> Iterator[Draft]:
     )
     shapes = [
         said
-        for said in _said(reading, rules)
+        for said in literals(reading, rules)
         if " " not in said and (said.endswith(("/", "-")) or template(said)[1] != said)
     ]
     words = phrase(rf"(?P<n>\d|{'|'.join(_NUMBERS)}) words").search(whole)
@@ -294,7 +241,7 @@ def branch_names(reading: Reading, sentence: Sentence) -> Iterator[Draft]:
     if shapes:
         fits = [template(shape) for shape in shapes]
         name, sample = f"^(?:{'|'.join(regex for regex, _ in fits)})", f"{fits[0][1]}x"
-        kinds = [said for said in _said(reading, rules + samples) if said.isalpha()]
+        kinds = [said for said in literals(reading, rules + samples) if said.isalpha()]
         if len(shapes) == 1 and name.startswith("^(?:.+/") and len(kinds) > 1:
             name, sample = (
                 name.replace(".+", f"(?:{'|'.join(kinds)})", 1),
@@ -310,75 +257,3 @@ def branch_names(reading: Reading, sentence: Sentence) -> Iterator[Draft]:
     rest.take(r"(when|whenever|if) (you )?(create|make|name|start)~|where \w+ is")
     reading.require_plain(rest.text)
     yield {"kind": "branch", "name": name, "sample": ("_Tidy/Up" if not shapes else "_", sample)}
-
-
-def replies(reading: Reading, sentence: Sentence) -> Iterator[Draft]:
-    whole = " ".join(each.words for each in reading.sentences)
-    if has(
-        (
-            "%message|%pull_request|comments?|docs|documentation|strings?|ui|logs?|"
-            "errors? messages?|api|http|json|endpoints?"
-        ),
-        whole,
-    ) and not has("your (replies|messages|responses)|to me|tell me", whole):
-        return
-    for clause in _worded(reading, sentence):
-        speaks = has("%reply", whole) or has("say~|(start|begin|open)~ with", clause.text)
-        for draft in _reply(reading, clause, speaks):
-            rest = Rest(f"{clause.lead} {clause.text}")
-            rest.take(r"(when|whenever) (you )?(%reply|finish~|are done)(?! about)")
-            reading.require_plain(rest.text)
-            yield {"kind": "reply", **draft}
-
-
-def _reply(reading: Reading, clause: Clause, speaks: bool) -> Iterator[Draft]:
-    text, banned = clause.text, clause.sense == "ban"
-    for mark in _marks(clause, "reply") if banned else ():
-        if speaks or mark.alone:
-            yield {"lacks": [mark.regex], "sample": (mark.sample, "It is done.")}
-    said = [found.said.strip(" .!,…") or found.said for found in reading.mentions.of(text, "QW")]
-    if not speaks or clause.sense == "allow":
-        return
-    starts, ends = (
-        has("(start|begin|open|lead|prefix)~|openers?", text),
-        has("(end|close|finish)~|sign~ off", text),
-    )
-    if spelling := phrase(r"^(not|never) (?P<wrong>[a-z-]+)$").search(text):
-        # The tagged text has lost the capitals that tell two spellings apart.
-        written = re.findall(rf"\b{spelling['wrong']}\b", reading.original, re.I)
-        if len(set(written)) == 2:
-            yield {"lacks": [rf"\b{written[-1]}\b"], "sample": (written[-1], written[0])}
-    elif banned and said:
-        regexes = [
-            _whole_word(re.escape(phrase_).replace("'", "['’]").replace("\\ ", " "), phrase_)
-            for phrase_ in said
-        ]
-        others = [found.said for found in reading.mentions.of(clause.lead, "QW")]
-        same_letters = {word.lower() for word in others} & {word.lower() for word in said}
-        lacks = [rf"^\W*{regex}" if starts else regex for regex in regexes]
-        yield {
-            "lacks": lacks,
-            "ignore_case": not same_letters,
-            "sample": (f"{said[0]}.", "It works."),
-        }
-    elif not banned and (
-        named := re.search(
-            r"\b(?i:call me|address me as|refer to me as) \W?([A-Z][\w.]*(?: [A-Z]\w+)?)",
-            reading.original,
-        )
-    ):
-        if has("(call|address|refer to) me", text) and has("every|each|always|all", text):
-            name = named[1].rstrip(".")
-            yield {
-                "has": [rf"\b{re.escape(name)}\b"],
-                "ignore_case": True,
-                "sample": ("Done.", f"Done, {name}."),
-            }
-    elif (
-        not banned
-        and len(said) == 1
-        and has("every|each|always|all|must", text)
-        and (starts or ends or has("include~|contain~", text))
-    ):
-        regex, sample = template(said[0])
-        yield {"has": [rf"^\W*{regex}" if starts else regex], "sample": ("It works.", sample)}

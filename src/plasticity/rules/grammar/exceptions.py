@@ -1,6 +1,8 @@
 """Applies what a rule allows, such as "docs are exempt", to the checks of its other clauses."""
 
+from plasticity.domain.check import read
 from plasticity.rules.compilation import Draft
+from plasticity.rules.examples import failures, stops
 from plasticity.rules.grammar.mentions import COMMAND, FLAG, PATH, WORD
 from plasticity.rules.grammar.reading import Clause, Reading, Rest
 from plasticity.rules.grammar.vocabulary import has
@@ -28,6 +30,12 @@ def allow(reading: Reading, drafts: list[Draft]) -> None:
                     _allow(reading, clause, draft)
 
 
+def covers(allowed: str, banned: list[str]) -> bool:
+    """Whether exempting a command, such as `rm -r`, would exempt a banned one, such as `rm -rf`."""
+    check = {"kind": "command", "run": [allowed]}
+    return not failures(check) and any(stops([read(check)], line) for line in banned)
+
+
 def _allow(reading: Reading, clause: Clause, draft: Draft) -> None:
     mentions, kind = reading.mentions, draft["kind"]
     rest = Rest(clause.text)
@@ -43,7 +51,9 @@ def _allow(reading: Reading, clause: Clause, draft: Draft) -> None:
         draft["ignore"] = [r"^\s*(?:import|from \S+ import|use|using|#include)\b"]
         return
     if kind == "command":
-        draft["except"] = [*draft.get("except", ()), *mentions.values(rest.text, COMMAND + WORD)]
+        allowed = mentions.values(rest.text, COMMAND + WORD)
+        narrower = [command for command in allowed if not covers(command, draft["run"])]
+        draft["except"] = [*draft.get("except", ()), *narrower]
         flags = mentions.values(rest.text, FLAG)
         draft["without"] = [*draft.get("without", ()), *flags]
         if "--force-with-lease" in flags:

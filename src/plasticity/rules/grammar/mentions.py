@@ -29,6 +29,7 @@ _CONTRACTIONS = {
     r"\betc\.(?! [A-Z])": "etc",
     r" & |\band/or\b": " and ",
 }
+_ALIASES = {"ripgrep": "rg"}
 _LIST = r"P#(?:(?:,|,? and|,? or) (?:the |any )?P#)*"
 
 
@@ -70,7 +71,10 @@ class Mentions:
 
     def tag_literals(self, text: str) -> str:
         """Lower-case text in which whatever was written out, such as `a.py`, is a token."""
-        git = has(r"commit~|push~|merge~|rebase~|branch\w*|force-\w+|prs?|git", text.lower())
+        git = has(
+            r"commit~|push~|merge~|rebase~|branch\w*|force-\w+|prs?|pull requests?|git",
+            text.lower(),
+        )
         # A NUL marks each token until the rest is in lower case.
         text = _QUOTED.sub(lambda found: f"\0{self._quoted(found, git)}", text.replace("\0", " "))
         text = re.sub(
@@ -99,7 +103,10 @@ class Mentions:
         if _COMMAND_LIKE.fullmatch(command):
             first, *rest = re.sub(r"^(?:[A-Z_]+=\S* )+", "", command).split()
             known = is_program(first) and (bool(rest) or not is_a("%everyday", first))
-            if known or (rest and ("/" in first or any(word[0] == "-" for word in rest))):
+            if known or (
+                rest
+                and ("/" in first or first.endswith(".py") or any(word[0] == "-" for word in rest))
+            ):
                 return self._token(COMMAND, said, *_chained(command))
             if found[2] and not is_a("%keyword", first):
                 return self._token(WORD, said, *_chained(command))
@@ -149,13 +156,14 @@ class Mentions:
                 token = self._token(BRANCH, said, *said.lower().removeprefix("origin/").split("/"))
             elif (
                 said[0].isalpha()
-                and is_program(said.lower())
+                and is_program(_ALIASES.get(said.lower(), said.lower()))
+                and not (said.istitle() and said != "Git" and is_a("%english", said.lower()))
                 and (
                     (end := self._command_end(text, end, said.lower())) > word.end()
                     or not is_a("%everyday", said.lower())
                 )
             ):
-                command = said.lower() + text[word.end() : end]
+                command = _ALIASES.get(said.lower(), said.lower()) + text[word.end() : end]
                 token = self._token(
                     COMMAND, command, command.lower() if said.isupper() else command
                 )
@@ -216,7 +224,16 @@ class Mentions:
             r" (?:that (?:is|are|lives?) )?(?:in|under|inside|within|below|beneath|at) (?:the )?"
         )
         text = phrase(rf"(P#(?: (?:or|and) P#)?){within}({_LIST})").sub(self._narrowed, text)
+        text = phrase(rf"(?:the (?:\w+ )?)?(?P<noun>[a-z]+s){within}(?P<place>P#)").sub(
+            self._eponymous, text
+        )
         return phrase(rf"(?:%quality )*%contents{within}(?P<place>P#)").sub(self._whole, text)
+
+    def _eponymous(self, found: re.Match[str]) -> str:
+        """ "The routes in `api/routes/`" are that folder."""
+        (place,) = self.of(found["place"], PATH)
+        is_same = place.is_folder and found["noun"] in place.values[0].lower().split("/")
+        return found["place"] if is_same and not has("%existing|new", found[0]) else found[0]
 
     def _whole(self, found: re.Match[str]) -> str:
         """The code in a folder is the folder, but the types in a file are only a part of it."""
@@ -255,6 +272,7 @@ def _is_branch(word: str, before: str, after: str) -> bool:
 
 def _typed(command: str) -> str:
     """Without what only stands for an argument."""
+    command = re.sub(r" (?:package|pkg|branch|file|script)[-_]name\b", "", command)
     return " ".join(
         re.sub(r"=?(?:<[^<>]+>|\[[^\[\]]+\])\S*| (?:\.\.\.|…)| N$", "", command).split()
     )

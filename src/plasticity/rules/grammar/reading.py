@@ -13,7 +13,7 @@ Sense = Literal["ban", "allow", "other"]
 
 _SIGNS = {"’": "'", "‘": "'", "“": '"', "”": '"', "→": ", ", "->": ", ", "≤": "at most ", "✅": ""}
 _CROSS = re.compile(r"[❌🚫⛔✗]\ufe0f?\s*")
-_END = re.compile(r"(?<=[\w)])[.!]+(?: |$)|[;!] ?| -{1,2} | ?[—–] ?|, so (?!that)")
+_END = re.compile(r"(?<=[\w),])[.!]+(?: |$)|[;!] ?| -{1,2} | ?[—–] ?|, so (?!that)")
 _SYSTEMS = {"mac": "macos", "osx": "macos", "linux": "linux", "windows": "windows"}
 _SYSTEM = (
     r"(when |if )?(you are |running |working )?on (an? )?(?P<os>mac(?: ?os)?|osx|linux|windows)"
@@ -29,6 +29,8 @@ _AFTER_A_BAN = (
     r"(?<=\w)(,|:| and) (?=%order(?!,| or )|%next_order|A# (the |only |specific )?files|"
     r"%subject|[A-Z]# (is|are|\w+s) )"
 )
+
+_SPLICED = r", (it|they|you|we|the \w+( \w+)?) (will|would|is|are|does|lose|get|\w+s) .*"
 
 
 class Clause(NamedTuple):
@@ -65,7 +67,9 @@ class Reading:
         parts = _sentences(self.words)
         if parts and heading:
             for frame in reversed(heading.split(": ")):
-                parts[0] = _under(self._tagged(frame).strip(" :#."), parts[0])
+                parts[0] = _under(
+                    self._tagged(re.sub(r"(?i)\bgit (?=commit)", "", frame)).strip(" :#."), parts[0]
+                )
         kept = filter(None, (_without_reasons(self._without_system(part)) for part in parts))
         self.sentences = [Sentence(words, self.mentions) for words in kept]
 
@@ -74,6 +78,7 @@ class Reading:
             text = text.replace(sign, plain)
         text = re.sub(r"^\s*(?:[-*+]|\d+[.)])\s+(?:\[[ x]\] )?", "", text, flags=re.M)
         text = re.sub(r"\[([^\]\n]+)\]\([^)\s]+\)", r"\1", text)
+        text = re.sub(r"(?<=with )([\U0001F300-\U0001FAFF])", r"`\1`", text)
         words = self.mentions.tag_literals(text)
         words = _CROSS.sub(lambda x: "" if has(_BAN, words[x.end() :]) else "never ", words)
         words = re.sub(r"[^\w\s,.:;!?()'#+/—–<=-]", "", words).strip()
@@ -175,7 +180,10 @@ def _aside(found: re.Match[str]) -> str:
     inside = found[1].strip(" .")
     rest = Rest(inside)
     if rest.take("[A-Z]#") and not rest.unexplained():
-        return f" such as {inside.removeprefix('such as ')}"
+        named = inside.removeprefix("such as ")
+        return f" such as {named}" if has("such as|etc", inside) else f" namely {named}"
+    if is_a(r"\d+\+? ?(s|secs?|seconds?|mins?|minutes?|hours?|[mg]b)", inside):
+        return ""
     if has(r"^(%except|%permission|%condition|only|not|never|no|max|at most|under|\d+)", inside):
         return f", {inside},"
     if has(r"%excuses|^(use|run)", inside):
@@ -189,6 +197,15 @@ def _without_reasons(sentence: str) -> str:
         sentence
     ):
         sentence = sentence[opening.end() :]
+    sentence = phrase(r",? (not )?even (if|though|when) [^,]*").sub("", sentence)
+    # A comma can stand for "because": "pass this flag, the build breaks without it".
+    spliced = phrase(_SPLICED).search(sentence)
+    if (
+        spliced
+        and TOKEN.search(head := sentence[: spliced.start()])
+        and has("^(%must|%never)", head)
+    ):
+        sentence = sentence if has("%permission|%excuses|unless|except", spliced[0]) else head
     for reason in phrase("%reason").finditer(sentence):
         rest = sentence[reason.end() :]
         # "Run it to catch typos before you commit" goes on after its reason.
@@ -202,17 +219,21 @@ def _without_reasons(sentence: str) -> str:
 def _under(heading: str, sentence: str) -> str:
     """The sentence with the sense, the time or the condition that its heading gives it."""
     if has(r"%permission|^ask first|requires? approval", heading):
-        return sentence if has("%permission", sentence) else f"{sentence} unless asked"
+        banned = sentence if has(_BAN, sentence) else f"never {sentence}"
+        return sentence if has("%permission", sentence) else f"{banned} unless asked"
     mixed = has(r"do's|dos|always|do (and|or)|allowed (and|or)", heading)
     if has(r"%never|%forbidden|do nots?|don'?ts|not to do|anti-?patterns", heading) and not mixed:
+        if skipped := phrase(r"^skip~ (?=.*%before)").search(sentence):
+            return f"always run {sentence[skipped.end() :]}"
         if has(rf"{_BAN}|%must|instead", sentence):
             return sentence
         verb = phrase(r"(%never) (?P<verb>%edit|%read|%delete|%run|commit)").search(heading)
         return f"never {verb['verb']} {sentence}" if verb else f"never {sentence}"
     timed = has(r"^(%before|%whenever|while|during)|%finishing|^(in|for) (ci|production)", heading)
     topic = has(
-        r"commit (messages?|format|conventions?)|branch nam\w+|(pr|pull request) titles?", heading
+        r"commit (messages?|format|conventions?|rules)|branch nam\w+|(pr|pull request) titles?",
+        heading,
     )
-    if timed and not has(r"%before|%finishing", sentence):
+    if timed and not has(r"%before|%finishing|^%never (%use )?F#", sentence):
         return f"{heading}, {sentence}"
     return f"{heading}: {sentence}" if topic else sentence

@@ -4,13 +4,13 @@ import re
 import tomllib
 from functools import cache
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 
 _ENTRY = re.compile(r"%([a-z_]+)")
 _VERB = re.compile(r"(\((?:\?:)?[a-z |\[\]]+\)|(?:[a-z]|\[[a-z]+\])+)~")
-_TOKEN = re.compile(r"([A-Z]|\[[A-Z]+\])#")
+_TOKEN = re.compile(r"([A-Z]|\[[A-Z-]+\])#")
 
 
 class Activity(msgspec.Struct, frozen=True):
@@ -36,12 +36,18 @@ class Mark(msgspec.Struct, frozen=True):
     """Whether it can only mean a reply, so that the rule need not say so."""
 
 
+class Idiom(msgspec.Struct, frozen=True):
+    said: tuple[str, ...]
+    checks: tuple[dict[str, Any], ...]
+
+
 class Vocabulary(msgspec.Struct, frozen=True):
     words: dict[str, str]
     activities: dict[str, Activity]
     tasks: dict[str, str]
     things: dict[str, Thing]
     marks: dict[str, Mark]
+    idioms: dict[str, Idiom]
 
 
 @cache

@@ -1,7 +1,7 @@
 """The `order` check: a command must have passed, or a file been read, before something else."""
 
 from plasticity.runtime.action import AFTER, BEFORE, CHANGE, COMMAND, FAILED, READ
-from plasticity.runtime.checks import COMMAND_LINE, GLOB, Field, commands, edits, runs
+from plasticity.runtime.checks import COMMAND_LINE, FLAG, GLOB, Field, commands, edits, runs
 from plasticity.runtime.evaluate import BROKEN, CANNOT_TELL, KEPT, NO_CHANCE
 
 TYPE_CHECKING = False
@@ -20,6 +20,7 @@ FIELDS = {
     "before_edit": Field("The files whose change has to wait for that.", GLOB),
     "edited": Field("Only after a change to these files. Any change, if left out.", GLOB),
     "except": edits.EXCEPT,
+    "once": Field("Whether one run in a session is enough, whatever changes after it.", FLAG),
     "passed": runs.PASSED_FIELD,
 }
 
@@ -123,7 +124,8 @@ def _read_now(duty: "Duty", case: "Case") -> "list[int]":
 
 def _follows_edits(check: "Check") -> bool:
     """What has to come before an edit is not undone by edits, and nor is reading."""
-    return "before" in check and ("run" in check or bool({"edited", "except"} & check.keys()))
+    is_undone = "run" in check and not check.get("once")
+    return "before" in check and (is_undone or bool({"edited", "except"} & check.keys()))
 
 
 def problem(check: "Check") -> str:
@@ -133,6 +135,8 @@ def problem(check: "Check") -> str:
         return "an `order` check needs either `before` or `before_edit`"
     if {"edited", "before_edit"} <= check.keys():
         return "`edited` goes with `before`; with `before_edit`, leave it out"
+    if check.get("once") and {"edited", "except"} & check.keys():
+        return "with `once`, changes do not count: leave out `edited` and `except`"
     return runs.problem(check, "run", "before")
 
 
@@ -143,6 +147,7 @@ def describe(check: "Check") -> str:
         files = edits.described(check, "before_edit")
         return f"when the agent changes {files} before {' and '.join(first)}"
     since = f" since the last change to {edits.described(check)}" if "run" in check else ""
+    since = " in the session" if check.get("once") else since
     return f"when the agent runs {commands(check['before'])}, unless {' and '.join(first)}{since}"
 
 
