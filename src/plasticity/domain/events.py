@@ -54,6 +54,8 @@ class Call(Event, gc=False):
     """Adds to an action what else the result tells: a file's old text, a command left running."""
     part_of: str = ""
     """For a further file of a patch, or step of a script, the id of the call that it counts as."""
+    is_quiet: bool = False
+    """Whether it ran in a script whose own result shows no failure."""
 
     def actions(self, folder: str = "") -> list[Action]:
         """As the hook would have seen it. Built on demand, as the sweep needs only the fields."""

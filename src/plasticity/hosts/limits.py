@@ -31,6 +31,13 @@ def _only_for_subagents(learning: Learning) -> bool:
     return bool(agents - {MAIN} and (learning.when.keywords or learning.when.phrase))
 
 
+def _on_reads(learning: Learning) -> bool:
+    """A reminder that comes with one more call needs no warning."""
+    when, tools = learning.when, {name.lower() for name in learning.when.tools}
+    reads = "read" in tools if tools else bool(when.path)
+    return reads and learning.action != "remind"
+
+
 LIMITS = {
     "ask": Limit(_asks, "{} cannot ask you, so there the call is denied."),
     "ask-unattended": Limit(_asks, "When {} runs headless it cannot ask, and the call is denied."),
@@ -40,7 +47,9 @@ LIMITS = {
     "subagent-start": Limit(
         _tells_agents_apart, "In {} a subagent's calls count as the main thread's."
     ),
-    "read-tool": Limit(),  # It reads files through the shell, so a command's reads stand in.
+    "read-tool": Limit(
+        _on_reads, "{} reads files with commands such as `cat`, so there those count."
+    ),
     "status-line": Limit(),
 }
 

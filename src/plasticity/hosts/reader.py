@@ -154,10 +154,14 @@ def new_call(
 
 
 def translated_calls(
-    head: Head, name: str, native: str, steps: list[tuple[str, Any]]
+    head: Head,
+    name: str,
+    native: str,
+    steps: list[tuple[str, Any]],
+    actions: Callable[[str, str, object, str], list[Action]] = translated.actions,
 ) -> list[Call]:
     """One of another host's calls, as a `Call` for each thing that it does."""
-    wire = partial(translated.actions, native)
+    wire = partial(actions, native)
     calls = [new_call(head, f"{name}:{n}" if n else name, *s, wire) for n, s in enumerate(steps)]
     for call in calls:
         call.cwd, call.part_of = translated.text(call.input, "cwd"), name * (call.id != name)

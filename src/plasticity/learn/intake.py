@@ -129,7 +129,7 @@ class Intake:
         self._log.add(session.number, rows, seen | patched, now)
 
         self.counts.tool_calls += sum(k not in seen and not c.part_of for k, c in fresh.items())
-        reported = [call.part_of or call.id for call in fresh.values() if call.is_error]
+        reported = [c.part_of or c.id for c in fresh.values() if c.is_error and not c.is_quiet]
         self.counts.errors += len(set(reported))
         self.counts.hidden_errors += sum(row.failed for row in rows) - len(reported)
         self.counts.owner_turns += len(new_turns)

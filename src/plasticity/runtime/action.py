@@ -36,6 +36,8 @@ class Action:
     """The shell's own folder, which follows `cd`, where the host says it."""
     background = False
     """Whether a command was left running, so that its result says nothing of how it ends."""
+    is_only_reader = False
+    """Whether a command is of a host that has no other tool for reading a file."""
     path = ""
     """The file or folder that the call names, as it was written."""
     before: "str | None" = None

@@ -4,7 +4,7 @@ Each check has words without which it cannot apply. Those are looked for first, 
 is near no check loads no kind's module, no shell parser and no regex engine.
 """
 
-from plasticity.runtime.action import CHANGE, PROMPT, REPLY
+from plasticity.runtime.action import BEFORE, CHANGE, PROMPT, READ, REPLY
 from plasticity.runtime.startup import dumps, getenv
 
 TYPE_CHECKING = False
@@ -88,8 +88,27 @@ def evaluate(
             continue
         for _, slot, number in near:
             seen.setdefault(case.judged(number, index.get(f"test:{slot}")), set()).add(number)
+    if action.is_only_reader and moment == BEFORE:
+        for number, verdict in _as_reads(index, case):
+            seen.setdefault(verdict, set()).add(number)
     case.found.settle(seen)
     return case.found
+
+
+def _as_reads(index: "Snapshot | dict[str, Any]", case: "Case") -> "list[tuple[int, str]]":
+    """What the `path` and `pattern` triggers make of each file that a command reads."""
+    action = case.action
+    entries = [*(index.get(f"call:{BEFORE}:path") or ()), *(index.get(f"call:{BEFORE}:tool") or ())]
+    near = _near(entries, f"read file_path {action.cwd}/{action.text}")
+    tests = [(number, index.get(f"test:{slot}")) for _, slot, number in near]
+    if not (tests := [(number, test) for number, test in tests if "triggers." in test[0]]):
+        return []
+    from plasticity.runtime.checks.path import touched
+    from plasticity.runtime.wire.translated import reading
+
+    paths = [case.absolute(path) for verb, path in touched(case) if verb == READ]
+    cases = [Case(BEFORE, reading(path, action.folder), case.notes) for path in paths]
+    return [(number, read.judged(number, test)) for read in cases for number, test in tests]
 
 
 class Case:

@@ -51,7 +51,8 @@ def test_a_script_is_one_call_with_each_thing_that_it_did(root, store):
     session = Rollout(root, "/work").call("exec", "await work()", "Script completed", *items)
     found = [(call.command or call.path, call.is_error) for call in read(session, Call)]
     assert found == [("make", True), ("/work/a.py", False), ("/work/b.py", False)]
-    assert sweep(store, root).tool_calls == 1
+    counts = sweep(store, root)
+    assert (counts.tool_calls, counts.errors, counts.hidden_errors) == (1, 0, 1)
 
 
 def test_a_command_that_we_denied_in_a_script_is_known_by_its_text(root):

@@ -166,17 +166,20 @@ class CodexReader(LineReader[Line]):
             if not steps or (said.startswith("Script failed") and len(steps) == len(done)):
                 script = ended._replace(failed=said.startswith("Script failed"))
                 steps.append((_SCRIPT, [(_SCRIPT, {"script": text_of(call.input)})], script))
-        self._emit(head, steps)
+        self._emit(head, steps, is_quiet=call.name == _SCRIPT and not ended.failed)
 
-    def _emit(self, head: Head, steps: list[_Step], is_part: bool = False) -> None:
+    def _emit(
+        self, head: Head, steps: list[_Step], is_part: bool = False, is_quiet: bool = False
+    ) -> None:
         for number, (native, translation, ended) in enumerate(steps):
             name = f"{head[0]}/{number}" if number else head[0]
-            for call in translated_calls(head, name, native, translation):
+            for call in translated_calls(head, name, native, translation, codex.actions):
                 call.part_of = head[0] if is_part or call.id != head[0] else ""
                 if ended is None or ended.process:
                     call.output = ended.output if ended else ""
                     self._running[(ended and ended.process) or call.id] = call
                 else:
+                    call.is_quiet = is_quiet
                     self._finish(call, ended)
 
     def _finish(self, call: Call, ended: Ending | None) -> None:

@@ -32,7 +32,7 @@ def match(session: LiveSession) -> None:
     give(session, selection.rules, selection.facts)
     if not session.matches_tasks:
         # Ids only, so no parent text can leak. The empty one forgets the previous prompt's.
-        hits = prompts.match(session.snapshot, prompt, lambda _: True, _PASSED_ON_LIMIT)
+        hits = prompts.match(session.snapshot, prompt, bool, _PASSED_ON_LIMIT, selection.query)
         session.record([(PASSED_ON, name, 0) for name in ["", *[r["id"] for _, r in hits]]])
 
 

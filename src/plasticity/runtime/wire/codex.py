@@ -54,6 +54,14 @@ def steps(tool: str, arguments: object, folder: str = "") -> "list[Step]":
     return [(tool, given)]
 
 
+def actions(native: str, tool: str, arguments: object, folder: str = "") -> "list[Action]":
+    """Of one step."""
+    found = translated.actions(native, tool, arguments, folder)
+    for action in found:
+        action.is_only_reader = action.kind == kinds.COMMAND
+    return found
+
+
 def command_line(command: object) -> str:
     """Older versions and transcripts give a program's words, usually `bash -lc LINE`."""
     if not isinstance(command, list):
@@ -92,7 +100,7 @@ def read(payload: "dict[str, Any]", meta: "dict[str, Any]") -> wire.Moment:
         moment.actions = [
             action
             for step in steps(tool, payload.get("tool_input"), cwd)
-            for action in translated.actions(tool, *step, folder)
+            for action in actions(tool, *step, folder)
         ]
         for action in moment.actions if kind == kinds.AFTER else ():
             action.output = str(payload.get("tool_response") or "")

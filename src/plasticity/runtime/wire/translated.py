@@ -33,6 +33,10 @@ def actions(native: str, tool: str, arguments: object, folder: str = "") -> "lis
     return found
 
 
+def reading(path: str, folder: str) -> "Action":
+    return actions("", "Read", {"file_path": path}, folder)[0]
+
+
 def command(line: str, folder: str = "") -> "Step":
     return "Bash", {"command": line, **({"cwd": folder} if folder else {})}
 
