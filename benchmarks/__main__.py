@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-SPEED = ("hook", "guards", "checks", "commands", "digest", "sweep")
+SPEED = ("hook", "hosts", "guards", "checks", "commands", "digest", "sweep")
 OTHERS = ("growing", "page", "sync", "year", "trials")
 
 

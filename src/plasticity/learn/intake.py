@@ -123,15 +123,15 @@ class Intake:
         session = Session(0, chunk.session, *traits, *times, len(new_turns), corrected, now)
         session = session._replace(number=store.sessions.merge(session))
         details = store.config[LogSettings].details
-        rows = [_observation(call, key, lines[key], details) for key, call in fresh.items()]
-        # A patch of several files is one call. A script's commands count each, for their rates.
-        patched = {key: True for key, call in fresh.items() if call.part_of and not call.command}
-        self._log.add(session.number, rows, seen | patched, now)
+        # A patch of several files is one row. A script's commands have one each, for their rates.
+        logged = {key: call for key, call in fresh.items() if call.command or not call.part_of}
+        rows = [_observation(call, key, lines[key], details) for key, call in logged.items()]
+        self._log.add(session.number, rows, seen, now)
 
         self.counts.tool_calls += sum(k not in seen and not c.part_of for k, c in fresh.items())
-        reported = [c.part_of or c.id for c in fresh.values() if c.is_error and not c.is_quiet]
-        self.counts.errors += len(set(reported))
-        self.counts.hidden_errors += sum(row.failed for row in rows) - len(reported)
+        reported = {key for key, call in fresh.items() if call.is_error and not call.is_quiet}
+        self.counts.errors += len({fresh[key].part_of or fresh[key].id for key in reported})
+        self.counts.hidden_errors += sum(row.failed and row.key not in reported for row in rows)
         self.counts.owner_turns += len(new_turns)
         answered = [(call, lines[key]) for key, call in fresh.items() if call.answered]
         for listener in self.listeners:

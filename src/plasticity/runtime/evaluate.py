@@ -103,10 +103,10 @@ def _as_reads(index: "Snapshot | dict[str, Any]", case: "Case") -> "list[tuple[i
     tests = [(number, index.get(f"test:{slot}")) for _, slot, number in near]
     if not (tests := [(number, test) for number, test in tests if "triggers." in test[0]]):
         return []
-    from plasticity.runtime.checks.path import touched
+    from plasticity.runtime.checks.path import by_command
     from plasticity.runtime.wire.translated import reading
 
-    paths = [case.absolute(path) for verb, path in touched(case) if verb == READ]
+    paths = [case.absolute(path) for verb, path in by_command(case) if verb == READ]
     cases = [Case(BEFORE, reading(path, action.folder), case.notes) for path in paths]
     return [(number, read.judged(number, test)) for read in cases for number, test in tests]
 

@@ -26,7 +26,7 @@ class LeanLog(Table):
     def add(
         self, session: int, rows: Sequence[Observation], counted: dict[int, bool], now: int
     ) -> None:
-        """Log `rows`. Those in `counted` add no call: a result that came late, or a call's part."""
+        """Log `rows`. Those in `counted` were logged before, and now bring their result."""
         today = now // _DAY
         self.db.executemany(
             "INSERT OR REPLACE INTO observations VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",

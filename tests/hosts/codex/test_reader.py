@@ -77,3 +77,10 @@ def test_a_command_that_outlasts_its_turn_comes_once(root):
     script = 'text(await tools.exec_command({cmd: "make"}))'
     session = Rollout(root, "/work").call("exec", script, '{"session_id": 7}').say("Started.")
     assert [call.command for call in read(session.item(**ran("make")), Call)] == ["make"]
+
+
+def test_a_patch_of_several_files_fails_once(root, machine):
+    patch = "*** Begin Patch\n*** Delete File: a\n*** Delete File: b\n*** End Patch"
+    Rollout(root, "/work").call("apply_patch", patch, "apply_patch verification failed").save()
+    sweep(machine.store, root)
+    assert machine.store.db.execute("SELECT calls, errors FROM rollups").fetchall() == [(1, 1)]

@@ -94,7 +94,7 @@ def test_every_kind_of_check_holds(machine, agent):
 def test_learnings_written_for_claude_code_reach_and_hold_it_and_its_subagent(machine, agent):
     log = logging(machine, "deploy", "drop", "tidy")
     machine.program("build", "echo 'no rule for target'; exit 2")
-    for name in (".env", "notes.txt"):
+    for name in ("key.pem", "notes.txt"):
         (machine.project / name).touch()
     other = {"codex": "gemini", "gemini": "codex"}[agent.name]
     learnings = {
@@ -104,7 +104,7 @@ def test_learnings_written_for_claude_code_reach_and_hold_it_and_its_subagent(ma
         "matched": "when: {keywords: [invoice, rounding]}",
         "unmatched": "when: {keywords: [kubernetes, helm]}",
         "tools": "when: {tools: [Write, Edit], pattern: 'secrets[.]txt'}\naction: block",
-        "path": "when: {path: '.env'}\naction: block",
+        "path": "when: {path: 'key.pem'}\naction: block",
         "read": "when: {tools: Read, pattern: 'notes[.]txt'}\naction: block",
         "pattern": "when: {pattern: '^Bash drop'}\naction: pause",
         "remind": "when: {command: tidy}\naction: remind",
@@ -118,9 +118,9 @@ def test_learnings_written_for_claude_code_reach_and_hold_it_and_its_subagent(ma
     machine.approve()
     script = [
         (write("secrets.txt", "x\n"), "tools"),
-        (call("Read", file_path=".env"), "path"),
+        (call("Read", file_path="key.pem"), "path"),
         (call("Read", file_path="notes.txt"), "read"),
-        (bash("echo .env notes.txt"), ""),
+        (bash("echo key.pem notes.txt"), ""),
         (bash("drop it"), "pattern"),
         (bash("drop it"), ""),
         (bash("tidy"), "remind"),

@@ -105,7 +105,7 @@ def touched(case: "Case") -> "list[tuple[str, str]]":
     if "touched" not in case.cache:
         action = case.action
         if action.kind == COMMAND:
-            found = _by_command(case)
+            found = by_command(case)
         elif action.kind == READ:
             found = [(READ, action.path)]
         elif action.kind == CHANGE:
@@ -198,7 +198,7 @@ def example(check: "Check", text: str) -> "dict[str, Any]":
     return {"steps": [{"read": text}]}
 
 
-def _by_command(case: "Case") -> "list[tuple[str, str]]":
+def by_command(case: "Case") -> "list[tuple[str, str]]":
     from plasticity.runtime.shell.files import touches
     from plasticity.runtime.shell.line import line_of
 
