@@ -58,7 +58,9 @@ def detect(turn: Turn, place: Place) -> Candidate | None:
     learning = draft(instead or parts[at], Trigger(always=bool(instead)), scope=place.project)
     evidence = (place.evidence(turn, " ".join(parts[at : at + 2])),)
     key = key_for(SOURCE, turn.uuid)
-    return learning and Candidate(key=key, kind="correction", draft=learning, evidence=evidence)
+    if learning is None:
+        return None
+    return Candidate(key=key, kind="correction", draft=learning, evidence=evidence)
 
 
 def is_dispute(candidate: Candidate) -> bool:

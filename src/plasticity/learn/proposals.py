@@ -1,5 +1,6 @@
 """The Learn stage: turns the groups of candidates that are ready into proposals."""
 
+import itertools
 from collections import Counter, defaultdict
 from functools import cache
 from pathlib import Path
@@ -32,6 +33,7 @@ SOURCE = "learn"
 DOUBTFUL = MetaKey("doubtful", 0)
 """How many groups of candidates wait for more evidence, or for a model to read them."""
 _EVIDENCE_SHOWN = 8
+_COMPILED = 300  # Four digests' worth. Compiling is slow, so the rest get checks as they move up.
 _SURE_FIX = 0.6  # The confidence of a clear fix in two sessions, or of a likely one in three.
 
 
@@ -55,6 +57,7 @@ def learn(store: Store, model: Model | None = None) -> list[Proposal]:
         if group.ruling and group.ruling.verdict == "known":
             stage.sightings[group.ruling.learning] += group.evidence
     cards = _latest_word([group for group in groups if group.is_card])
+    cards.sort(key=lambda group: (-group.sessions, -group.best.strength))
     proposals = [proposal for group in cards if (proposal := stage.proposal(group))]
     with store.db.transaction():
         for name, evidence in stage.sightings.items():
@@ -91,6 +94,7 @@ class _Stage:
         }
         self._rejected = [(Meaning(old.text), old) for old in rejections(store)]
         self._repository, self._drafts = cache(self._repository_of), Drafts(store)
+        self._compilations = itertools.count()
         self.sightings = defaultdict[str, list[Evidence]](list)
         """New evidence for each approved learning."""
 
@@ -124,7 +128,7 @@ class _Stage:
 
     def _compiled(self, learning: Learning) -> Learning:
         when = learning.when
-        if learning.action != "remind" or when.error:
+        if learning.action != "remind" or when.error or next(self._compilations) >= _COMPILED:
             return learning
         rule = Wording(learning.text, learning.scope)
         made = self._drafts.compile(rule, self._repository(rule.scope))
