@@ -23,7 +23,7 @@ def show_report(report: Report) -> None:
     _wrapped(report.headline, bold=True)
     _wrapped(report.coverage)
     _section("Broken", report.broken, "red")
-    _section("Not broken", report.unbroken, "green")
+    _section("Not broken" if report.sessions else "With a check", report.unbroken, "green")
     if report.flaws:
         say("\nLines to mend", bold=True, fg="yellow")
     for flaw in report.flaws:
@@ -61,7 +61,8 @@ def _row(row: Row, examples: int, err: bool = False) -> None:
     written = f", written {day(row.written)}" if row.written else ""
     _wrapped(f"{row.place}  {row.rule.status}{written}", "  ", err=err, dim=True)
     _wrapped(row.sentence, "  ", lines=4, err=err, bold=True)
-    _wrapped(row.record, "    ", err=err)
+    if row.history.sessions or row.written:
+        _wrapped(row.record, "    ", err=err)
     if row.rule.approved:
         _wrapped(f"Enforced on {day(row.rule.approved.approved_at)}. {row.effect}", "    ", err=err)
     for example in row.latest(examples):

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from plasticity.runtime.rules import Compiled
 
 _EXAMPLE_LIMIT = 120
+_IN_SIGHT = 60  # What a terminal has room for, beside a date.
 _QUOTED = 3  # A session's latest breaches keep their text. Earlier ones keep only their place.
 _WAIT_FOR_WORK = {"order", "finish", "paired"}  # The kinds that unseen work can satisfy.
 _root_of = lru_cache(4096)(root_of)
@@ -244,8 +245,8 @@ def _key(name: str) -> int:
 
 def _around(place: str, command: str) -> str:
     """A long command line, from the part that broke the rule."""
-    start = command.find(" ".join(place.split()[:2])) if len(command) > _EXAMPLE_LIMIT else 0
-    return f"… {command[start:]}" if start > _EXAMPLE_LIMIT // 3 else command
+    start = command.find(" ".join(place.split()[:2])) if len(command) > _IN_SIGHT else 0
+    return f"… {command[start:]}" if start > _IN_SIGHT // 3 else command
 
 
 @lru_cache(64)
