@@ -79,11 +79,11 @@ class Sentence:
     def places(self, phrases: "Sequence[str]") -> "Iterator[int]":
         """Where one of the phrases starts, in any of its forms."""
         for phrase in phrases:
+            if (stem := phrase.partition(" ")[0].removesuffix("e")) not in self._joined:
+                continue
             first, *rest = phrase.split()
-            for at, word in enumerate(
-                self.words if first.removesuffix("e") in self._joined else ()
-            ):
-                following = self.words[at + 1 : at + 1 + len(rest)]
+            for at in [at for at, word in enumerate(self.words) if stem in word]:
+                word, following = self.words[at], self.words[at + 1 : at + 1 + len(rest)]
                 if len(following) == len(rest) and all(
                     map(_is_form, [word, *following], [first, *rest])
                 ):

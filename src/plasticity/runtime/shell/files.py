@@ -5,7 +5,7 @@ from plasticity.runtime.shell.syntax import UNKNOWN, joined
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterator, Sequence
 
     from plasticity.runtime.shell.line import Line, Run
 
@@ -36,8 +36,10 @@ class Touch:
         self.run = run
 
 
-def touches(line: "Line") -> "list[Touch]":
+def touches(line: "Line") -> "Sequence[Touch]":
     """In the order of the line."""
+    if line.touched is not None:
+        return line.touched
     found: list[Touch] = []
     for run in line.runs:
         if run.acts_here:
@@ -51,6 +53,7 @@ def touches(line: "Line") -> "list[Touch]":
                 )  # The shell opens it, before any `-C`.
                 if operator[0] == ">":
                     touch.text = _known(run.command.output)
+    line.touched = found
     return found
 
 

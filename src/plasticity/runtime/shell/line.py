@@ -15,9 +15,10 @@ from plasticity.runtime.shell.syntax import (
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Sequence
 
     from plasticity.runtime.evaluate import Case
+    from plasticity.runtime.shell.files import Touch
     from plasticity.runtime.shell.wanted import Spec, Wanted
 
 PARSE_LIMIT = 100_000
@@ -123,6 +124,7 @@ class Line:
     def __init__(self, text: str, powershell: bool = False, folder: str = "") -> None:
         self.text, self.powershell, self.folder = text, powershell, folder
         self.runs: list[Run] = []
+        self.touched: Sequence[Touch] | None = None  # Kept here by `files.touches`.
         self.parsed = len(text) <= PARSE_LIMIT
         """If not, it is only split at separators, with no regard for quotes."""
         if self.parsed:
@@ -132,11 +134,16 @@ class Line:
                 )
             except (ImportError, TooComplex):  # A guard must hold even then.
                 self.parsed = False
+        self._names = {run.name for run in self.runs}
 
     def find(self, wanted: "Wanted") -> "list[Run]":
         """The runs of any wanted command, in order. Of `a | b` or `a && b`, the runs of `a`."""
         found: list[Run] = []
+        by_name = self.parsed and not self.powershell
         for specs in wanted:
+            # A family lists many commands, and a line names few programs.
+            if by_name and self._names.isdisjoint(specs[-1]["names"]) and "globs" not in specs[-1]:
+                continue
             runs = self._runs(specs[-1])
             for at in range(len(specs) - 2, -1, -1):
                 later, piped = runs, specs[at + 1].get("piped")
@@ -149,7 +156,9 @@ class Line:
     def _runs(self, spec: "Spec") -> "list[Run]":
         if not self.parsed or (self.powershell and spec.get("plain")):
             return self._roughly(spec)
-        specs = [spec, {**spec, **spec.get("folded", {})}] if self.powershell else [spec]
+        if not self.powershell:
+            return [run for run in self.runs if matches(spec, run, self.folder)]
+        specs: list[Spec] = [spec, {**spec, **spec.get("folded", {})}]
         return [run for run in self.runs if any(matches(one, run, self.folder) for one in specs)]
 
     def _roughly(self, spec: "Spec") -> "list[Run]":
@@ -170,13 +179,15 @@ class Line:
         return []
 
 
+_LATEST: "dict[tuple[str, bool, str], Line]" = {}  # A call is judged before it runs, and after.
+
+
 def line_of(case: "Case") -> Line:
-    if "line" not in case.cache:
-        action = case.action
-        case.cache["line"] = Line(
-            action.command, action.shell == "powershell", action.cwd or action.folder
-        )
-    line: Line = case.cache["line"]
+    action = case.action
+    key = action.command, action.shell == "powershell", action.cwd or action.folder
+    if (line := _LATEST.get(key)) is None:
+        _LATEST.clear()
+        line = _LATEST[key] = Line(*key)
     return line
 
 
@@ -225,7 +236,9 @@ def _script_run_by(run: Run, written: "dict[str, str]") -> "list[Simple]":
 
 def matches(spec: "Spec", run: Run, root: str = "") -> bool:
     fits = like if spec.get("globs") else str.__eq__
-    if not any(fits(name, run.name) for name in spec["names"]):
+    if run.name not in spec["names"] and not (
+        fits is like and any(like(name, run.name) for name in spec["names"])
+    ):
         return False
     if spec.get("spelled", run.spelled) != run.spelled:
         return False
