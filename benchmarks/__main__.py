@@ -5,7 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-SPEED = ("hook", "hosts", "guards", "checks", "commands", "digest", "sweep")
+SPEED = ("hook", "hosts", "guards", "checks", "commands", "digest", "sweep", "replay")
+ON_A_HISTORY = ("sweep", "replay")
 OTHERS = ("growing", "page", "sync", "year", "trials")
 
 
@@ -20,7 +21,12 @@ def main() -> int:
     failed = False
     for name in (*SPEED, *(OTHERS if given.all else ())):
         print(f"\n{name}", flush=True)
-        command = [sys.executable, "-m", f"benchmarks.{name}", *(sweep if name == "sweep" else ())]
+        command = [
+            sys.executable,
+            "-m",
+            f"benchmarks.{name}",
+            *(sweep if name in ON_A_HISTORY else ()),
+        ]
         failed |= subprocess.call(command) != 0
     return failed
 

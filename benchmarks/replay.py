@@ -9,9 +9,11 @@ import argparse
 import resource
 import subprocess
 import sys
+import time
 from collections.abc import Callable
 from itertools import accumulate
 from pathlib import Path
+from typing import NamedTuple
 
 from benchmarks.harness import Words, report, sandbox
 from benchmarks.sweep import PLAIN, copies, made_up
@@ -48,16 +50,26 @@ CHECKS = [
 ]
 
 
-def cpu(work: Callable[[], object]) -> float:
+class Cost(NamedTuple):
+    cpu: float
     """Seconds, with those of the processes that it starts."""
+    elapsed: float
 
+    def against(self, other: "Cost") -> str:
+        return f"{self.elapsed / other.elapsed:.1f}x (CPU {self.cpu / other.cpu:.1f}x)"
+
+    def __str__(self) -> str:
+        return f"{self.elapsed:.2f} s (CPU {self.cpu:.2f} s)"
+
+
+def cost(work: Callable[[], object]) -> Cost:
     def used() -> float:
         who = (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
         return sum(sum(resource.getrusage(each)[:2]) for each in who)
 
-    start = used()
+    start, began = used(), time.monotonic()
     work()
-    return used() - start
+    return Cost(used() - start, time.monotonic() - began)
 
 
 def instruction_file() -> str:
@@ -91,17 +103,17 @@ def main() -> None:
         size = next(total for total in sizes if total >= given.megabytes * 10**6)
         file.write_text(text)
         machine.configure("[archive]\nenabled = false\n")
-        plain = cpu(lambda: subprocess.run([sys.executable, "-c", PLAIN, root], check=True))
-        swept = cpu(lambda: machine.run("sweep", "--model", "none"))
+        plain = cost(lambda: subprocess.run([sys.executable, "-c", PLAIN, root], check=True))
+        swept = cost(lambda: machine.run("sweep", "--model", "none"))
         history = f"{machine.store.sessions.count():,} sessions, {size / 1e6:,.0f} MB"
-        first, again = (cpu(lambda: backtest(machine.store, learnings)) for _ in range(2))
-        report(f"{len(CHECKS)} checks over {history}", f"{first / plain:.1f}x json.loads", "2x")
-        report("The same again", f"{again:.2f} s", "3 s")
-        first, again = (cpu(lambda: machine.run("rules", "--everywhere")) for _ in range(2))
-        report("A first rules report", f"{first / swept:.1f}x the sweep", "2x")
-        report("The same again", f"{again:.2f} s", "2 s")
-        read = cpu(lambda: files.read(file, None))
-        report(f"Reading an instruction file of {len(text) // 1000} KB", f"{read:.2f} s", "1 s")
+        first, again = (cost(lambda: backtest(machine.store, learnings)) for _ in range(2))
+        report(f"{len(CHECKS)} checks over {history}, to json.loads", first.against(plain), "2x")
+        report("The same again", str(again), "3 s")
+        first, again = (cost(lambda: machine.run("rules", "--everywhere")) for _ in range(2))
+        report("A first rules report, to the sweep", first.against(swept), "2x")
+        report("The same again", str(again), "2 s")
+        read = cost(lambda: files.read(file, None))
+        report(f"Reading an instruction file of {len(text) // 1000} KB", str(read), "1 s")
 
 
 if __name__ == "__main__":

@@ -10,7 +10,9 @@ from plasticity.learn.instructions import newly_broken
 from plasticity.review.decisions import decide, decision
 from plasticity.review.digest import build_digest
 from plasticity.review.queue import refresh
+from plasticity.rules import batch
 from plasticity.rules.compilation import NotUnderstood
+from plasticity.rules.instructions import compiled
 from plasticity.rules.instructions.limits import limited
 from plasticity.store import DAY
 from tests.support.foreign import save
@@ -74,7 +76,7 @@ def test_enforcing_adds_only_checks_and_the_report_then_compares(machine, store,
     machine.session(at=time.time() + 60).prompt("Go").bash("just verify && git commit -m a").save()
     row = report(store).rows[0]
     assert row.rule.status == "enforced"
-    assert row.effect.startswith("Broken in 2 of 3 chances before, and 0 of 1 chance since.")
+    assert row.effect.startswith("Broken in 2 of 3 chances before. Broken in 0 of 1 chance since.")
     assert rules.enforce(report(store)) == []
     assert file.read_text() == FILE
 
@@ -129,6 +131,29 @@ def test_what_may_have_kept_a_rule_is_counted_apart(machine, store, file, comman
     script.bash("git commit -m a").save()
     (row,) = [row for row in report(store).summary() if row["line"] == 5]
     assert (row["broken"], row["chances"], row["cannot_tell"]) == counts
+
+
+def test_a_line_is_compiled_again_only_when_its_repository_changes(machine, store, monkeypatch):
+    save(machine.project / "CLAUDE.md", f"- {BAN}\n- Never run `db --password=hunter2hunter2`.")
+    first, asked, real = report(store).summary(), [], compiled.compile_under
+    monkeypatch.setattr(compiled, "compile_under", lambda *a: asked.append(a[0]) or real(*a))
+    assert report(store).summary() == first
+    assert BAN not in asked
+    assert "hunter2" not in "".join(store.db.iterdump())
+    subprocess.run(["git", "add", "."], check=True)
+    assert report(store).rows
+    assert BAN in asked
+
+
+def test_processes_that_share_a_replay_find_the_same(machine, store, file, monkeypatch):
+    work(machine), work(machine)
+    alone = figures(store)
+    store.db.execute("DELETE FROM replayed_triggers")
+    monkeypatch.setattr(batch, "_BYTES_A_PROCESS", 1)
+    monkeypatch.setattr(os, "cpu_count", lambda: 2)
+    shares, real = [], batch._replay
+    monkeypatch.setattr(batch, "_replay", lambda *a: shares.append(len(a[1])) or real(*a))
+    assert (figures(store), shares) == (alone, [1])
 
 
 def test_lines_about_different_things_do_not_contradict(machine, store):

@@ -257,7 +257,7 @@ def test_every_page_fits_and_has_no_serious_axe_finding(machine, new_page, theme
             decide(page, name, verdict)
         button(item(page, "risky"), "Edit").click()
         assert findings() == []
-        for name in ("learnings", "insights", "health", "audit"):
+        for name in ("rules", "learnings", "insights", "health", "audit"):
             assert page.goto(f"{link.partition('?')[0]}{name}").ok
             assert findings() == [], name
         button(page, "Real").first.click()

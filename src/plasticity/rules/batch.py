@@ -15,9 +15,11 @@ from plasticity.hosts.transcripts import UNREADABLE
 from plasticity.rules.replay import Replay
 
 if TYPE_CHECKING:
+    from plasticity.rules.backtest import Progress
     from plasticity.runtime.rules import Compiled
 
 _BYTES_A_PROCESS = 15_000_000  # Starting one costs as much as replaying a tenth of these.
+_BYTES_UNNOTICED = 5_000_000
 _MOST_PROCESSES = 8
 _COMMAND = (sys.executable, "-I", "-c", f"from {__name__} import _serve; _serve()")
 
@@ -34,14 +36,16 @@ class Task(NamedTuple):
     """The rules to replay it past."""
 
 
-def replay_all(rules: "Mapping[str, Compiled]", tasks: Sequence[Task]) -> Found:
+def replay_all(
+    rules: "Mapping[str, Compiled]", tasks: Sequence[Task], progress: "Progress" = None
+) -> Found:
     """The other processes write nothing and decide nothing, so it is the same without them."""
     wanted = sum(task.size for task in tasks) // _BYTES_A_PROCESS
     processes = max(min(wanted, os.cpu_count() or 1, _MOST_PROCESSES), 1)
     own, *others = (sorted(tasks, reverse=True)[first::processes] for first in range(processes))
     with ExitStack() as stack:
         children = [_start(stack, (rules, share)) for share in others]
-        found = _replay(rules, own)
+        found = _replay(rules, own, progress)
         for child, share in zip(children, others, strict=True):
             done = None
             with suppress(OSError, EOFError, pickle.UnpicklingError):
@@ -50,13 +54,19 @@ def replay_all(rules: "Mapping[str, Compiled]", tasks: Sequence[Task]) -> Found:
     return found
 
 
-def _replay(rules: "Mapping[str, Compiled]", tasks: Sequence[Task]) -> Found:
+def _replay(
+    rules: "Mapping[str, Compiled]", tasks: Sequence[Task], progress: "Progress" = None
+) -> Found:
     @cache
     def replay_of(keys: tuple[str, ...]) -> Replay:
         return Replay([{**rules[key], "id": str(number)} for number, key in enumerate(keys)])
 
     found: Found = {}
+    done, total = 0, sum(task.size for task in tasks)
     for task in tasks:
+        if progress and total > _BYTES_UNNOTICED:
+            progress(done, total)
+        done += task.size
         with suppress(*UNREADABLE):
             hits = replay_of(task.keys).over(task.files, task.session)
             found |= {(task.keys[number], task.version): each for number, each in hits.items()}

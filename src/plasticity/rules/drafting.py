@@ -74,8 +74,11 @@ class Drafts:
 
     def compile(self, rule: Wording, repository: Repository | None) -> Compilation:
         """The model's checks if it has read this rule, and otherwise the grammar's."""
-        own, made = compile_under(rule.text, repository, rule.heading), self._made.get(rule.key)
-        if made is None:
+        return self.over(rule, compile_under(rule.text, repository, rule.heading))
+
+    def over(self, rule: Wording, own: Compilation) -> Compilation:
+        """`own` is what the grammar made of it."""
+        if (made := self._made.get(rule.key)) is None:
             return own
         action = own.action if own.checks and made.checks else made.action
         return replace(own, checks=made.checks, reason=made.reason, action=action)

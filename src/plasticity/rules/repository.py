@@ -9,6 +9,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
+from plasticity.domain import sha256
+
 _GIT_SECONDS = 2
 _FILE_LIMIT = 200_000
 _TARGET = re.compile(r"^([A-Za-z][\w:.-]*?)(?: [^:\n=]*)?:(?!=)", re.M)
@@ -62,6 +64,11 @@ class Repository:
     def names(self) -> frozenset[str]:
         """The files' own names, without their folders."""
         return frozenset(path.rpartition("/")[2] for path in self.files)
+
+    @cached_property
+    def stamp(self) -> str:
+        """Changes with anything that a rule could be resolved against."""
+        return sha256(repr((self.files, self.scripts, self.package_scripts)))
 
     @cached_property
     def packages(self) -> list[str]:

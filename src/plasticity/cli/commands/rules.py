@@ -10,7 +10,7 @@ from pathlib import Path
 import click
 
 from plasticity.app.rules import draft_checks, enforce, rules_report
-from plasticity.cli import emit, json_command, notice, open_store, say
+from plasticity.cli import emit, json_command, notice, open_store, progress_bar, say
 from plasticity.cli.rule_report import show_report
 from plasticity.domain.describe import count
 
@@ -29,14 +29,15 @@ def command(files: tuple[Path, ...], everywhere: bool, propose: bool, as_json: b
     store = open_store()
     if propose and (problem := draft_checks(rules_report(store, files))):
         notice(f"The model did not read every rule. {problem}")
-    report = rules_report(store, files, everywhere)
+    with progress_bar("Replaying sessions") as progress:
+        report = rules_report(store, files, everywhere, progress=progress)
+        checkable = any(row.rule.status == "checkable" for row in report.rows)
     notice(*report.problems)
     queued = enforce(report) if propose else []
     if as_json:
         emit(report.summary())
     else:
         show_report(report)
-    checkable = any(row.rule.status == "checkable" for row in report.rows)
     if queued:
         say(f"\nQueued {count(len(queued), 'check')}. To decide: plasticity review", err=as_json)
     elif checkable and not as_json:

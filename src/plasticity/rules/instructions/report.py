@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from plasticity.domain.backtest import Example, Hits, Rate
 from plasticity.domain.describe import count
 from plasticity.domain.learning import Learning, Trigger
-from plasticity.rules.backtest import History, histories, written_at
+from plasticity.rules.backtest import History, Progress, histories, written_at
 from plasticity.rules.instructions import files, git, wording
 from plasticity.rules.instructions.files import InstructionFile
 from plasticity.rules.instructions.markdown import Passage
@@ -102,7 +102,8 @@ class Row:
             return ""
         before, since = self.before_and_since
         stops = count(self.stopped, "time")
-        return f"Broken in {before} before, and {since} since. It stopped the agent {stops}."
+        sides = (f"Broken in {r}" if r.chances else "No chance" for r in (before, since))
+        return "{} before. {} since. It stopped the agent {}.".format(*sides, stops)
 
     def latest(self, most: int) -> list[Example]:
         """The newest breaches whose text was kept, without repeats."""
@@ -134,8 +135,8 @@ class Row:
 class Report:
     """Over the project's sessions, or with `everywhere` over all."""
 
-    def __init__(self, book: Rulebook, everywhere: bool = False) -> None:
-        self.book, self.everywhere = book, everywhere
+    def __init__(self, book: Rulebook, everywhere: bool = False, progress: Progress = None) -> None:
+        self.book, self.everywhere, self._progress = book, everywhere, progress
 
     @cached_property
     def rows(self) -> list[Row]:
@@ -143,7 +144,7 @@ class Report:
         store, rules = self.book.store, self.book.rules
         scope = GLOBAL if self.everywhere else self.book.project.id
         checked = [replace(rule.learning, scope=scope) for rule in rules if not rule.reason]
-        found, stops = iter(histories(store, checked, self._counts)), self._stops()
+        found, stops = iter(histories(store, checked, self._counts, self._progress)), self._stops()
         rows = [
             Row(
                 rule,

@@ -17,6 +17,7 @@ from plasticity.rules.compilation import Compilation, NotUnderstood
 from plasticity.rules.compiler import applied
 from plasticity.rules.drafting import Drafts, Wording
 from plasticity.rules.instructions import files, git, wording
+from plasticity.rules.instructions.compiled import CompiledLines
 from plasticity.rules.instructions.files import InstructionFile
 from plasticity.rules.instructions.framing import folders_named
 from plasticity.rules.instructions.limits import limited
@@ -68,7 +69,7 @@ class Rulebook:
         """`root` is the top of the checkout. With `named`, only those files are read."""
         self.store, self.project, self.root, self._named = store, project, root, named
         self.repository = Repository.at(root if project.id != GLOBAL else "")
-        self._drafts = Drafts(store)
+        self._drafts, self._compiled = Drafts(store), CompiledLines(store)
 
     @cached_property
     def files(self) -> list[InstructionFile]:
@@ -92,6 +93,7 @@ class Rulebook:
                     meta = {**rule.learning.meta, WRITTEN_AT: str(written)}
                     rule.learning = replace(rule.learning, meta=meta)
                 found.append(self._as_in_force(rule))
+        self._compiled.save()
         return found
 
     def rule(self, file: InstructionFile, passage: Passage) -> Rule:
@@ -107,8 +109,9 @@ class Rulebook:
         if len(passage.text) > TEXT_LIMIT:
             return Rule(file, passage, learning, f"it is over {TEXT_LIMIT:,} characters long")
         rule = Rule(file, passage, learning)
-        made = self._drafts.compile(rule.wording, self.repository if file.folder else None)
-        return self.with_checks(rule, made)
+        said, repository = rule.wording, self.repository if file.folder else None
+        own = self._compiled.compile(said.text, repository, said.heading)
+        return self.with_checks(rule, self._drafts.over(said, own))
 
     def with_checks(self, rule: Rule, made: Compilation) -> Rule:
         limits = rule.file.limits(self.root)
