@@ -1,6 +1,6 @@
 """Sets up this checkout with nothing but Python, then runs the product or its tests.
 
-python3 bootstrap.py                  read your history and show a first digest
+python3 bootstrap.py                  show your most broken rules and a first digest
 python3 bootstrap.py test [ARGS]      run the tests; ARGS go to pytest
 python3 bootstrap.py COMMAND [ARGS]   run any other `plasticity` command
 """
