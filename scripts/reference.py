@@ -13,6 +13,7 @@ import msgspec
 
 from plasticity.cli.main import cli, groups
 from plasticity.domain.settings import FORMAT, Section, sections
+from plasticity.hosts.claude import plugin
 from plasticity.runtime import checks
 
 DOCS = Path(__file__).parent.parent / "docs"
@@ -113,7 +114,9 @@ def _table(headings: tuple[str, ...], rows: list[tuple[str, ...]]) -> str:
 
 def pages() -> dict[Path, str]:
     parts = {"commands.md": commands(), "settings.md": settings(), "checks.md": kinds()}
-    return {DOCS / name: "\n".join([*text, _GENERATED, ""]) for name, text in parts.items()}
+    written = {DOCS / name: "\n".join([*text, _GENERATED, ""]) for name, text in parts.items()}
+    hooks = json.dumps(plugin.hook_file(), indent=2)
+    return written | {DOCS.parent / "plugin/hooks.json": f"{hooks}\n"}
 
 
 if __name__ == "__main__":

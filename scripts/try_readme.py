@@ -43,6 +43,20 @@ def follow(machine: Machine) -> None:
     assert reply["hookSpecificOutput"]["permissionDecision"] == "deny", reply
 
 
+def set_up_plugin(machine: Machine) -> None:
+    """As `/plasticity:setup` does, with this machine's package index."""
+    index = {k: v for k, v in os.environ.items() if k.startswith(("UV_", "SSL_"))}
+    cache = subprocess.run([UV, "cache", "dir"], capture_output=True, text=True, check=True)
+    (machine.bin / "uv").symlink_to(UV)
+    (machine.bin / "python3").symlink_to(sys.executable)
+    environment = machine.env | index | {"UV_CACHE_DIR": cache.stdout.strip()}
+    script = ["sh", ROOT / "plugin/setup.sh", "--no-schedule"]
+    subprocess.run(script, env=environment, check=True, stdout=subprocess.DEVNULL)
+    listed = [machine.home / ".local/bin/plasticity", "list", "--json"]
+    assert subprocess.check_output(listed, env=machine.env).strip() == b"[]"
+    print("The plugin's setup installs the package")
+
+
 def _answers(words: list[str]) -> tuple[str, ...]:
     return ("y",) if "add" in words else ("n",)
 
@@ -59,6 +73,7 @@ def main() -> None:
             install(source, machine)
             follow(machine)
             print(f"The README's commands work, installed from {source}")
+        set_up_plugin(Machine(scratch / "plugin", tools))
 
 
 if __name__ == "__main__":

@@ -53,6 +53,10 @@ class HookFile:
             if file.original is not None:
                 files.replace(original, file.original)
 
+    def use_plugin(self, store: Store, chosen: bool) -> None:
+        if chosen:
+            raise PlasticityError(f"There is no plugin for {self.host.title}.")
+
     def add_hooks(self, store: Store) -> SettingsEdit:
         self._note_needs(store)
         file = self.open(store)

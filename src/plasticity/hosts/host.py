@@ -132,6 +132,7 @@ class SettingsEdit:
     changed: bool
     backup: Path | None = None
     notes: list[str] = field(default_factory=list)
+    by_plugin: bool = False
 
 
 @dataclass
@@ -147,6 +148,9 @@ class Connection(Protocol):
 
     def prepare(self, store: Store) -> None:
         """Keep the settings as they were before us, or raise if they cannot be edited."""
+
+    def use_plugin(self, store: Store, chosen: bool) -> None:
+        """Whether our plugin brings the hooks, so that the settings need hold none."""
 
     def add_hooks(self, store: Store) -> SettingsEdit: ...
 

@@ -30,7 +30,9 @@ def connected(store: Store) -> list[Host]:
     return hosts.connected(store.paths) if is_installed(store) else hosts.recorded(store.paths)
 
 
-def connect(store: Store, chosen: Sequence[Host] = ()) -> dict[Host, SettingsEdit]:
+def connect(
+    store: Store, chosen: Sequence[Host] = (), plugin: bool = False
+) -> dict[Host, SettingsEdit]:
     """Connect these hosts, and bring in step those that are connected already."""
     with store.lock():
         was_lost = backups.database_was_lost(store)
@@ -41,6 +43,8 @@ def connect(store: Store, chosen: Sequence[Host] = ()) -> dict[Host, SettingsEdi
         for host in wanted:
             host.connection.prepare(store)
         store.db.set(backups.CONNECTING, True)
+        for host in chosen:
+            host.connection.use_plugin(store, plugin and host is hosts.DEFAULT)
         files.private_folder(store.paths.connections)
         for host in wanted:
             files.replace(

@@ -32,11 +32,15 @@ from plasticity.store.runs import SESSION_START, Runs
     type=click.Choice(list(HOSTS), case_sensitive=False),
     help="The agent to connect; may be repeated. A terminal is offered those that are found.",
 )
+@click.option("--plugin", is_flag=True, help="Leave Claude Code's hooks to the plugin.")
 @click.option("--no-schedule", is_flag=True, help="Run no background job of any kind.")
 @click.option("--no-backfill", is_flag=True, help="Do not read your history now.")
-def command(named: tuple[str, ...], no_schedule: bool, no_backfill: bool, as_json: bool) -> None:
+def command(
+    named: tuple[str, ...], plugin: bool, no_schedule: bool, no_backfill: bool, as_json: bool
+) -> None:
     store, tell = open_store(even_if_lost=True), partial(say, err=as_json)
-    edits = connect(store, [HOSTS[name] for name in named] or _chosen(store))
+    named = (DEFAULT.name, *named) if plugin else named
+    edits = connect(store, [HOSTS[name] for name in named] or _chosen(store), plugin)
     report = next(edit for host, edit in edits.items() if not named or host.name in named)
     report.notes = [note for edit in edits.values() for note in edit.notes]
     if no_schedule:
@@ -51,7 +55,8 @@ def command(named: tuple[str, ...], no_schedule: bool, no_backfill: bool, as_jso
             show_most_broken(most_broken(store), err=as_json)
     finally:  # What has been set up is told even if the reading is interrupted.
         for edit in edits.values():
-            tell(f"Hooks {'registered' if edit.changed else 'are already'} in {edit.settings}.")
+            where = f"{'registered' if edit.changed else 'are already'} in {edit.settings}"
+            tell(f"Hooks {'come from the plugin' if edit.by_plugin else where}.")
             if edit.backup:
                 tell(f"Your earlier settings are saved as {edit.backup}.")
         notice(*report.notes)

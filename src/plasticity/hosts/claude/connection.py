@@ -8,10 +8,11 @@ from typing import Any
 from plasticity.domain import PlasticityError
 from plasticity.domain.health import Handler
 from plasticity.domain.paths import LAUNCHER_FOLDER
-from plasticity.hosts.claude import hooks, slash
+from plasticity.hosts.claude import hooks, plugin, slash
 from plasticity.hosts.connection import HookFile
-from plasticity.hosts.host import SampleEvent
+from plasticity.hosts.host import SampleEvent, SettingsEdit
 from plasticity.hosts.settings_file import Hooks, SettingsFile
+from plasticity.runtime.state import REGISTERED
 from plasticity.store import Store
 
 # Their own command is kept in ours. So it still runs on a machine that has the synced settings
@@ -28,6 +29,41 @@ class ClaudeSettings(HookFile):
 
     def wanted(self, store: Store, present: Hooks) -> Hooks:
         return hooks.merged(store, present)
+
+    def use_plugin(self, store: Store, chosen: bool) -> None:
+        if chosen:
+            file = self.open(store)
+            file.set_our_hooks({})
+            self._save(store, file)
+        store.db.set(plugin.CHOSEN, chosen)
+
+    def _by_plugin(self, store: Store) -> bool:
+        return store.db.get(plugin.CHOSEN) and not self.open(store).our_hooks()
+
+    def add_hooks(self, store: Store) -> SettingsEdit:
+        if not self._by_plugin(store):
+            return super().add_hooks(store)
+        (store.paths.state / REGISTERED / self.host.name).unlink(missing_ok=True)
+        return SettingsEdit(self.host.settings_file(store.paths), False, by_plugin=True)
+
+    def update_hooks(self, store: Store) -> None:
+        if not self._by_plugin(store):
+            super().update_hooks(store)
+
+    def hook_differences(self, store: Store) -> list[str]:
+        if not self._by_plugin(store):
+            return super().hook_differences(store)
+        return [] if plugin.is_enabled(store, self.open(store).data) else [plugin.OFF]
+
+    def next_step(self, store: Store) -> str:
+        waits = self._by_plugin(store) and self.hook_differences(store)
+        return f"Nothing is delivered yet: {plugin.OFF}." if waits else ""
+
+    def handlers(self, store: Store, project: Path | None) -> list[Handler]:
+        found = super().handlers(store, project)
+        if self._by_plugin(store) and not self.hook_differences(store):
+            found += self._handlers(plugin.NAME, {"hooks": plugin.delivering()}, is_own=True)
+        return found
 
     def registered(self, store: Store) -> None:
         hooks.remember(store)
@@ -81,8 +117,8 @@ def _plugins(store: Store, by_file: dict[str, dict[str, Any]]) -> dict[str, dict
     for data in by_file.values():
         if isinstance(plugins := data.get("enabledPlugins"), dict):
             enabled |= plugins
-    for plugin in filter(enabled.get, enabled):
-        name, _, market = plugin.partition("@")
+    for installed in filter(enabled.get, enabled):
+        name, _, market = installed.partition("@")
         versions = (store.paths.claude / "plugins/cache" / market / name).glob("*/hooks/hooks.json")
         if newest := max(versions, key=lambda path: path.stat().st_mtime, default=None):
             with suppress(PlasticityError, OSError):

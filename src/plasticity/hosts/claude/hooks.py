@@ -50,14 +50,19 @@ _REGISTERED = MetaKey[Hooks]("hooks", {}, Hooks)
 
 def wanted(store: Store) -> Hooks:
     needed = matchers((each.learning for each in store.learnings.all()), before=("Agent", "Task"))
+    for_tools = {event: [group(matcher)] for event, matcher in needed.items()}
+    return always(by_meaning=vector_index.mode(store) == "async") | for_tools
+
+
+def always(by_meaning: bool) -> Hooks:
+    """Those that are needed whatever the learnings are."""
     return {
-        "SessionStart": [_group()],
-        "SessionEnd": [_group()],
-        "UserPromptSubmit": [_group(), *[_BY_MEANING] * (vector_index.mode(store) == "async")],
-        "UserPromptExpansion": [_group("learn|plasticity-learn", _HANDOVER_TIMEOUT)],
-        "Stop": [_group()],
-        "SubagentStart": [_group()],
-        **{event: [_group(matcher)] for event, matcher in needed.items()},
+        "SessionStart": [group()],
+        "SessionEnd": [group()],
+        "UserPromptSubmit": [group(), *[_BY_MEANING] * by_meaning],
+        "UserPromptExpansion": [group("learn|plasticity-learn", _HANDOVER_TIMEOUT)],
+        "Stop": [group()],
+        "SubagentStart": [group()],
     }
 
 
@@ -96,7 +101,7 @@ def _matcher(name: str) -> str:
     return _SPELLING.get(name.lower(), name.replace("*", ".*"))
 
 
-def _group(matcher: str = "", timeout: int = TIMEOUT) -> dict[str, Any]:
+def group(matcher: str = "", timeout: int = TIMEOUT) -> dict[str, Any]:
     handlers = {"hooks": [{"type": "command", "command": HOOK_COMMAND, "timeout": timeout}]}
     return {"matcher": matcher, **handlers} if matcher else handlers
 
@@ -131,8 +136,8 @@ def _handlers(ours: Hooks) -> _Handlers:
     return {
         (event, str(handler["command"]), tool): handler
         for event, groups in ours.items()
-        for group in groups
-        for handler in group["hooks"]
-        for tool in str(group.get("matcher") or _EVERY).split("|")
+        for entry in groups
+        for handler in entry["hooks"]
+        for tool in str(entry.get("matcher") or _EVERY).split("|")
         if re.fullmatch(r"[\w.*-]+", tool)
     }
