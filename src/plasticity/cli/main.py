@@ -21,7 +21,7 @@ _GROUPS = {
     "Learnings": "show edit retire why projects lessons check",
     "Measure": "backtest fired impact trial insights audit",
     "Grow and prune": "evolve refine promote dream observe feedback-report packs",
-    "Bring and share": "import migrate export share sync",
+    "Bring and share": "import migrate export share sync mcp",
 }
 
 

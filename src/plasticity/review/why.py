@@ -23,7 +23,8 @@ class Reasons(NamedTuple):
     lessons: list[Match]
 
 
-def why(store: Store, prompt: str, folder: str, agent: str = MAIN) -> Reasons:
+def selection_for(store: Store, prompt: str, folder: str, agent: str = MAIN) -> prompts.Selection:
+    """By words alone."""
     semantic = vector_index.mode(store) != "off"
     with writing(store):
         for feature in store.features():
@@ -32,7 +33,7 @@ def why(store: Store, prompt: str, folder: str, agent: str = MAIN) -> Reasons:
             vector_index.publish_vectors(store)
     audience = Audience(lambda: project_of(folder, store).id, store.machine, agent)
     snapshot = Snapshot.open(str(store.paths.snapshot))
-    selection = prompts.Selection(
+    return prompts.Selection(
         str(store.paths.state),
         snapshot,
         prompt,
@@ -40,8 +41,12 @@ def why(store: Store, prompt: str, folder: str, agent: str = MAIN) -> Reasons:
         audience,
         snapshot.get("meta")["settings"]["lessons"],
     )
+
+
+def why(store: Store, prompt: str, folder: str, agent: str = MAIN) -> Reasons:
+    selection = selection_for(store, prompt, folder, agent)
     rules_by_words, facts_by_words = len(selection.rules), len(selection.facts)
-    if semantic:
+    if vector_index.mode(store) != "off":
         from plasticity.runtime import meaning
 
         meaning.extend(selection)

@@ -41,6 +41,14 @@ def command(line: str, folder: str = "") -> "Step":
     return "Bash", {"command": line, **({"cwd": folder} if folder else {})}
 
 
+def write(path: str, content: str) -> "Step":
+    return "Write", {"file_path": path, "content": content}
+
+
+def edit(path: str, old: str, new: str) -> "Step":
+    return "Edit", {"file_path": path, "old_string": old, "new_string": new}
+
+
 def whole_path(path: str, folder: str) -> str:
     if not path or not folder or path.startswith(("/", "~/")) or path[1:2] == ":":
         return path

@@ -1,0 +1,1 @@
+"""Internal. The MCP server, for agents that have no hooks."""
