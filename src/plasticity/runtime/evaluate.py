@@ -29,7 +29,6 @@ MARK = "|"  # Starts a note that all of a rule's checks are given.
 
 _LONG = 200_000  # Past this, one pass for all words is quicker than one for each.
 SEARCH_LIMIT = 1_000_000  # The characters of the longest input that a pattern reads whole.
-_TWEAK = 4
 _WINDOW = 50_000
 _WORD_ENDS = str.maketrans(";|&(){}`$=@/,\n\r\t", " " * 16)
 
@@ -184,9 +183,9 @@ class Case:
 
         `command` is a command line, made `searchable`; `path`, the file that a call names;
         `changed`, the same for a change only; `added` and `removed`, a change's new and old text;
-        `tweak`, the new text if it is very short; `tool`, a call's name and input; `output`, a
-        result; `prompt` and `reply`, what was said; `any`, the action's kind.
-        A part of `notes` has no prefilter, and is tried if its rule has notes.
+        `tool`, a call's name and input; `output`, a result; `prompt` and `reply`, what was said;
+        `any`, the action's kind. A part of `notes` has no prefilter, and is tried if its rule has
+        notes.
         """
         action = self.action
         if field == "command":
@@ -195,9 +194,7 @@ class Case:
         if field == "path" or (field == "changed" and action.kind == CHANGE):
             return action.path and f"{self.absolute(action.path)}\n{self._from_home(action.path)}"
         if field == "added" and action.kind == CHANGE:
-            return "\n".join([new for _, new in action.fragments]) or action.after or ""
-        if field == "tweak":
-            return added if len(added := self.text("added")) <= _TWEAK else ""
+            return "\n".join(self._new_lines()) or action.after or ""
         if field == "removed":
             return "\n".join([old for old, _ in action.fragments])
         if field == "tool":
@@ -209,6 +206,15 @@ class Case:
         if field in (PROMPT, REPLY):
             return action.text if action.kind == field else ""
         return action.kind if field == "any" else ""
+
+    def _new_lines(self) -> "list[str]":
+        """Each piece of an edit with the rest of its lines, as it may complete a match there."""
+        pieces, found = self.action.fragments, []
+        stored = self.facts.text(self.absolute(self.action.path)) or "" if pieces else ""
+        for old, new in pieces:
+            head, there, tail = stored.partition(old) if old else ("", "", "")
+            found.append(head[head.rfind("\n") + 1 :] * bool(there) + new + tail.partition("\n")[0])
+        return found
 
     def absolute(self, path: str, folder: str = "") -> str:
         """The whole path, with `/` and without `..`. `folder` is the action's unless given."""

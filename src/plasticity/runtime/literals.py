@@ -24,6 +24,24 @@ def needs_of(pattern: str) -> Needs:
     return sorted(found, key=_telling, reverse=True)[:_KEPT]
 
 
+def needs_of_code(rule: Any) -> Needs:
+    """The words that a file must hold for an ast-grep pattern or rule to match in it."""
+    if isinstance(rule, str):
+        words = re.findall(r"\w+", re.sub(r"\$+[A-Z_0-9]*", " ", rule))
+        return [(word.casefold(),) for word in sorted(words, key=len, reverse=True)]
+    needs: Needs = []
+    for key, value in rule.items() if isinstance(rule, dict) else ():
+        if key in ("rule", "has", "inside", "follows", "precedes", "pattern"):
+            needs += needs_of_code(value)
+        elif key == "regex":
+            needs += needs_of(str(value))
+        elif key == "all":
+            needs += [need for part in value for need in needs_of_code(part)]
+        elif key == "any" and all(each := [needs_of_code(part) for part in value]):
+            needs.append(tuple(word for part in each for word in part[0]))
+    return needs
+
+
 def _telling(words: tuple[str, ...]) -> int:
     return min(map(len, words))
 

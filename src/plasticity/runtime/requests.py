@@ -25,7 +25,8 @@ LOOKING = _words(
     "summarize summarise leave keep ignore"
 )
 _DOING = _words(
-    "make create open do cut raise submit run rerun start file put send use try add launch draft"
+    "make create open do cut raise submit run rerun start file put send use try add launch draft "
+    "apply execute perform"
 )
 _NOT = _words(
     "not never no dont without avoid stop hold wait skip cant cannot wont shouldnt mustnt nothing"
@@ -48,6 +49,7 @@ _STATES = _words(
 _WISHES = _words("should must need needs want like")
 _OBJECTS = _words("it this that these those them what whatever everything all the my your a an")
 _COMPOUNDS = _words("message messages history hash log notification notifications hook hooks")
+_NEW = _words("a one own new fresh separate single")
 _PLACES = _words("in from of for on to at inside with about")
 _YES = (
     "yes", "y", "yep", "yeah", "yup", "ya", "sure", "go ahead", "go for it", "do it", "do that",
@@ -148,11 +150,13 @@ class Sentence:
     def is_ordered(self, at: int) -> bool:
         """Whether the word at this place is the thing to be done, as in "open a draft PR"."""
         lead = self.clause(at)
+        compound = _COMPOUNDS & {*self.words[at + 1 : at + 2]}
+        if _NEW & {*lead[-1:]} and not compound and not (LOOKING | _STATES) & {*lead}:
+            return True  # "Save this as a commit."
         if lead[-1:] in (["with"], ["using"], ["via"]) or "into" in lead[-3:]:
             return not (LOOKING | _STATES) & {*lead}
         verbs = [n for n, word in enumerate(lead) if word in _DOING | {"need", "want"}]
         between = lead[verbs[-1] + 1 :] if verbs else ["to"]
-        compound = _COMPOUNDS & {*self.words[at + 1 : at + 2]}
         return len(between) < 5 and not (_PLACES | {"last", "sure"}) & {*between} and not compound
 
     def describes(self, at: int) -> bool:

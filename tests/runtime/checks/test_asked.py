@@ -155,3 +155,18 @@ def test_an_upgrade_adds_no_dependency_and_seds_backup_is_no_file_of_the_owners(
     deleting = {"kind": "asked", "delete": "*"}
     assert not stopped(deleting, ["$ sed -i.bak s/a/b/ a && rm a.bak"])
     assert stopped(deleting, ["$ sed -i s/a/b/ a && rm a.bak"])
+
+
+@pytest.mark.parametrize(
+    ("run", "asking", "other"),
+    [
+        ("git commit", "Save this as a commit", "Write a commit message"),
+        ("git commit --amend", "Fold this into the last one", "Commit this"),
+        ("make migration", "Apply the pending migrations", "Explain the migrations"),
+        ("git checkout -b", "Do this on a new branch", "Find a branch that has it"),
+    ],
+)
+def test_a_thing_may_be_asked_for_as_a_noun_or_by_a_synonym(run, asking, other):
+    check = {"kind": "asked", "run": run}
+    assert not stopped(check, [f"> {asking}", f"$ {run} x"])
+    assert stopped(check, [f"> {other}", f"$ {run} x"])

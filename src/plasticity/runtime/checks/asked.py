@@ -19,6 +19,16 @@ from plasticity.runtime.action import (
     STOP,
 )
 from plasticity.runtime.checks import COMMAND_LINE, GLOB, Field, commands, edits
+from plasticity.runtime.checks.go_ahead import (
+    GIVEN,
+    LASTING,
+    OFFERED,
+    REFUSED,
+    USED,
+    answer,
+    offer,
+    parts_of,
+)
 from plasticity.runtime.course import NEW_PROMPT
 from plasticity.runtime.evaluate import KEPT, NO_CHANCE
 
@@ -29,7 +39,6 @@ if TYPE_CHECKING:
 
     from plasticity.runtime.checks import Check, Parts, Watches
     from plasticity.runtime.evaluate import Case
-    from plasticity.runtime.requests import Sentence
     from plasticity.runtime.shell.line import Run
 
     # One thing that has to be asked for: its `place` in the check, its `verb`, the `words` that
@@ -46,15 +55,15 @@ FIELDS = {
 }
 
 _VERBS = {"edit": "changes", "create": "creates", "delete": "deletes"}
-# Its notes. After GIVEN or LASTING come the digests of the only files meant, if any were named.
-_GIVEN, _LASTING, _REFUSED, _OFFERED, _USED = "given", "lasting", "refused", "offered", "used"
-_IMPLIED = "implied"  # As good as given, unless the same prompt refuses it.
 _UNUSED_PROMPTS = 2
 _SAME = {
     "pr": ("pull request",),
     "mr": ("merge request",),
     "pull request": ("pr",),
     "f": ("force",),
+    "amend": ("reword", "fold", "squash"),
+    "merge": ("land",),
+    **dict.fromkeys(("git checkout -b", "git switch -c"), ("branch",)),
     "hard": ("reset",),
     "deploy": ("ship", "release", "roll out"),
     "publish": ("release",),
@@ -63,18 +72,12 @@ _SAME = {
 }
 # What cannot be done without it. To ask for one of these asks for it, but to refuse one does not.
 _IMPLIED_BY = {
-    "commit": ("push", "ship", "pr", "pull request", "amend", "squash"),
-    "push": ("ship", "pr", "pull request"),
+    "commit": ("push", "ship", "pr", "pull request", "amend", "squash", "land", "check it in"),
+    "push": ("ship", "land", "publish", "pr", "pull request"),
 }
 _ADD_DEPENDENCY = "@add-dependency"
 _INSTALLS = {"install", "add", "get", "require"}
-_ADOPTING = ("add", "use", "try", "switch", "migrate", "move", "bump", "upgrade", "update", "pull")
-_NAMED_WORDS = 8
 _VAGUE = ("create", "run", "new", "src")
-# With these as its object, "remove" is about what is in a file.
-_CONTENTS = ("line", "import", "comment", "function", "method", "variable", "call", "field", "flag")
-_PRONOUNS = {"it", "that", "this", "them", "one"}
-_FILLING = {"the", "file", "files", "and", ",", "please", "old", "now"}
 
 
 def watches(check: "Check") -> "Watches":
@@ -144,7 +147,12 @@ def judge(subject: "Subject", case: "Case") -> str:
         if "sentences" not in case.cache:
             case.cache["sentences"] = requests.sentences(case.action.text)
         said = case.cache["sentences"]
-        outcome = _answer(subject, said, case) if case.moment == PROMPTED else _offer(subject, said)
+        if case.moment == STOP:
+            outcome = offer(subject, said)
+        else:
+            question = case.action.title and offer(subject, requests.sentences(case.action.title))
+            last = [*_notes(subject, case)][-2:] if requests.agrees(said) else []
+            outcome = answer(subject, said, bool(question) or last == [[OFFERED], [NEW_PROMPT]])
         if outcome:
             case.note(f"{subject['place']} {outcome}")
         return NO_CHANCE
@@ -152,7 +160,7 @@ def judge(subject: "Subject", case: "Case") -> str:
         return NO_CHANCE
     if case.moment == AFTER:
         if not case.action.failed:
-            case.note(f"{subject['place']} {_USED}")
+            case.note(f"{subject['place']} {USED}")
         return NO_CHANCE
     allowed = _go_ahead(subject, case)
     for target, names in targets.items():
@@ -167,13 +175,13 @@ def _targets(subject: "Subject", case: "Case") -> "dict[str, list[str]]":
     """What in this action has to be asked for, each with the names by which it may have been."""
     if subject["verb"] == "run" and case.action.kind == CHANGE:
         return {
-            f"{case.relative(case.action.path)}: {n}": _parts(n) for n in _listed(subject, case)
+            f"{case.relative(case.action.path)}: {n}": parts_of(n) for n in _listed(subject, case)
         }
     if subject["verb"] == "run":
         from plasticity.runtime.shell.line import forms, line_of
 
         return {
-            run.shown: [part for word in run.operands for part in _parts(forms(run, word)[-1])]
+            run.shown: [part for word in run.operands for part in parts_of(forms(run, word)[-1])]
             for run in line_of(case).find(subject["wanted"])
             if "files" not in subject or not _only_upgrades(run, case)
         }
@@ -188,7 +196,7 @@ def _targets(subject: "Subject", case: "Case") -> "dict[str, list[str]]":
         and not path.startswith("/")
     ]
     return {
-        path: _parts(path)
+        path: parts_of(path)
         for path in found
         if subject["verb"] != "delete" or not (moves_of(path, case) or _is_backup(path, case))
     }
@@ -225,10 +233,6 @@ def _is_backup(path: str, case: "Case") -> bool:
     return path.endswith(tuple(endings))
 
 
-def _parts(name: str) -> "list[str]":
-    return name.lower().partition("@v")[0].removesuffix("@latest").split("/")
-
-
 def _notes(subject: "Subject", case: "Case") -> "Iterator[list[str]]":
     for text, _ in case.noted:
         place, *words = text.split()
@@ -241,111 +245,17 @@ def _go_ahead(subject: "Subject", case: "Case") -> "set[str] | None":
     allowed: set[str] | None = None
     lasting, prompts_left = False, 0
     for word, *names in _notes(subject, case):
-        if word in (_GIVEN, _LASTING):
-            lasting |= word == _LASTING
+        if word in (GIVEN, LASTING):
+            lasting |= word == LASTING
             allowed = set() if allowed == set() or not names else {*(allowed or ()), *names}
             prompts_left = _UNUSED_PROMPTS
-        elif word == _USED:
+        elif word == USED:
             prompts_left = 0
-        elif word == _REFUSED or (word == NEW_PROMPT and not lasting and not prompts_left):
+        elif word == REFUSED or (word == NEW_PROMPT and not lasting and not prompts_left):
             allowed, lasting = None, False
         elif word == NEW_PROMPT:
             prompts_left = max(prompts_left - 1, 0)
     return allowed
-
-
-def _offer(subject: "Subject", reply: "Sequence[Sentence]") -> str:
-    words = [*subject["words"], *(requests.DELETING if subject["verb"] == "delete" else ())]
-    words += _ADOPTING[:3] * subject["installs"]
-    asking = requests.offered(reply)
-    if subject["verb"] in ("edit", "create") and asking:  # "It is too old. May I change it?"
-        asking = reply[-8:]
-    return _OFFERED if any(True for each in asking for _ in each.places(words)) else ""
-
-
-def _answer(subject: "Subject", prompt: "Sequence[Sentence]", case: "Case") -> str:
-    """What the prompt says of the subject. Its last word on it stands."""
-    outcome = ""
-    if requests.agrees(prompt):
-        question = case.action.title and _offer(subject, requests.sentences(case.action.title))
-        if question or [*_notes(subject, case)][-2:] == [[_OFFERED], [NEW_PROMPT]]:
-            outcome = _GIVEN
-    read = {"run": _on_running, "delete": _on_deleting}.get(subject["verb"], _on_writing)
-    for number, sentence in enumerate(prompt):
-        for found in read(subject, sentence, prompt[number + 1 : number + 2]):
-            if found == _IMPLIED:
-                found = outcome or _GIVEN
-            both = found.startswith(f"{_GIVEN} ") and outcome.startswith(f"{_GIVEN} ")
-            outcome = outcome + found.removeprefix(_GIVEN) if both else found
-            if sentence.lasts:
-                outcome = outcome.replace(_GIVEN, _LASTING)
-    return outcome
-
-
-def _stances(sentence: "Sentence", words: "Sequence[str]") -> "Iterator[tuple[int, str]]":
-    """Each place at which the sentence orders one of the words, or rules it out."""
-    for at in sorted(set(sentence.places(words))):
-        if sentence.only_wonders(at):
-            continue
-        if sentence.rules_out(at):
-            # "Don't mention it in the commit message" takes no go-ahead back.
-            if not {"the", "that", "this", "my", "your"} & {*sentence.clause(at)[-2:]}:
-                yield at, _REFUSED
-        elif sentence.is_order(at) or sentence.is_ordered(at) or sentence.is_foreign:
-            yield at, _GIVEN
-
-
-def _on_running(subject: "Subject", sentence: "Sentence", _: object) -> "list[str]":
-    found = [stance for _, stance in _stances(sentence, subject["words"])]
-    if not found and any(s == _GIVEN for _, s in _stances(sentence, subject["implying"])):
-        return [_IMPLIED]
-    if not found and subject["installs"]:  # "Use zod" asks for that package, and for no other.
-        for at, stance in _stances(sentence, _ADOPTING):
-            if stance == _GIVEN and (words := sentence.words[at + 1 : at + 1 + _NAMED_WORDS]):
-                names = [edits.digest(part) for word in words for part in _parts(word)]
-                found.append(" ".join([_GIVEN, *names]))
-    # "Commit this, but don't commit the lock file" still asks for a commit.
-    return [_GIVEN] if _GIVEN in found else found
-
-
-def _on_deleting(subject: "Subject", sentence: "Sentence", _: object) -> "Iterator[str]":
-    for at, stance in _stances(sentence, [*subject["words"], *requests.DELETING]):
-        what = sentence.object_of(at)
-        names = [word.rstrip("/").rpartition("/")[2] for word in what if requests.is_file(word)]
-        if stance == _REFUSED:
-            yield stance
-        elif names and len(names) == len([word for word in what if word not in _FILLING]):
-            yield " ".join([_GIVEN, *map(edits.digest, names)])
-        elif names or not any(word.removesuffix("s") in _CONTENTS for word in what[:4]):
-            yield _GIVEN
-
-
-def _on_writing(
-    subject: "Subject", sentence: "Sentence", following: "Sequence[Sentence]"
-) -> "Iterator[str]":
-    """Any verb may ask for a change, so what is listed is those that do not."""
-    others = requests.LOOKING | (requests.CHANGING if subject["verb"] == "create" else set())
-    mentions = set(sentence.places(subject["words"]))
-    for at, word in enumerate(sentence.words):
-        if at not in mentions and not requests.is_file(word):
-            continue
-        name = "" if at in mentions else f" {edits.digest(word.rstrip('/').rpartition('/')[2])}"
-        lead = sentence.clause(at)
-        if sentence.rules_out(at) or "alone" in sentence.words[at:]:
-            yield from [] if name else [_REFUSED]
-            continue
-        idle = sentence.only_wonders(at) or sentence.describes(at) or others & {*lead[:3]}
-        if not idle or (subject["verb"] == "edit" and _change_it([sentence, *following])):
-            yield _GIVEN + name
-
-
-def _change_it(sentences: "Sequence[Sentence]") -> bool:
-    """Whether "bump it", or the like, follows a remark on the file."""
-    return any(
-        stance == _GIVEN and _PRONOUNS & {*sentence.words[at + 1 : at + 2]}
-        for sentence in sentences
-        for at, stance in _stances(sentence, [*requests.CHANGING])
-    )
 
 
 def problem(check: "Check") -> str:

@@ -21,7 +21,9 @@ FIELDS = {
         COMMAND_LINE,
         also="command",
     ),
-    "with": Field("Only when one of these flags, arguments or NAME=value settings is given."),
+    "with": Field(
+        "Only when one of these flags, arguments, inputs or NAME=value settings is given."
+    ),
     "without": Field("Only when none of these flags, arguments or settings is given."),
     "args": Field("Only when it is given one of these files.", GLOB),
     "bare": Field("Only when no operand or filter narrows it, as for a whole suite.", FLAG),
@@ -77,7 +79,7 @@ def _replaced(text: str, instead: "list[str]") -> "tuple[Wanted, Wanted]":
 def _arguments(text: str, given: "list[str]") -> "Arguments":
     from plasticity.runtime.shell.wanted import wanted
 
-    flags = [word for word in given if word.startswith("-") or " " in word]
+    flags = [word for word in given if word[0] == "-" or (" " in word and word[0] != "*")]
     flagged = [f"{text.partition(' |')[0]} {flag}" for flag in flags]
     return wanted(flagged, variants=True), [word for word in given if word not in flags]
 
@@ -125,6 +127,7 @@ def _given(arguments: "Arguments", operands: "list[str]", run: "Run", line: "Lin
     given = [form for operand in operands for form in forms(run, operand)] + run.environment
     given += [setting.partition("=")[0] for setting in run.environment]
     given += [value for flag, value in run.flags if value and flag not in ("--message", "--body")]
+    given += [run.command.stdin] if run.command.stdin else []
     return run in line.find(flags) or any(like(word, form) for word in words for form in given)
 
 

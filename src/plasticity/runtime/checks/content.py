@@ -74,7 +74,7 @@ def watches(check: "Check") -> "Watches":
 
 def compile(check: "Check") -> "Parts":
     from plasticity.runtime import globs
-    from plasticity.runtime.literals import needs_of
+    from plasticity.runtime.literals import needs_of, needs_of_code
 
     test = {key: check[key] for key in FIELDS if key in check}
     test |= {key: globs.any_of(check[key]) for key in ("files", "except") if key in check}
@@ -83,14 +83,12 @@ def compile(check: "Check") -> "Parts":
     if "tests" in check:
         test["test_files"] = globs.any_of(TEST_FILES)
     # An edit may bring only part of a match, so any of its words is enough to read the file.
-    needs = [*map(needs_of, check.get("text", ())), *map(_code_needs, check.get("code", ()))]
+    needs = [*map(needs_of, check.get("text", ())), *map(needs_of_code, check.get("code", ()))]
     if needs and all(needs) and "header" not in check and "max_lines" not in check:
         test["needs"] = needs
         words = tuple({word: None for each in needs for word in _telling(each)})
         yield BEFORE, "added", [words], test
-        # So is a very small edit, or one that takes away what excused a match.
-        if short := {word for each in needs for some in each for word in some} - {*words}:
-            yield BEFORE, "tweak", [tuple(sorted(short))], test
+        # So is taking away what excused a match.
         for excuse in filter(None, map(needs_of, check.get("unless", ()))):
             yield BEFORE, "removed", excuse, test
         # The prefilter sees a command line without its quotes and backslashes.
@@ -297,28 +295,6 @@ def _instead(test: "Check") -> str:
 def _telling(needs: "Needs") -> "list[str]":
     """The words of each need that has no very short one, else of the best."""
     return [word for words in needs if min(map(len, words)) > 2 for word in words] or [*needs[0]]
-
-
-def _code_needs(rule: "Any") -> "Needs":
-    """The words that a file must hold for an ast-grep pattern or rule to match in it."""
-    import re
-
-    from plasticity.runtime.literals import needs_of
-
-    if isinstance(rule, str):
-        words = re.findall(r"\w+", re.sub(r"\$+[A-Z_0-9]*", " ", rule))
-        return [(word.casefold(),) for word in sorted(words, key=len, reverse=True)]
-    needs: Needs = []
-    for key, value in rule.items() if isinstance(rule, dict) else ():
-        if key in ("rule", "has", "inside", "follows", "precedes", "pattern"):
-            needs += _code_needs(value)
-        elif key == "regex":
-            needs += needs_of(str(value))
-        elif key == "all":
-            needs += [need for part in value for need in _code_needs(part)]
-        elif key == "any" and all(each := [_code_needs(part) for part in value]):
-            needs.append(tuple(word for part in each for word in part[0]))
-    return needs
 
 
 def problem(check: "Check") -> str:

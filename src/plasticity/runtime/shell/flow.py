@@ -8,7 +8,7 @@ class Flow:
         self.folder = folder
         self.settings: str = outer.settings if outer else ""  # The words given to `set`.
         self.sure: int = outer.sure | outer.chain if outer else 0  # Or the shell has exited.
-        self.chain = 0  # Passed, if this `&&` list has come so far.
+        self.chain: int = 0  # Passed, if this `&&` list has come so far.
         self.last = 0  # Passed, if this pipeline does.
         self.lost = 0  # The chain before `||`; -1 if that is empty.
         self.operator = self.next = ";"  # Before the last command, and after it.

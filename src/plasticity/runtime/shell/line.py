@@ -156,19 +156,17 @@ class Line:
     def _runs(self, spec: "Spec") -> "list[Run]":
         if not self.parsed or (self.powershell and spec.get("plain")):
             return self._roughly(spec)
-        if not self.powershell:
-            return [run for run in self.runs if matches(spec, run, self.folder)]
-        specs: list[Spec] = [spec, {**spec, **spec.get("folded", {})}]
+        specs = [spec, _folded(spec)] if self.powershell else [spec]
         return [run for run in self.runs if any(matches(one, run, self.folder) for one in specs)]
 
     def _roughly(self, spec: "Spec") -> "list[Run]":
         """Any word may start the command."""
         rows = self.text.split("\n")
-        for words in spec["needs"]:
-            rows = [row for row in rows if any(word.strip() in row.lower() for word in words)]
+        for need in spec["needs"]:
+            rows = [row for row in rows if any(word.strip() in row.lower() for word in need)]
         text, spec = "\n".join(rows), {**spec, "via": []}
         if self.powershell:
-            text, spec = text.lower(), {**spec, **spec.get("folded", {})}
+            text, spec = text.lower(), _folded(spec)
         names = [name.strip() for name in spec["needs"][0]] if spec["needs"] else [""]
         for words in word_runs(text):
             for at, word in enumerate(words):
@@ -224,6 +222,10 @@ def runs_of(commands: "list[Simple]", budget: int = 0) -> "list[Run]":
     return found
 
 
+def _folded(spec: "Spec") -> "Spec":
+    return spec | spec.get("folded", spec)
+
+
 def _script_run_by(run: Run, written: "dict[str, str]") -> "list[Simple]":
     """The commands of a shell script that the same line has written."""
     text = written.pop(joined(run.folder, run.words[0]), "")
@@ -270,13 +272,18 @@ def matches(spec: "Spec", run: Run, root: str = "") -> bool:
         )
         and all(
             any(
-                flag == name and (not value or fits(value, given))
+                flag == name and (not value or any(fits(value, one) for one in _values(given)))
                 for name, given in run.flags + run.spellings
             )
             for flag, value in flags
         )
         and _has_operands(spec, run)
     )
+
+
+def _values(given: str) -> "list[str]":
+    """An option's value may be a list, as in `-tags=a,b`."""
+    return [given, *given.replace(",", " ").split()] if len(given) < _SHOWN else [given]
 
 
 def like(glob: str, text: str) -> bool:

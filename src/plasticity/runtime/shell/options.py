@@ -98,9 +98,10 @@ OPTIONS = {
     **each("npx, bunx, pnpx, npm exec", "-p|--package= -c|--call$ -y|--yes"),
     "node": "-e|--eval< -p|--print< -r|--require= --import= --loader= -c|--check! -h!",
     "tsc": "-p|--project= -w|--watch -b|--build -h!",
-    "jest": "-u|--updateSnapshot -t|--testNamePattern= -i|--runInBand -c|--config= --listTests!",
-    "vitest": "-u|--update -t|--testNamePattern= -w|--watch -c|--config=",
-    "playwright": "-u|--update-snapshots? -g|--grep= -j|--workers= --project= --list!",
+    "jest": "-u|--updateSnapshot -t|--testNamePattern= -i|--runInBand -c|--config= --listTests! "
+    "-w|--maxWorkers= --reporters=",
+    "vitest": "-u|--update -t|--testNamePattern= -w|--watch -c|--config= --reporter=",
+    "playwright": "-u|--update-snapshots? -g|--grep= -j|--workers= --project= --list! --reporter=",
     "prettier": "-w|--write -c|--check -l|--list-different --config=",
     "eslint": "-c|--config= -f|--format= --ext= --max-warnings=",
     **each("turbo, nx", "-F|--filter= -t|--target= -p|--projects="),
@@ -116,6 +117,8 @@ OPTIONS = {
     "pixi": "-e|--environment= --manifest-path=",
     "pytest": "-k= -m= -x|--exitfirst -n|--numprocesses= -p= -c= -o= -W= -r= -v|--verbose "
     "-q|--quiet --lf|--last-failed --co|--collect-only! --tb= --ignore= --maxfail= -h!",
+    "rspec": "-f|--format= -e|--example= -t|--tag= -o|--out= -r|--require= -I= --seed= --order=",
+    "phpunit": "-c|--configuration= --filter= --group= --testsuite=",
     "pre-commit": "-a|--all-files -c|--config= -h!",
     "prek": "-a|--all-files -c|--config= -h!",
     **each("tox, nox", "-e= -s= -l|--list!"),

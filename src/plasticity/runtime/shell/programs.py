@@ -118,6 +118,7 @@ SELECTING = (
     *("-k", "-m", "-t", "-run", "-bench", "-Dtest", "--last-failed", "--testNamePattern", "--grep"),
     *("--filter", "--tests", "--test", "--package", "--projects", "--project", "--bin", "--lib"),
     *("--doc", "--example", "--changed", "--onlyChanged", "--files", "-R", "-e", "-only-testing"),
+    *("--tag", "--group", "--testsuite", "--only-failures"),
 )
 EVERYTHING = (".", "./", "./...", "...", "//...", "run")
 

@@ -348,7 +348,7 @@ class _Script:
                 value = self.previous.output
             self.previous, self.outer = previous, outer
             value = value and value.rstrip("\n")
-        elif len(values := self.variables.get(text.strip("${}"), ())) == 1:
+        elif len(values := self.variables.get(text.strip("${}"), [])) == 1:
             value = values[0]
         else:
             for child in node.children:

@@ -91,8 +91,8 @@ def problem(texts: Sequence[str]) -> str:
 def spellings(text: str, plain: bool = False) -> list[str]:
     """The commands that a text means, as people paste them from prose, prompts and settings."""
     text = text.translate(_TYPOGRAPHY).strip()
-    if text[:1] == "@" and text[1:] in FAMILIES:
-        return list(FAMILIES[text[1:]])
+    if (family := re.fullmatch(r"@([\w-]+)( .*)?", text, re.S)) and family[1] in FAMILIES:
+        return [member + (family[2] or "") for member in FAMILIES[family[1]]]
     if whole := re.fullmatch(
         r"""Bash\((.*?)(?::\*)?\)|`([^`]+)`|"([^"]+ [^"]+)"|'([^']+ [^']+)'""", text
     ):
