@@ -160,6 +160,7 @@ def test_lines_about_different_things_do_not_contradict(machine, store):
     text = "## Go\n- Indent with tabs.\n## Python\n- Indent with spaces.\n## Making\n"
     text += "- Always run `just pack`.\n- Never run `just pack:raw`.\n## Ask first\n- `git push`\n"
     save(machine.project / "AGENTS.md", f"{text}## Forbidden\n- `git push --force`")
+    save(machine.project / "GEMINI.md", "After a rebase, use `git push --force-with-lease`.")
     assert report(store).flaws == []
 
 

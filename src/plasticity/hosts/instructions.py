@@ -1,5 +1,6 @@
 """Where coding agents look for instruction files, those that are not hosts included."""
 
+import os
 from pathlib import Path
 
 from plasticity.domain.paths import Paths
@@ -45,4 +46,4 @@ def folder_of(path: Path) -> Path | None:
 
 
 def _existing(found: list[Path]) -> list[Path]:
-    return [path for path in dict.fromkeys(found) if path.is_file()]
+    return [path for path in dict.fromkeys(found) if os.path.isfile(path)]

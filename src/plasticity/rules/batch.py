@@ -1,11 +1,12 @@
 """Replays many sessions, shared out among processes when there is enough to read."""
 
+import gc
 import os
 import pickle
 import subprocess
 import sys
-from collections.abc import Mapping, Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 _BYTES_A_PROCESS = 15_000_000  # Starting one costs as much as replaying a tenth of these.
 _BYTES_UNNOTICED = 5_000_000
 _MOST_PROCESSES = 8
+_OBJECTS_BEFORE_COLLECTING = 100_000
 _COMMAND = (sys.executable, "-I", "-c", f"from {__name__} import _serve; _serve()")
 
 Found = dict[tuple[str, int], Hits]
@@ -67,10 +69,21 @@ def _replay(
         if progress and total > _BYTES_UNNOTICED:
             progress(done, total)
         done += task.size
-        with suppress(*UNREADABLE):
+        with suppress(*UNREADABLE), _uncollected():
             hits = replay_of(task.keys).over(task.files, task.session)
             found |= {(task.keys[number], task.version): each for number, each in hits.items()}
     return found
+
+
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """Looking for cycles among a session's many small objects costs a sixth of its replay."""
+    usual = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BEFORE_COLLECTING)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def _start(stack: ExitStack, request: object) -> "subprocess.Popen[bytes] | None":

@@ -1,5 +1,6 @@
 """How each directive of the instruction files has been kept, and which lines need mending."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -24,6 +25,7 @@ from plasticity.store.sessions import Session
 from plasticity.text.likeness import Meaning, Neighbours
 
 _EXAMPLES_LISTED = 100
+_ONE_NAME = re.compile(r"--\w+(?:-\w+)+|\b\w+(?:[:/.]\w+)+")  # `build:docs` is no kind of build.
 _SHORT = 200  # Longer lines hold any few words by chance, and cannot be said to contradict.
 
 
@@ -237,22 +239,24 @@ class Report:
         return f"{self.book.name_of(file.path)}:{passage.line}"
 
     def _contradictions(self) -> Iterator[Flaw]:
-        earlier, root = Neighbours[Rule](), self.book.root
+        earlier = Neighbours[Rule]()
         for rule in self.book.rules:
             passage = rule.passage
             sense = _in_its_sense(passage)
             if len(passage.words) > _SHORT or not wording.directs(sense):
                 continue
-            # `build:docs` is one name, and no kind of build.
-            meaning = Meaning(re.sub(r"(?<=\w)[:/.](?=\w)", "", sense))
+            meaning = Meaning(_ONE_NAME.sub(lambda name: re.sub(r"\W", "", name[0]), sense))
             for other_meaning, other in earlier.near(meaning):
-                same_reach = rule.file.limits(root) == other.file.limits(root)
-                same_reach &= _parts(passage) == _parts(other.passage)
-                if same_reach and meaning.contradicts(other_meaning):
+                if meaning.contradicts(other_meaning) and self._reach(rule) == self._reach(other):
                     said = f"{self._place(other.file, other.passage)}: {other.passage.words}"
                     yield Flaw(self._place(rule.file, passage), f"may contradict {redact(said)}")
                     break
             earlier.add(meaning, rule)
+
+    def _reach(self, rule: Rule) -> list[str]:
+        """Where and when it holds, as far as its file and its headings say."""
+        parts = filter(wording.names_a_part, rule.passage.frames)
+        return [*rule.file.limits(self.book.root), *parts]
 
     def _stale(self) -> Iterator[Flaw]:
         book = self.book
@@ -260,7 +264,7 @@ class Report:
         gone: list[tuple[str, str, str]] = []
         for file in book.files:
             for passage, target in files.imports(file, book.store.paths.user):
-                if not target.exists():
+                if not os.path.exists(target):
                     gone.append((self._place(file, passage), "import", book.name_of(target)))
             is_ours = book.project.id != GLOBAL and book.root in file.path.parents
             for passage in file.passages if is_ours and file.folder else ():
@@ -293,7 +297,3 @@ def _in_its_sense(passage: Passage) -> str:
     words = passage.words
     turned = any(map(wording.forbids, passage.frames))
     return f"Never {words}" if turned and not wording.has_own_sense(words) else words
-
-
-def _parts(passage: Passage) -> list[str]:
-    return [frame for frame in passage.frames if wording.names_a_part(frame)]
