@@ -33,7 +33,7 @@ SOURCE = "learn"
 DOUBTFUL = MetaKey("doubtful", 0)
 """How many groups of candidates wait for more evidence, or for a model to read them."""
 _EVIDENCE_SHOWN = 8
-_COMPILED = 300  # Four digests' worth. Compiling is slow, so the rest get checks as they move up.
+_COMPILED = 150  # Two digests' worth. Compiling is slow, so the rest get checks as they move up.
 _SURE_FIX = 0.6  # The confidence of a clear fix in two sessions, or of a likely one in three.
 
 
@@ -147,9 +147,11 @@ class _Stage:
             # A habit or a trap recurs by its nature, so one more sighting says little.
             enough = earlier.sessions + (1 if group.best.kind == "correction" else earlier.sessions)
             return Group(same).sessions < enough
+        if not self._rejected or (earlier and earlier.status == "applied"):
+            return False
         meaning, turns = Meaning(learning.text), {seen.uuid for seen in group.evidence}
-        practice = set(practices.asked_in(learning.text)) if self._rejected else set()
-        for words, old in self._rejected if not earlier or earlier.status != "applied" else ():
+        practice = practices.asked_in(learning.text)
+        for words, old in self._rejected:
             cited = sum(seen.uuid in turns for seen in old.evidence)
             alike = max(meaning.within(words), words.within(meaning)) >= SAME + 0.15
             alike = alike and len(meaning.terms & words.terms) > 1
@@ -246,7 +248,7 @@ def _shown(group: Group) -> tuple[Evidence, ...]:
     by_owner = group.best.kind != "gotcha"
 
     def rank(seen: Evidence) -> tuple[int, ...]:
-        stated = by_owner and cue_of(seen.quote) >= Cue.PREFERENCE
+        stated = by_owner and len(cited) > 1 and cue_of(seen.quote) >= Cue.PREFERENCE
         return not seen.quote, -cited[seen.uuid], not stated, not seen.context, -seen.at
 
     shown = sorted(group.evidence, key=rank)

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import Generic, NamedTuple, TypeVar
 
@@ -67,7 +67,12 @@ _SHORT = 12  # Terms in a text that states one plain rule.
 
 def concepts(text: str) -> list[str]:
     """The terms of `text`, with common synonyms folded into one."""
-    return [_CONCEPT.get(term, term) for term in terms(text)]
+    return [concept for word in split(text) for concept in _concepts_of(word)]
+
+
+@lru_cache(maxsize=20_000)  # Stemming is most of the cost of comparing many texts.
+def _concepts_of(word: str) -> tuple[str, ...]:
+    return tuple(_CONCEPT.get(term, term) for term in terms(word))
 
 
 class _Clause(NamedTuple):
