@@ -30,7 +30,7 @@ _WEEK = 7 * DAY
 
 def rulebook(store: Store, folder: str, named: Sequence[Path] = ()) -> Rulebook:
     """For the checkout that holds `folder`."""
-    return Rulebook(store, project_of(folder), Path(root_of(folder) or folder), named)
+    return Rulebook(store, project_of(folder, store), Path(root_of(folder) or folder), named)
 
 
 def owners_rulebook(store: Store) -> Rulebook:
@@ -138,7 +138,8 @@ class _Lines:
             return None
         path = _path_of(learning)
         folder = root_of(path.parent.as_posix()) or str(path.parent)
-        if learning.scope not in (GLOBAL, project_of(folder).id):  # The file is above its project.
+        here = project_of(folder, self._store).id
+        if learning.scope not in (GLOBAL, here):  # The file is above its project.
             projects = self._store.sessions.projects()
             folder = next((p.folder for p in projects if p.id == learning.scope), "")
         if not os.path.isdir(folder) or not path.parent.parent.is_dir():

@@ -86,7 +86,7 @@ class Replays(Table):
         self.db.execute("DELETE FROM replayed_triggers WHERE used < ?", (before,))
 
 
-class History(NamedTuple):
+class Replayed(NamedTuple):
     """What one learning met in the sessions that count for it."""
 
     hits: Hits
@@ -99,7 +99,7 @@ def histories(
     learnings: Sequence[Learning],
     counts: Callable[[Learning, Session], bool],
     progress: Progress = None,
-) -> list[History]:
+) -> list[Replayed]:
     """One pass serves them all, and reads only what is new to one of their triggers."""
     rules = list(map(_counted, learnings))
     keys = [_key(rule) for rule in rules]
@@ -116,7 +116,7 @@ def histories(
         broken_in = sum(map(total.add, sorted(parts, key=lambda hits: -len(hits.broken))))
         if learning.when.always and not learning.when.check:
             broken_in = sum(learning.scope in (GLOBAL, session.project) for session in whole)
-        found.append(History(total, max(len(whole), broken_in), broken_in))
+        found.append(Replayed(total, max(len(whole), broken_in), broken_in))
     return found
 
 
@@ -209,7 +209,7 @@ def _catch_up(
     replays.expire(store.now() - _CACHE_DAYS * DAY)
 
 
-def _summed(learning: Learning, history: History) -> Backtest:
+def _summed(learning: Learning, history: Replayed) -> Backtest:
     hits = history.hits
     counts, rate = Counter(hits.outcomes.values()), hits.rate()
     newest = list({each.text: each for each in hits.latest()[::-1] if each.text}.values())

@@ -10,7 +10,7 @@ from pathlib import Path
 from plasticity.domain import PlasticityError
 from plasticity.domain.paths import Paths
 from plasticity.hosts import instructions
-from plasticity.rules.instructions.markdown import Passage, blanked, passages
+from plasticity.rules.instructions.markdown import FilePassage, blanked, passages
 from plasticity.text import front_matter
 
 SIZE_LIMIT = 2**20
@@ -29,7 +29,7 @@ _EXPORTED = re.compile(r"(?ms)^<!-- plasticity:begin\b.*?^<!-- plasticity:end\b[
 @dataclass(frozen=True)
 class InstructionFile:
     path: Path
-    passages: Sequence[Passage] = ()
+    passages: Sequence[FilePassage] = ()
     globs: tuple[str, ...] = ()
     """The files that its front matter limits it to, from `folder`."""
     folder: Path | None = None
@@ -38,7 +38,7 @@ class InstructionFile:
     """Why it could not be read."""
 
     @property
-    def directives(self) -> list[Passage]:
+    def directives(self) -> list[FilePassage]:
         return [passage for passage in self.passages if passage.is_directive]
 
     def limits(self, root: Path) -> tuple[str, ...]:
@@ -50,7 +50,7 @@ class InstructionFile:
         return tuple(f"{below}/{glob}" for glob in anchored) or (f"{below}/**",)
 
 
-def parse(text: str) -> tuple[list[Passage], tuple[str, ...]]:
+def parse(text: str) -> tuple[list[FilePassage], tuple[str, ...]]:
     """Its passages, and its globs. What `export` wrote into it is left out."""
     if len(text) > SIZE_LIMIT:
         raise PlasticityError(_too_large(len(text)))
@@ -116,7 +116,7 @@ def named(paths: Paths, given: Iterable[Path], here: Path) -> list[InstructionFi
     return with_imports(pairs, paths.user)
 
 
-def imports(file: InstructionFile, home: Path) -> Iterator[tuple[Passage, Path]]:
+def imports(file: InstructionFile, home: Path) -> Iterator[tuple[FilePassage, Path]]:
     """The prose files that it brings in with `@`. They need not exist."""
     for passage in file.passages:
         for name in _IMPORT.findall(_CODE.sub("", passage.words)) if "@" in passage.words else ():

@@ -33,7 +33,7 @@ _LISTS = ("bullet_list", "ordered_list")
 _LABEL_LEVEL = 7  # A line in bold is a heading below all others.
 
 
-class Passage(NamedTuple):
+class FilePassage(NamedTuple):
     line: int
     """Counted from 1."""
     last_line: int
@@ -52,7 +52,7 @@ class Passage(NamedTuple):
         return bool(_LINK.fullmatch(self.words))
 
 
-def passages(text: str) -> list[Passage]:
+def passages(text: str) -> list[FilePassage]:
     """All of the prose, in order. Comments are left out, as the hosts leave them out."""
     text = _TYPED_BULLET.sub(r"\1- ", _COMMENT.sub(lambda found: blanked(found[0]), text))
     # Prompts are often sectioned by tags, which then frame their lines as headings do.
@@ -94,10 +94,10 @@ class _Document:
         is_title = len(tops) == 1 < len(headings) and tops[0] is headings[0]
         self._title = tops[0] if is_title else None
 
-    def passages(self) -> Iterator[Passage]:
+    def passages(self) -> Iterator[FilePassage]:
         return self._read(self._blocks, ())
 
-    def _read(self, blocks: "Sequence[Node]", outer: tuple[str, ...]) -> Iterator[Passage]:
+    def _read(self, blocks: "Sequence[Node]", outer: tuple[str, ...]) -> Iterator[FilePassage]:
         lead_in: tuple[str, ...] = ()
         for block, following in zip(blocks, [*blocks[1:], None], strict=False):
             frames = (*self._headings.values(), *outer, *lead_in)
@@ -127,7 +127,9 @@ class _Document:
             elif block.type == "blockquote":
                 yield from self._read(block.children, outer)
 
-    def _heading(self, block: "Node", following: "Node | None", level: int) -> Iterator[Passage]:
+    def _heading(
+        self, block: "Node", following: "Node | None", level: int
+    ) -> Iterator[FilePassage]:
         words = _bare(_words(block))
         self._headings = {n: heading for n, heading in self._headings.items() if n < level}
         frames = tuple(self._headings.values())
@@ -143,19 +145,19 @@ class _Document:
 
 def _passage(
     span: tuple[int, int], words: str, frames: tuple[str, ...], directive: bool | None = None
-) -> Passage:
+) -> FilePassage:
     if directive is None:
         directive = wording.directs(words) or wording.is_foreign(words)
         directive = directive or any(map(wording.forbids, frames[-1:]))
     telling = [frame for frame in frames if not wording.says_nothing(frame)]
     outer = (f for f in telling[:-_NEAREST] if wording.forbids(f) or wording.is_condition(f))
     kept = (*outer, *telling[-_NEAREST:])
-    return Passage(*span, words, kept, directive and not _LINK.fullmatch(words))
+    return FilePassage(*span, words, kept, directive and not _LINK.fullmatch(words))
 
 
 def _paragraph(
     block: "Node", frames: tuple[str, ...], following: "Node | None"
-) -> Iterator[Passage]:
+) -> Iterator[FilePassage]:
     """One passage, unless it is a list that was typed without bullets."""
     first, last = _span(block)
     lines = [line.strip() for line in block.children[0].content.split("\n")]
@@ -184,7 +186,7 @@ def _stands_alone(line: str) -> bool:
     return len(line) < 60 or line.rstrip("*_").endswith((".", "!", ":", "。"))
 
 
-def _item(item: "Node", frames: tuple[str, ...]) -> Iterator[Passage]:
+def _item(item: "Node", frames: tuple[str, ...]) -> Iterator[FilePassage]:
     own, nested = "", [inner for b in item.children if b.type in _LISTS for inner in b.children]
     for block in item.children:
         if block.type in ("paragraph", "heading"):
@@ -205,7 +207,7 @@ def _item(item: "Node", frames: tuple[str, ...]) -> Iterator[Passage]:
         yield _passage(_span(item), words, frames, wording.is_listed_directive(words, frames))
 
 
-def _rows(table: "Node", frames: tuple[str, ...]) -> Iterator[Passage]:
+def _rows(table: "Node", frames: tuple[str, ...]) -> Iterator[FilePassage]:
     head, *rows = [row for part in table.children for row in part.children]
     titles = [_bare(_words(cell)) for cell in head.children]
     banned = [t for t in titles if wording.forbids(t) or t.lower() in ("instead of", "not")]

@@ -13,10 +13,10 @@ from msgspec.structs import replace
 from plasticity.domain.backtest import Example, Hits, Rate
 from plasticity.domain.describe import count
 from plasticity.domain.learning import Learning, Trigger
-from plasticity.rules.backtest import History, Progress, histories, written_at
+from plasticity.rules.backtest import Progress, Replayed, histories, written_at
 from plasticity.rules.instructions import files, git, wording
 from plasticity.rules.instructions.files import InstructionFile
-from plasticity.rules.instructions.markdown import Passage
+from plasticity.rules.instructions.markdown import FilePassage
 from plasticity.rules.instructions.rulebook import Rule, Rulebook
 from plasticity.rules.references import References
 from plasticity.runtime.rules import GLOBAL
@@ -40,7 +40,7 @@ class Flaw(NamedTuple):
 class Row:
     rule: Rule
     file: str
-    history: History
+    history: Replayed
     stopped: int = 0
     """The times that its check has stopped the agent."""
 
@@ -151,7 +151,7 @@ class Report:
             Row(
                 rule,
                 self.book.name_of(rule.file.path),
-                History(Hits(), 0, 0) if rule.reason else next(found),
+                Replayed(Hits(), 0, 0) if rule.reason else next(found),
                 stops.get(rule.approved.learning.id, 0) if rule.approved else 0,
             )
             for rule in rules
@@ -235,7 +235,7 @@ class Report:
     def _counts(self, learning: Learning, session: Session) -> bool:
         return self._is_covered(session) and session.started >= written_at(learning)
 
-    def _place(self, file: InstructionFile, passage: Passage) -> str:
+    def _place(self, file: InstructionFile, passage: FilePassage) -> str:
         return f"{self.book.name_of(file.path)}:{passage.line}"
 
     def _contradictions(self) -> Iterator[Flaw]:
@@ -278,7 +278,7 @@ class Report:
             if name not in ignored:
                 yield Flaw(place, f"names the {what} `{redact(name)}`, which is gone")
 
-    def _is_meant(self, passage: Passage, what: str, name: str) -> bool:
+    def _is_meant(self, passage: FilePassage, what: str, name: str) -> bool:
         """Whether the line takes it to be there. "Never commit `a.json`" does not."""
         if Meaning(name).terms <= Meaning(_in_its_sense(passage)).refused:
             return False
@@ -293,7 +293,7 @@ class Report:
         return passage.is_directive or ("/" in name and top in self.book.repository.folders)
 
 
-def _in_its_sense(passage: Passage) -> str:
+def _in_its_sense(passage: FilePassage) -> str:
     words = passage.words
     turned = any(map(wording.forbids, passage.frames))
     return f"Never {words}" if turned and not wording.has_own_sense(words) else words

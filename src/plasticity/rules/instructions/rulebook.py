@@ -21,7 +21,7 @@ from plasticity.rules.instructions.compiled import CompiledLines
 from plasticity.rules.instructions.files import InstructionFile
 from plasticity.rules.instructions.framing import folders_named
 from plasticity.rules.instructions.limits import limited
-from plasticity.rules.instructions.markdown import Passage
+from plasticity.rules.instructions.markdown import FilePassage
 from plasticity.rules.repository import Repository
 from plasticity.runtime.rules import GLOBAL
 from plasticity.safety.redact import redact
@@ -40,7 +40,7 @@ class Rule:
     """One directive."""
 
     file: InstructionFile
-    passage: Passage
+    passage: FilePassage
     learning: Learning
     """As it is in force, or would be proposed. A reminder's has no trigger."""
     reason: str = ""
@@ -96,7 +96,7 @@ class Rulebook:
         self._compiled.save()
         return found
 
-    def rule(self, file: InstructionFile, passage: Passage) -> Rule:
+    def rule(self, file: InstructionFile, passage: FilePassage) -> Rule:
         """As its words alone make it. Its only trigger is its check: the host has the text."""
         meta = {FILE: self.from_home(file.path), LINE: self.mark(file, passage)}
         learning = Learning(
@@ -131,7 +131,7 @@ class Rulebook:
         )
         return Rule(rule.file, rule.passage, applied(learning, replace(made, checks=tuple(checks))))
 
-    def mark(self, file: InstructionFile, passage: Passage) -> str:
+    def mark(self, file: InstructionFile, passage: FilePassage) -> str:
         """Tells a line from any other, wherever it moves to and however it is wrapped."""
         return sha256(repr((passage.text.split(), file.limits(self.root))))[:16]
 

@@ -16,7 +16,7 @@ _MOST_COLUMNS = 26
 _FEWEST_COLUMNS = 8
 
 
-class Bar(NamedTuple):
+class ChartBar(NamedTuple):
     """One period. Heights and places are in percent."""
 
     start: int
@@ -56,12 +56,12 @@ class Timeline(NamedTuple):
     def x(self, moment: int) -> float:
         return min(max(share(moment - self.start, self.end - self.start), 0), 99.5)
 
-    def bars(self, row: Row) -> list[Bar]:
+    def bars(self, row: Row) -> list[ChartBar]:
         starts = range(self.start, self.end, self.step)
         rates = {start: row.history.hits.rate(start, start + self.step) for start in starts}
         top, slot = max(rate.chances for rate in rates.values()), 100 / self.columns
         return [
-            Bar(
+            ChartBar(
                 start,
                 rate.broken,
                 rate.chances,
