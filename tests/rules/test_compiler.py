@@ -93,6 +93,17 @@ RULES = [
         edit("a.ts", "export default 1"),
         edit("vite.config.ts", "export default 1"),
     ),
+    (
+        "Lint each shell script you edit with `shellcheck` before finishing.",
+        edit("a.sh"),
+        edit("a.py"),
+    ),
+    (
+        "Sources go in `lib/`. Never create `.jsx` or `.js` there.",
+        write("lib/a.js"),
+        write("a.js"),
+    ),
+    ("Name branches like `41-short-description`.", "git switch -c tidy", "git switch -c 77-tidy"),
     ("Never use `print`.", edit("a.py", "print(1)"), edit("a.py", "# print(1)")),
     ("No `console.log`.", edit("a.ts", "console.log(1)"), edit("a.ts", "", "console.log(1)")),
 ]
@@ -116,6 +127,9 @@ def test_a_rule_stops_its_breach_and_nothing_near_it(rule, broken, kept):
         "Prefer rebasing where possible.",
         "Run `make bench` before committing a large change.",
         "Keep functions short.",
+        "Never push to `mirror`.",
+        "When the scripts in `package.json` change, update `README.md`.",
+        "Run `black` (or `ruff format`) before you commit.",
         "Leave the drafts be, and never stage them.",
         "Check that no other process holds the port (`sudo lsof -i :80`).",
         "No `eslint-disable` unless I ask.",

@@ -54,14 +54,20 @@ def _might_be_code(reading: Reading) -> bool:
 def _entries(reading: Reading, named: Sequence[str]) -> list[Entry]:
     things = reading.things
     wanted = [thing.text for thing in things if thing.is_span and thing.sense == WANT]
-    found = [made for thing in things for made in thing.entries.get("says", ())]
+    stated = [made for thing in things for made in thing.entries.get("says", ())]
+    found = list(stated)
     for thing in things:
         if thing.sense != BAN or "says" in thing.entries:
             continue
         made = _banning(thing, reading, named, wanted)
         if thing.purpose and any(one.everyday for one in made):
             raise Unclear(thing.purpose)
-        if not (thing.is_example and any(_catches(one.check, thing) for one in found)):
+        # An example adds nothing to a catalogued rule that is judged by its syntax tree.
+        is_caught = any("code" in one.check or _catches(one.check, thing) for one in found)
+        is_stated = any(
+            one.check.get("text") == new.check.get("text") for one in stated for new in made
+        )
+        if not (thing.is_example and is_caught) and not is_stated:
             found += made
     if found:
         return found
@@ -139,6 +145,8 @@ def _check(found: Entry, reading: Reading, named: Sequence[str]) -> Check | None
 
 def _place(check: Check, reading: Reading) -> None:
     paths = [place for place in reading.within if place.files]
+    if {"vue", "svelte"} >= set(check["language"]):  # Each of their files is a component.
+        paths = [place for place in paths if len(place.files) == 1]
     # A role, such as "components", only describes a path that is also given.
     exact = [place for place in paths if len(place.files) == 1]
     globs = [glob for place in exact or paths for glob in place.files]

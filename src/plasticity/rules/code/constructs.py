@@ -371,6 +371,8 @@ def _path(name: str) -> str:
         parts[0] = r"\."
     if re.search(r"\w\*$", name):
         parts[-1] = r"\w*"
+    if re.fullmatch(r"(?:log|fmt)\.(?:Print|Fatal|Panic)", name):
+        parts[-1] += "(?:f|ln)?"
     return (r"\b" if re.match(r"\w", name) else "") + "".join(parts) + r"\b"
 
 

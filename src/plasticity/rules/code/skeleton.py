@@ -128,8 +128,12 @@ class Skeleton:
 
     def rewritten(self) -> str:
         """With each duty that it states put as a ban."""
+        # These only say why, or what the thing is anyway.
+        skeleton = re.sub(
+            r" in (?:review|subprocess calls|(?:our|this) \S+ version)\b", "", self.skeleton
+        )
         # "When logging" says what a thing is used for, and sets no condition.
-        skeleton = re.sub(r"(?<=[^.;:] )when(?= [a-z]+ing\b)", "for", self.skeleton)
+        skeleton = re.sub(r"(?<=[^.;:] )when(?= [a-z]+ing\b)", "for", skeleton)
         return self._companions(self._comment_duty(self._confined(skeleton)))
 
     def _confined(self, skeleton: str) -> str:
@@ -140,7 +144,7 @@ class Skeleton:
             r"\bin (?:exactly|only|just) one (?:place|file|module)[,:]", "only in", skeleton
         )
         for form in (
-            rf"(?P<t>{things})(?P<v>{words}) (?:only{words} (?:in|inside|from|by|under|within)|(?:confined|restricted|limited) to){words} ?(?P<p>{where})",
+            rf"(?P<t>{things})(?P<v>{words}) (?:only{words} (?:in|inside|from|by|under|within|for)|(?:confined|restricted|limited) to){words} ?(?P<p>{where})",
             rf"(?P<t>{things})(?P<v>{words}) (?:in|inside|from|under){words} ?(?P<p>{where}){words},? (?:only|and nowhere else|nowhere else)\b",
             rf"\bonly {words}(?P<p>{where}){words} (?:may|can|is allowed to|should)(?P<v>{words}) (?P<t>{things})",
             rf"\bonly (?P<v>(?:use|import|call|read|access) )(?P<t>{things}){words} (?:in|inside|from|under){words} ?(?P<p>{where})",
@@ -149,7 +153,10 @@ class Skeleton:
                 r"\b(?:no|not|never|\w+n't)\b", match[0]
             ):
                 before = re.split(r"[.;:]", skeleton[: match.start()])[-1]
-                is_code = all(thing.is_span for thing in self.things_in(match["t"]))
+                is_code = all(
+                    thing.is_span and re.search(r"\w", thing.text)
+                    for thing in self.things_in(match["t"])
+                )
                 if is_code and not re.search(r"\b(?:no|not|never|avoid|\w+n't)\b", before):
                     verb = "import" if "import" in match["v"] + before else "use"
                     return f"{skeleton[: match.start()]}. never {verb} {match['t']} outside {match['p']}{skeleton[match.end() :]}"

@@ -1,5 +1,6 @@
 """What the agent must not do, or only when asked: `command`, `path`, `branch` and `asked`."""
 
+import re
 from collections.abc import Iterator
 
 from plasticity.rules.compilation import Draft, NotUnderstood
@@ -33,6 +34,16 @@ def bans(reading: Reading, sentence: Sentence) -> Iterator[Draft]:
             yield from _Ban(reading, sentence, clause).checks()
 
 
+def _within(folder: Mention, found: Mention) -> Mention:
+    globs = tuple(f"{folder.values[0].rstrip('/*')}/**/{glob}" for glob in found.values)
+    return found._replace(values=globs) if found.kind == PATH else found
+
+
+def _only_its_verb(found: re.Match[str]) -> str:
+    verb = found[0].split()[0]
+    return f"{verb} " if has("%run|%use|%edit|%read|%create|%delete|A#", verb) else ""
+
+
 class _Ban:
     """One clause, taken apart into what is done, to what, where, and with what exceptions."""
 
@@ -55,19 +66,21 @@ class _Ban:
         )
         # "Risky commands such as these" bans these, whatever it calls them.
         rest.text = phrase(
-            r"(%run|%use|%edit|%read|%create|%delete|A#) "
+            r"(%run|%use|%edit|%read|%create|%delete|A#|^[a-z]+(?=.* namely C#)) "
             r"([a-z-]+ ){1,4}(?=(such as|namely) [CWFP]#)"
-        ).sub(lambda found: f"{found[0].split()[0]} ", rest.text)
+        ).sub(_only_its_verb, rest.text)
         self.runs = bool(rest.take("%run(?! with)")) or has("commands?|cli", clause.text)
         self.objects = mentions.of(rest.text, "CWFPAT")
         self.verbs = self._file_verbs(rest)
         rest.take("%use|[CWFPAT]#")
         refers = (
-            (not self._of("CW") and bool(rest.take("%pronoun")))
+            (not self._of("CW") and has("%pronoun", clause.text))
             or self.frozen
             or self.by_hand
             or bool(self.verbs)
         )
+        if not self._of("CW"):
+            rest.take("%pronoun")
         if not any(found.kind != ACTIVITY for found in self.objects):
             self.objects += (meant := self._antecedent(refers))
             if not meant and (unknown := phrase("A# (them|these|those)").search(clause.text)):
@@ -78,6 +91,11 @@ class _Ban:
             self.branches = mentions.values(f"{self._earlier()} {clause.lead}", BRANCH)
             if not self.branches and not self._of(PATH):
                 raise reading.unclear(there[0])
+            folders = [
+                f for f in mentions.of(f"{self._earlier()} {clause.lead}", PATH) if f.is_folder
+            ]
+            if folders and folders[0] not in self.objects:
+                self.objects = [_within(folders[0], found) for found in self.objects]
 
     def _asks_elsewhere(self) -> bool:
         """Whether another clause, which names nothing of its own, says to ask."""
@@ -91,11 +109,13 @@ class _Ban:
 
     def _file_verbs(self, rest: Rest) -> list[str]:
         verbs = [verb for verb in _FILE_VERBS if rest.take(f"%{verb}")]
+        if not verbs and has("^no new P#", self.clause.text):
+            return ["create"]
         if self.frozen or (
             not verbs and has("P# (is|are) (off[- ]limits|out of bounds)", self.clause.text)
         ):
             return ["edit", *verbs]
-        if not verbs and self.clause.lead and not has("%run|%use|A#", self.clause.text):
+        if not verbs and self.clause.lead and not has("%run|%use|[AC]#", self.clause.text):
             # "Edit this, not that" leaves out its second verb.
             return [verb for verb in _FILE_VERBS if has(f"%{verb}", self.clause.lead)][-1:]
         return verbs
@@ -168,6 +188,8 @@ class _Ban:
         self.reading.require_plain(self.rest.text)
         if left := self.rest.unexplained():
             raise self.reading.unclear(left)
+        if self._of(WORD) and self._of("CA") and not self._words_are_commands():
+            raise self.reading.unclear(self._of(WORD)[0])
         if self._of(PATH) and self._of("CW") and not self.verbs:
             raise self.reading.unclear(self._of(PATH)[0])
 
@@ -263,6 +285,8 @@ class _Ban:
             words = [
                 w for o in self.objects if o.kind == ACTIVITY for w in activities[o.name].words
             ]
+            if called := phrase(r"(?P<noun>[a-z]{4,}) namely C#").search(self.clause.text):
+                words.append(called["noun"])  # The owner will ask for it by that name.
             run = [f"{command} {flag}".strip() for command in commands for flag in flags or [""]]
             yield {"kind": "asked", "run": run, "words": words}
             return
@@ -279,7 +303,7 @@ class _Ban:
             value
             for found in self.mentions.of(advice, "CWP")
             for value in ([found.said] if found.kind == PATH else found.values)
-            if value not in commands and (found.kind != PATH or found.said.startswith("./"))
+            if value not in commands and (found.kind != PATH or re.match(r"\./|.*bin/", found.said))
         ]
         if (
             "git push --force-with-lease" in alternatives

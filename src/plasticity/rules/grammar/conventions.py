@@ -233,7 +233,8 @@ def branch_names(reading: Reading, sentence: Sentence) -> Iterator[Draft]:
     shapes = [
         said
         for said in literals(reading, rules)
-        if " " not in said and (said.endswith(("/", "-")) or template(said)[1] != said)
+        if " " not in re.sub("<[^<>]+>", "", said)
+        and (said.endswith(("/", "-")) or template(said)[1] != said)
     ]
     words = phrase(rf"(?P<n>\d|{'|'.join(_NUMBERS)}) words").search(whole)
     kebab = has(r"kebab[- ]case|hyphen\w*|dash(es)?", asked)

@@ -37,7 +37,8 @@ _GATES = (
     rf"(?:first,? (?:and )?then|, then|and only then) {EVENT}$",
 )
 _ABOUT_THE_CODE = (
-    r"git (commit|push)|check|verify|valid|lint|fmt|format|gen|plan|diff|\bci\b|pre-|test"
+    r"build|type|tsc|mypy|clippy|vet|spec|check|verify|valid|lint|fmt|format|gen|plan|diff|"
+    r"\bci\b|pre-|test"
 )
 _OUTCOME = (
     r"(and |then )?(fix|resolve|address|make sure|ensure|get|confirm)~ [^,]*|"
@@ -51,7 +52,7 @@ def _required(reading: Reading, text: str) -> list[str]:
     text = phrase(
         r"T#((?: \w+){0,3},? (?:with|via|using|such as|namely|by running)|:)(?= [CWP]#)"
     ).sub("", text)
-    if either := phrase(r"[CW]#,? or (run )?[CW]#").search(text):
+    if either := phrase(r"[CW]#,? (namely )?or (run )?[CW]#").search(text):
         raise reading.unclear(either[0])
     scripts = phrase(r"%run (the )?P#|P# (must )?%passes").finditer(text)
     run = [
@@ -90,15 +91,24 @@ def _asks_to_run(text: str) -> bool:
     )
 
 
-def _scope(change: Change | None, run: list[str], text: str) -> Draft:
-    """Tests and builds say nothing about prose, unless the rule covers every change."""
+def _scope(reading: Reading, change: Change | None, run: list[str], rest: str) -> Draft:
+    """Which changes count. `rest` is what is left of the sentence, which may name their kind."""
     if change and (change.files or change.exempt):
         return {"edited": change.files, "except": change.exempt}
-    everything = has("(any|every|all|each) (files?|%changes)(?<!task)|even|nothing", text)
-    on_code = all(
-        re.search(r"test|build|lint|type|tsc|mypy|clippy|vet|spec", command) for command in run
-    )
-    return {"except": DOCS} if on_code and not everything else {}
+    rest = phrase("%run (the )?P#|P# (must )?%passes|(from|at|in) the P#").sub("", rest)
+    named = [
+        f
+        for f in reading.mentions.of(rest, PATH)
+        if f.name not in ("tests", "generated", "lockfile")
+    ]
+    if kinds := [found for found in named if all(glob.startswith("*.") for glob in found.values)]:
+        return {"edited": [glob for found in kinds for glob in found.values]}
+    if has("(you|that) (have )?%changing", rest) and named:
+        return {"edited": [glob for found in named for glob in found.values]}
+    # Few tools have anything to say about prose, unless the rule covers every change.
+    everything = has("(any|every|all|each) (files?|%changes)(?<!task)|even|nothing", reading.words)
+    on_prose = any(re.search(r"doc|markdown|md|spell|prettier|pre-commit", line) for line in run)
+    return {} if everything or on_prose else {"except": DOCS}
 
 
 def order(reading: Reading, sentence: Sentence) -> Iterator[Draft]:
@@ -142,9 +152,10 @@ def order(reading: Reading, sentence: Sentence) -> Iterator[Draft]:
         before = [_event(found, value) for found in events for value in found.values]
         if has(r"^ ?(to|on|into) B#", sentence.text[gate.end() :]) or set(before) & set(run):
             raise reading.unclear(sentence.text[gate.start() :])
-        scope = _scope(change, run, sentence.text)
         # A backup or a search is not undone by an edit, as a test run is.
-        once = not (scope or re.search(_ABOUT_THE_CODE, " ".join([*run, *before])))
+        ships = {"git commit", "git push"} & set(before)
+        once = not (change or ships or re.search(_ABOUT_THE_CODE, " ".join(run)))
+        scope = {} if once else _scope(reading, change, run, rest.text)
         yield {"kind": "order", "run": run, "before": before, "once": once, **scope}
         if also_finish:
             yield {"kind": "finish", "run": run, **scope}
@@ -191,7 +202,9 @@ def reading_first(reading: Reading, sentence: Sentence) -> Iterator[Draft]:
         }
     elif run:
         yield {"kind": "order", "read": first, "before": mentions.values(run["event"], "ACW")}
-    elif has(rf"%before {YOU}{CHANGING} (any )?(changes|code|anything|files?)(,|$)", text):
+    elif has(
+        rf"%before {YOU}{CHANGING} (any )?(code changes?|changes|code|anything|files?)(,|$)", text
+    ):
         yield {"kind": "order", "read": first, "before_edit": ["**"], "except": first}
 
 
@@ -231,5 +244,5 @@ def finish(reading: Reading, sentence: Sentence) -> Iterator[Draft]:
         "kind": "finish",
         "run": run,
         "passed": passed,
-        **(scope or _scope(change, run, sentence.text)),
+        **(scope or _scope(reading, change, run, f"{stopping} {rest.text}")),
     }

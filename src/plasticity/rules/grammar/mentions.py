@@ -118,7 +118,11 @@ class Mentions:
         if not re.fullmatch(r"[\w.*/~{},+-]+", path) or not re.search(r"\w", path):
             return []
         name, repository = path.rstrip("/").rpartition("/")[2], self._repository
-        if is_a("\\.%extension(\\.%extension)?", path) and not is_a("%well_known", path):
+        if (
+            is_a(r"(\.(?!env|git)[a-z]+)?\.%extension", path)
+            and not is_a(r"\.\w+rc\..*|\.[\w-]+\.(ya?ml|json|toml)", path)
+            and not is_a("%well_known", path)
+        ):
             return [f"*{path}"]
         is_file = is_a(r".*\.%extension|%well_known", name.lower()) and (
             quoted or (("." in name or name[0].isupper()) and not _PRODUCTS.fullmatch(name))
@@ -224,7 +228,7 @@ class Mentions:
             r" (?:that (?:is|are|lives?) )?(?:in|under|inside|within|below|beneath|at) (?:the )?"
         )
         text = phrase(rf"(P#(?: (?:or|and) P#)?){within}({_LIST})").sub(self._narrowed, text)
-        text = phrase(rf"(?:the (?:\w+ )?)?(?P<noun>[a-z]+s){within}(?P<place>P#)").sub(
+        text = phrase(rf"(?:(?:the|an?) (?:\w+ )?)?(?P<noun>[a-z]{{4,}}){within}(?P<place>P#)").sub(
             self._eponymous, text
         )
         return phrase(rf"(?:%quality )*%contents{within}(?P<place>P#)").sub(self._whole, text)
@@ -232,7 +236,8 @@ class Mentions:
     def _eponymous(self, found: re.Match[str]) -> str:
         """ "The routes in `api/routes/`" are that folder."""
         (place,) = self.of(found["place"], PATH)
-        is_same = place.is_folder and found["noun"] in place.values[0].lower().split("/")
+        names = {name.removesuffix("s") for name in re.split(r"[/.]", place.values[0].lower())}
+        is_same = found["noun"].removesuffix("s") in names and has(r"^(the|an?|\w+s)", found[0])
         return found["place"] if is_same and not has("%existing|new", found[0]) else found[0]
 
     def _whole(self, found: re.Match[str]) -> str:
@@ -240,6 +245,10 @@ class Mentions:
         (place,) = self.of(found["place"], PATH)
         if has("code|sources?", found[0]) and place.is_folder:
             return self._token(PATH, place.said, *place.values, exempt=("*.md", *place.exempt))
+        if has("pages", found[0]) and place.is_folder and "doc" in place.values[0]:
+            return self._token(
+                PATH, place.said, f"{place.values[0].rstrip('/*')}/**/*.{{md,mdx,rst}}"
+            )
         part = not place.is_folder and "*" not in place.values[0]
         return found[0] if part and not has("anything|everything", found[0]) else found["place"]
 

@@ -9,7 +9,7 @@ from plasticity.rules.grammar.vocabulary import has, phrase
 PATHS = listed("P")
 CHANGING = r"%changing(?:(?:,|,? or|,? and) %changing)*"
 SOME = (
-    r"(?:(?:an? (?!new)[a-z]+(?= (?:in|under) P#)|%quality|an?|one of|every|each|your|some|"
+    r"(?:(?:%quality|an?|one of|every|each|your|some|"
     r"%contents|new|to|in|under|of) )*"
 )
 _CODE = r"(?:code|sources?|source (?:code|files?))"
@@ -54,6 +54,11 @@ def take_change(reading: Reading, rest: Rest) -> Change | None:
             exempt = [glob for place in files for glob in place.exempt]
             if has(_CODE, found[0]) or (files and has("source", found[0])):
                 exempt += DOCS
+            # "The dependencies in this file" are only a part of it.
+            if part := phrase(
+                "(?!code|source|file|anything|everything)%contents (in|of) P#"
+            ).search(found[0]):
+                raise reading.unclear(part[0])
             if has(r"^ (that|which|with|in a way)", after):
                 raise reading.unclear(after.split(",")[0])
             return Change(reading.mentions.values(found["what"], PATH), exempt)

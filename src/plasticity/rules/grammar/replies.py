@@ -53,7 +53,11 @@ def _reply(reading: Reading, clause: Clause, speaks: bool) -> Iterator[Draft]:
             whole_word(re.escape(phrase_).replace("'", "['’]").replace("\\ ", " "), phrase_)
             for phrase_ in said
         ]
-        others = [found.said for found in reading.mentions.of(clause.lead, "QW")]
+        others = [
+            found.said
+            for found in reading.mentions.of(reading.words, "QW")
+            if found.said.strip(" .!,…") not in said
+        ]
         same_letters = {word.lower() for word in others} & {word.lower() for word in said}
         lacks = [rf"^\W*{regex}" if starts else regex for regex in regexes]
         yield {

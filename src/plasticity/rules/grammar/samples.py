@@ -87,7 +87,7 @@ def _for_branch(check: Draft) -> Examples:
             [_steps({"run": f"git switch -c {shlex.quote(n)}"})] for n in check["sample"]
         )
         return broken, kept
-    run = _runs(check)[0]
+    run = _write("app.py") if "edit" in check else _runs(check)[0]
     return [_steps(run, branch=check["on"][0].replace("*", "1"))], [_steps(run, branch="my-work")]
 
 

@@ -37,6 +37,9 @@ def required_flags(reading: Reading, sentence: Sentence) -> Iterator[Draft]:
             continue
         either = has("F# or F#", rest.text)
         rest.take(
+            r"(name|specify|set|select|pick)~ (its|the|an?|your) \w+(?= (with|via|using) F#)|calls?"
+        )
+        rest.take(
             "[CWAF]#|%must|%run|%use|%allowed|only|valid|needs?|requires?|add~|include~|carry~|when|whenever|time|invocations?"
         )
         reading.require_plain(f"{clause.lead} {rest.text}")

@@ -9,7 +9,7 @@ from plasticity.rules.grammar.vocabulary import Mark, any_of, has, phrase, vocab
 
 _LITERAL = "QWPCB"
 _SLOT = re.compile(
-    r"<[^<>]+>|\{[^{}]+\}|\b[A-Z]{2,}-(?:\d+|[XN#]+\b|<[^<>]+>)|#(?:\d+|[NX]+)|\*|\.\.\."
+    r"<[^<>]+>|\{[^{}]+\}|\b[A-Z]{2,}-(?:\d+|[XN#]+\b|<[^<>]+>)|#(?:\d+|[NX]+)|\b\d{2,}(?=[-_/])|\*|\.\.\."
 )
 _SLOT_WORDS = (
     r"\b(?:(?:short|brief|your|kebab)[- _])?(?:description|summary|subject|message|slug|"
@@ -56,7 +56,7 @@ def template(shape: str) -> tuple[str, str]:
                 regex + (r"[A-Z][A-Z0-9]+" if generic else key) + r"-\d+",
                 f"{sample}{key}-12",
             )
-        elif re.fullmatch(r"#\w+|[<{].*(?:number|num|no|#)[>}]", part):
+        elif re.fullmatch(r"\d+|#\w+|[<{].*(?:number|num|no|#)[>}]", part):
             mark = "#" * part.startswith("#")
             regex, sample = rf"{regex}{mark}\d+", f"{sample}{mark}12"
         elif re.fullmatch(f"{_SLOT.pattern}|{_SLOT_WORDS}", part):
