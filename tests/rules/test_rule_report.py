@@ -5,6 +5,7 @@ import time
 import pytest
 
 from plasticity.app import rules
+from plasticity.hosts import HOSTS
 from plasticity.jobs.sweep import sweep
 from plasticity.learn.instructions import newly_broken
 from plasticity.review.decisions import decide, decision
@@ -16,6 +17,7 @@ from plasticity.rules.instructions import compiled
 from plasticity.rules.instructions.limits import limited
 from plasticity.store import DAY
 from tests.support.foreign import save
+from tests.support.histories import Chat, Rollout
 
 BAN, DUTY = "Never run `git stash`.", "Run `just verify` before committing."
 FILE = f"# Rules\n\n- Keep names short.\n- {BAN}\n- {DUTY}\n"
@@ -53,6 +55,17 @@ def test_every_directive_has_a_status_and_the_most_broken_come_first(machine, st
     )
     assert figures(store, everywhere=True)[0] == (5, "checkable", 4, 6)
     assert not store.proposals.of_source("instructions")
+
+
+@pytest.mark.parametrize(("name", "session"), [("codex", Rollout), ("gemini", Chat)])
+def test_another_hosts_own_file_is_replayed_over_its_sessions(machine, store, name, session):
+    host = HOSTS[name]
+    save(host.instruction_files(machine.paths)[0], FILE)
+    script = session(host.transcript_folder(machine.paths), machine.project).prompt("Go")
+    script.edit("a.c").run("git commit -m a").edit("b.c").run("just verify")
+    script.run("git commit -m b").say("Done.").save()
+    sweep(store, hosts=[host])
+    assert figures(store)[0] == (5, "checkable", 1, 2)
 
 
 def test_only_sessions_after_a_line_was_written_count(machine, store, file):
