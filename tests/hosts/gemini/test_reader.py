@@ -61,3 +61,9 @@ def test_an_older_session_in_one_document_reads_the_same(chat):
     old.write_text(json.dumps({**header, "messages": [*latest.values()]}, indent=2))
     new, older = ([(type(e), e.uuid) for e in transcripts.read(p)] for p in (chat.path, old))
     assert new == older and len(new) == 3
+
+
+def test_our_send_back_is_no_prompt_even_after_another_hooks(tmp_path):
+    chat = Chat(tmp_path, "/work", attended=False).prompt("Go").say("Done.")
+    chat.add("user", f"Go on.\n{MARK} Always lint.").save()
+    assert [e.text for e in transcripts.read(chat.path) if isinstance(e, Turn)] == ["Go"]

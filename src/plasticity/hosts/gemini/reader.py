@@ -132,7 +132,9 @@ class GeminiReader(LineReader[_Message]):
     def _prompt(self, head: Head, words: str, shown: str) -> None:
         """In an attended session, what was not entered is a command's expansion or a hook's."""
         entry = self._log and self._log.find(self.session, self._at, words, shown)
-        if not entry:
+        if not entry and gemini.is_send_back(words):
+            self._events.append(Injection(*head, words, "stop"))
+        elif not entry:
             self._held.append(Turn(*head[:5], not self._log, words, "prompt"))
         elif (name := f"{entry.timestamp}:{entry.message}") not in self._seen:
             self._seen.add(name)

@@ -107,6 +107,11 @@ def typed(prompt: str) -> str:
     return prompt.partition("\n--- Content from referenced files ---")[0].strip()
 
 
+def is_send_back(prompt: str) -> bool:
+    """Ours comes as a prompt, after the reason of any other hook that blocked too."""
+    return f"\n{MARK}" in f"\n{prompt}"
+
+
 def text_of(content: object) -> str:
     if isinstance(content, list):
         return "\n".join(filter(None, map(text_of, content)))
@@ -202,12 +207,12 @@ def read(payload: "dict[str, Any]", meta: "dict[str, Any]") -> wire.Moment:
 
 
 def _read_prompt(moment: _Moment, prompt: str, now: str) -> None:
-    if prompt.startswith(MARK):  # Our own send-back comes as a prompt.
-        return
     memory = moment.memory
     # After /clear the log still names the earlier session, so only the words tell.
     entries = _entered(moment)
     was_typed = any(text(entry, "message").strip() == prompt for entry in entries)
+    if is_send_back(prompt) and not was_typed:
+        return
     in_session = any(entry.get("sessionId") == moment.session for entry in entries)
     first = memory.stage not in ("attended", "headless")
     words = translated.words_after(prompt, "/learn", "/plasticity-learn")
