@@ -84,7 +84,7 @@ class HookFile:
             return self._save(store, file)
         before = SettingsFile(self._backup(store, "before-init"), self.comments)
         # Taking our hooks out drops what they leave empty, even if it was empty before `init`.
-        empty = {
+        empty: Hooks = {
             event: [] for event, groups in before.data.get("hooks", {}).items() if groups == []
         }
         if empty or before.data.get("hooks") == {}:

@@ -30,6 +30,7 @@ def test_an_agent_that_never_complies_is_not_held_in_a_loop(machine, before):
             if "reason" not in reply:
                 return number
             hook("BeforeAgent", prompt=before + reply["reason"])
+        return "without end"
 
     events = []
     assert [send_backs(), send_backs()] == [1, 1]

@@ -69,7 +69,7 @@ class CodexCli(Backend):
         arguments = ["debug", "models", "--bundled"]
         out, _ = backend.run(Codex(), arguments, "", env, self._settings.timeout)
         models = as_object(out.decode(errors="replace")).get("models") or ()
-        bare = {
+        bare: dict[str, object] = {
             "tool_mode": None,
             "apply_patch_tool_type": None,
             "experimental_supported_tools": [],

@@ -124,7 +124,9 @@ class GeminiReader(LineReader[_Message]):
         elif self._agent:
             self._events.append(Injection(*head, text_of(parts[-1]), "task"))
         elif words and words == self._blocked[0]:  # The next read must start at the warning.
-            self._events.append(Injection(*head[:2], self._blocked[1], *head[3:], words, "stop"))
+            sent_back = Injection(*head, words, "stop")
+            sent_back.offset = self._blocked[1]
+            self._events.append(sent_back)
         elif words and not words.startswith(_NOT_TYPED) and words != "Please continue.":
             self._prompt(head, words, gemini.typed(text_of(record.display_content)))
         self._held += self._injections(head, text)
