@@ -16,9 +16,11 @@ def test_the_generated_pages_are_current():
     assert stale == [], "run: python -m scripts.reference"
 
 
-def test_help_starts_with_the_everyday_commands(machine):
-    listed = re.findall(r"^  ([a-z][\w-]*)  ", machine.run("--help").stdout, re.M)
-    assert listed[:5] == ["review", "add", "list", "status", "doctor"]
+def test_help_is_short_and_says_how_to_list_the_rest(machine):
+    short, long = (machine.run(flag).stdout for flag in ("--help", "--help-all"))
+    first, listed = (re.findall(r"^  ([a-z][\w-]*)  ", text, re.M) for text in (short, long))
+    assert first[:4] == ["tour", "init", "rules", "review"]
+    assert len(first) <= 12 and "plasticity --help-all" in short
     assert sorted(listed) == sorted(cli.list_commands(click.Context(cli)))
 
 

@@ -1,12 +1,14 @@
 """Reads the learnings in force, and turns what the owner or an agent writes into a proposal."""
 
 from collections import Counter
+from datetime import date
 from typing import Literal
 
 from msgspec.structs import replace
 
 from plasticity.app.owner import Channel
 from plasticity.domain import PlasticityError
+from plasticity.domain.describe import count
 from plasticity.domain.learning import Approved, Learning
 from plasticity.domain.proposal import Proposal
 from plasticity.domain.session import Project
@@ -32,8 +34,38 @@ def in_force(store: Store, scope: str = "", domain: str = "", level: str = "") -
 
 
 def with_firings(store: Store, learnings: list[Approved]) -> list[tuple[Approved, Fired]]:
-    totals = store.firings.totals()
-    return [(approved, totals.get(approved.learning.id, Fired())) for approved in learnings]
+    """Being loaded with the always-on block is not firing."""
+    totals = store.firings.totals(loads=False)
+    return [
+        (a, Fired() if a.learning.when.only_always else totals.get(a.learning.id, Fired()))
+        for a in learnings
+    ]
+
+
+def never_fired(learning: Learning, fired: Fired) -> bool:
+    """A draft cannot fire, and nor can what is only always on."""
+    return not (fired.times or learning.when.only_always or learning.level == "draft")
+
+
+def activity(store: Store, learnings: list[Approved]) -> dict[str, str]:
+    """By id, what each has done so far, in words."""
+    given, allowed, said = store.firings.totals(), store.firings.allowed(), {}
+    for approved, fired in with_firings(store, learnings):
+        learning, parts = approved.learning, []
+        if learning.level == "draft":
+            parts.append("A draft is not delivered.")
+        elif learning.when.always:
+            sessions = given.get(learning.id, Fired()).sessions
+            parts.append(f"Always on: loaded in {count(sessions, 'session')}.")
+        if fired.times:
+            times = f"{count(fired.times, 'time')} in {count(fired.sessions, 'session')}"
+            parts.append(f"Fired {times}, last on {date.fromtimestamp(fired.last)}.")
+        elif never_fired(learning, fired):
+            parts.append("Never fired.")
+        if learning.id in allowed:
+            parts.append(f"You let {count(allowed[learning.id], 'stopped call')} through.")
+        said[learning.id] = " ".join(parts)
+    return said
 
 
 def idle(store: Store, learnings: list[Approved]) -> dict[str, str]:
@@ -52,7 +84,7 @@ def file_state(store: Store, approved: Approved) -> Literal["approved", "edited"
 
 def projects(store: Store) -> list[dict[str, object]]:
     """Each project with its numbers of sessions, learnings and proposals."""
-    learnings = Counter(approved.learning.scope for approved in store.in_force())
+    learnings = Counter(a.learning.scope for a in store.in_force() if a.learning.level != "draft")
     proposed = Counter(p.learning.scope for p in store.proposals.open() if p.learning)
     sessions = Counter(session.project for session in store.sessions.all())
     known = {scope: Project(id=scope, name="") for scope in (GLOBAL, *learnings)}

@@ -31,6 +31,15 @@ def updated_digest(store: Store) -> Digest:
     return build_digest(store, update_queue(store))
 
 
+def named(store: Store, name: str) -> list[Proposal]:
+    """The proposal with this id, or else those on the card that has it."""
+    if name.startswith("card-") and not store.proposals.find(name):
+        for card in updated_digest(store).cards:
+            if card.id == name:
+                return [item.proposal for item in card.items]
+    return [store.proposals.get(name)]
+
+
 def item_named(store: Store, queue: Queue, name: str) -> Item | None:
     """The proposal with this id. Raises if there is only a file that cannot be read."""
     if proposal := store.proposals.find(name):

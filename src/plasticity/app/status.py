@@ -27,6 +27,7 @@ class ModelStatus(msgspec.Struct):
 class Status(msgspec.Struct):
     installed: bool
     learnings: int
+    drafts: int
     proposals: int
     always_on: dict[str, int]
     sessions: int
@@ -41,9 +42,11 @@ class Status(msgspec.Struct):
 
 def status(store: Store) -> Status:
     learnings = [approved.learning for approved in store.in_force()]
+    drafts = sum(learning.level == "draft" for learning in learnings)
     return Status(
         installed=store.db.get(INSTALLED),
-        learnings=len(learnings),
+        learnings=len(learnings) - drafts,
+        drafts=drafts,
         proposals=store.proposals.count(),
         always_on={"used": budget.used(learnings), "limit": budget.LIMIT},
         sessions=store.sessions.count(),

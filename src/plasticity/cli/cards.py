@@ -1,15 +1,19 @@
 """Shows cards, proposals and outcomes in the terminal."""
 
+import io
+import math
 import shutil
 import textwrap
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import redirect_stdout
 from typing import Any
 
 import click
 
 from plasticity.app.decisions import budget_after
 from plasticity.cli import clean, day, emit, notice, say
-from plasticity.domain import budget, confidence
+from plasticity.domain import PlasticityError, budget, confidence
 from plasticity.domain.backtest import Backtest
 from plasticity.domain.describe import count, explained
 from plasticity.domain.learning import Learning
@@ -27,18 +31,28 @@ _ADVICE = {
 }
 _QUOTES_SHOWN = 2
 _SHOWN_IN_FULL = 5  # Items on a card.
+_MINUTES, _WORDS_A_MINUTE = 5, 240
+_FRAME_WORDS = 80  # About what a digest says around its cards.
 
 
-def show_digest(digest: Digest) -> None:
+def show_digest(digest: Digest, opener: str = "plasticity digest") -> list[Card]:
+    """Returns the cards that were shown in full. `opener` is the command that shows another."""
     notice(*digest.problems)
-    say(f"Digest {digest.id}: {count(len(digest.cards), 'card')}", bold=True)
+    whole, words = _fitting(digest.cards)
+    minutes = count(math.ceil(words / _WORDS_A_MINUTE), "minute")
+    length = f", about {minutes} to read" if digest.cards else ""
+    say(f"Digest {digest.id}: {count(len(digest.cards), 'card')}{length}", bold=True)
     for number, card in enumerate(digest.cards, 1):
-        show_card(card, number)
+        (show_card if card in whole else show_summary)(card, number)
+    if len(whole) < len(digest.cards):
+        say(f"\nTo see all of a card: {opener} NUMBER")
     if digest.deferred:
         say("\nDeferred", bold=True)
-        for item in digest.deferred:
+        for item in digest.deferred[:_SHOWN_IN_FULL]:
             staged = f" (staged: {item.staged.verdict})" if item.staged else ""
-            _wrapped(f"{item.proposal.id}{staged}: {item.proposal.text}", "  ")
+            _wrapped(f"{item.proposal.id}{staged}: {owner.brief(item.proposal.text)}", "  ")
+        if more := digest.deferred[_SHOWN_IN_FULL:]:
+            say(f"  And {len(more):,} more: plasticity proposals")
     show_trials(digest)
     say()
     if digest.waiting:
@@ -48,6 +62,57 @@ def show_digest(digest: Digest) -> None:
     say(f"Always-on block: {digest.budget_used:,} of {budget.LIMIT:,} characters.")
     if not digest.cards:
         say("Nothing needs your decision. New cards come from: plasticity sweep")
+    return whole
+
+
+def _fitting(cards: Sequence[Card]) -> tuple[list[Card], int]:
+    """The best cards that there is time to read in full, and the words of the whole digest."""
+    short = [_words(show_summary, card) for card in cards]
+    whole, words = [], sum(short) + _FRAME_WORDS
+    for card, summary in zip(cards, short, strict=True):
+        more = _words(show_card, card) - summary
+        if not is_bulk(card) and words + more <= _MINUTES * _WORDS_A_MINUTE:
+            whole.append(card)
+            words += more
+    return whole, words
+
+
+def _words(show: Callable[[Card, int], None], card: Card) -> int:
+    with redirect_stdout(io.StringIO()) as screen:
+        show(card, 0)
+    return len(screen.getvalue().split())
+
+
+def is_bulk(card: Card) -> bool:
+    return len(card.items) > _SHOWN_IN_FULL
+
+
+def show_summary(card: Card, number: int) -> None:
+    """How its items are advised, and the first of them."""
+    say(f"\n{number}. {card.title}", bold=True, fg="cyan")
+    proposals = [item.proposal for item in card.items]
+    counts = Counter(_ADVICE[proposal.advice][0].lower() for proposal in proposals)
+    counts["locked"] = sum(bool(proposal.locked) for proposal in proposals)
+    counts["with a warning"] = sum(bool(item.warnings) for item in card.items)
+    counts["staged"] = sum(bool(item.staged) for item in card.items)
+    split = ", ".join(f"{n:,} {label}" for label, n in counts.items() if n)
+    _wrapped(f"{count(len(proposals), 'item')}: {split}. {card.id}", "  ", dim=True)
+    _wrapped(("First: " if proposals[1:] else "") + owner.brief(proposals[0].text, 170), "  ")
+
+
+def show_line(proposal: Proposal, err: bool = False) -> None:
+    _wrapped(f"{proposal.id}: {owner.brief(proposal.text, 200)}", "  ", err=err)
+
+
+def cards_named(digest: Digest, names: Sequence[str]) -> list[tuple[Card, int]]:
+    """Each with its number. A name is a number, a card's id or `all`."""
+    numbered = [(card, number) for number, card in enumerate(digest.cards, 1)]
+    found = []
+    for name in (name.lower() for name in names):
+        if not (cards := [(c, n) for c, n in numbered if name in (str(n), c.id, "all")]):
+            raise PlasticityError(f"There is no card {name!r} among the {len(numbered)} shown.")
+        found += cards
+    return found
 
 
 def show_trials(digest: Digest) -> None:
@@ -59,7 +124,7 @@ def show_trials(digest: Digest) -> None:
 
 def show_card(card: Card, number: int) -> None:
     say(f"\n{number}. {card.title}", bold=True, fg="cyan")
-    brief = len(card.items) > _SHOWN_IN_FULL
+    brief = is_bulk(card)
     for item in card.items:
         show_item(item, brief=brief)
     if brief:

@@ -10,15 +10,16 @@ from pathlib import Path
 import click
 
 from plasticity.app import import_optional
-from plasticity.cli import clean
+from plasticity.cli import clean, open_store
 from plasticity.domain import PlasticityError
 
 _COMMANDS = Path(__file__).with_name("commands")
+_MAIN = "Commands"  # All that `--help` lists, in the order in which a person needs them.
 _GROUPS = {
-    "Every day": "review rules add list status doctor",
-    "Set up": "tour init uninstall config model semantic backfill statusline completion",
-    "Decide": "digest proposals candidates approve apply undo propose analyze",
-    "Learnings": "show edit retire why projects lessons check",
+    _MAIN: "tour init rules review add list show edit retire undo doctor uninstall",
+    "Set up": "status config model semantic backfill statusline completion",
+    "Decide": "digest proposals candidates approve reject apply propose analyze",
+    "Look closer": "why projects lessons check",
     "Measure": "backtest fired impact trial insights audit",
     "Grow and prune": "evolve refine promote dream observe feedback-report packs",
     "Bring and share": "import migrate export share sync mcp",
@@ -32,7 +33,7 @@ def _modules() -> dict[str, Path]:
 
 
 def groups() -> dict[str, list[str]]:
-    """The sections of `--help`. A command that none names is in the last."""
+    """The sections of `--help-all`. A command that none names is in the last."""
     modules, named = _modules(), " ".join(_GROUPS.values()).split()
     found = {title: [n for n in names.split() if n in modules] for title, names in _GROUPS.items()}
     return {**found, "Jobs and data": [name for name in modules if name not in named]}
@@ -58,18 +59,48 @@ class LazyGroup(click.Group):
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         modules = _modules()
+        everything = ctx.meta.get("help-all")
         for title, names in groups().items():
-            with formatter.section(title):
-                formatter.write_dl([(f"{name:15}", _summary(modules[name])) for name in names])
+            if everything or title == _MAIN:
+                with formatter.section(title):
+                    formatter.write_dl([(f"{name:15}", _summary(modules[name])) for name in names])
+        if not everything:
+            formatter.write_paragraph()
+            formatter.write_text("For the other commands: plasticity --help-all")
+            formatter.write_text("Inside a session: /learn help")
+
+
+def _help_all(ctx: click.Context, _option: click.Parameter, wanted: bool) -> None:
+    if wanted and not ctx.resilient_parsing:
+        ctx.meta["help-all"] = True
+        click.echo(ctx.get_help())
+        ctx.exit()
 
 
 @click.group(
     cls=LazyGroup,
+    invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="agent-plasticity")
-def cli() -> None:
-    """Correct your coding agent once: learn from finished sessions, with your approval."""
+@click.option(
+    "--help-all",
+    is_flag=True,
+    is_eager=True,
+    expose_value=False,
+    callback=_help_all,
+    help="List every command and exit.",
+)
+@click.pass_context
+def cli(ctx: click.Context) -> None:
+    """Correct your coding agent once: learn from finished sessions, with your approval.
+
+    With no command, it shows what is in force, what that stopped, and the next step.
+    """
+    if ctx.invoked_subcommand is None:
+        from plasticity.cli.overview import show_overview
+
+        show_overview(open_store())
 
 
 def main() -> None:

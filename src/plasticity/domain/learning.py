@@ -67,6 +67,11 @@ class Trigger(Record, frozen=True):
         return bool(self.check) or self.on_tools
 
     @property
+    def only_always(self) -> bool:
+        """Whether it is loaded into every session, and has nothing else on which to fire."""
+        return self.always and not self.uses
+
+    @property
     def usual_action(self) -> Enforcement:
         """What a learning does unless it says otherwise."""
         return "pause" if self.check else "remind"

@@ -17,6 +17,7 @@ FIRED = (DELIVERED, HELD, PAUSED, ASKED, BLOCKED)  # Other outcomes are the hook
 RESET = "reset"  # Compaction dropped all that this agent had been given.
 PASSED_ON = "passed-on"  # Matched the parent's prompt, and waits for a subagent.
 PUSHED = "pushed"  # The agent made a paused call again, and it went through.
+ALLOWED = "allowed:"  # Before the digest of a stopped call that the owner lets through once.
 KEPT = "kept"  # A check had a chance, and was not broken.
 MISSING = "missing:"  # Before a digest of what an agent was sent back for.
 OFFERED = "offered"  # The owner was offered `/learn keep`.

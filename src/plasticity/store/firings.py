@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 from plasticity.runtime import ledger
 from plasticity.runtime.rules import MAIN
+from plasticity.runtime.wire import START_EVENTS
 from plasticity.store.database import Database, Table
 
-_CHANCES = (ledger.KEPT, ledger.PUSHED, ledger.MISSING)
+_CHANCES = (ledger.KEPT, ledger.PUSHED, ledger.MISSING, ledger.ALLOWED)
+_LOADED = "loaded"  # Delivered as a session or a subagent starts, which no action called for.
 
 
 class Fired(NamedTuple):
@@ -23,6 +25,10 @@ class Pushes(NamedTuple):
     session: str
     times: int
     last: int
+
+
+def _kind(outcome: str, event: str) -> str:
+    return _LOADED if outcome == ledger.DELIVERED and event in START_EVENTS else outcome
 
 
 class Firings(Table):
@@ -40,21 +46,40 @@ class Firings(Table):
                 if size != (offset := self._offset(path)):
                     self._count(path, offset if offset < size else 0)
 
-    def totals(self) -> dict[str, Fired]:
-        """By learning, up to date. What a trial held back did not fire."""
+    def totals(self, loads: bool = True) -> dict[str, Fired]:
+        """By learning, up to date. `loads` also counts each delivery of the always-on block.
+
+        What a trial held back did not fire.
+        """
         self.collect()
         rows = self.db.execute(
             """SELECT learning, sum(times), count(DISTINCT session), sum(characters), max(last)
-               FROM firings WHERE outcome != ? GROUP BY learning""",
-            (ledger.HELD,),
+               FROM firings WHERE outcome NOT IN (?, ?) GROUP BY learning""",
+            (ledger.HELD, "" if loads else _LOADED),
         )
         return {row[0]: Fired(*row[1:]) for row in rows}
 
-    def stops(self) -> dict[str, int]:
-        """By learning, the times that it denied a call or put one to the owner."""
+    def stops(self, since: int = 0) -> dict[str, int]:
+        """By learning, how often it denied a call, asked the owner or sent the agent back.
+
+        They are kept by session, so `since` takes whole the sessions that had one after it.
+        """
         self.collect()
-        query = "SELECT learning, sum(times) FROM firings WHERE outcome IN (?, ?, ?) GROUP BY 1"
-        return dict(self.db.execute(query, (ledger.BLOCKED, ledger.PAUSED, ledger.ASKED)))
+        rows = self.db.execute(
+            """SELECT learning, sum(times) FROM (
+                 SELECT learning, times, last FROM firings WHERE outcome IN (?, ?, ?)
+                 UNION ALL SELECT learning, times, last FROM chances WHERE outcome || ':' = ?
+               ) WHERE last >= ? GROUP BY 1""",
+            (ledger.BLOCKED, ledger.PAUSED, ledger.ASKED, ledger.MISSING, since),
+        )
+        return dict(rows)
+
+    def allowed(self, since: int = 0) -> dict[str, int]:
+        """By learning, the calls that it stopped and that the owner then let through."""
+        self.collect()
+        query = """SELECT learning, sum(times) FROM chances WHERE outcome || ':' = ? AND last >= ?
+                   GROUP BY 1"""
+        return dict(self.db.execute(query, (ledger.ALLOWED, since)))
 
     def first_deliveries(self) -> dict[tuple[str, str], float]:
         """When each (learning, session id) first met, by the transcript or the hook's ledger."""
@@ -74,9 +99,9 @@ class Firings(Table):
         rows = self.db.execute(
             """SELECT learning, max(last) FROM (
                  SELECT learning, last FROM chances
-                 UNION ALL SELECT learning, last FROM firings WHERE outcome != ?
+                 UNION ALL SELECT learning, last FROM firings WHERE outcome NOT IN (?, ?)
                ) GROUP BY learning""",
-            (ledger.DELIVERED,),
+            (ledger.DELIVERED, _LOADED),
         )
         return dict(rows)
 
@@ -125,8 +150,8 @@ class Firings(Table):
             """INSERT INTO firings VALUES (?, ?, ?, ?, 1, ?5, ?6, ?6) ON CONFLICT DO UPDATE
                SET times = times + 1, characters = characters + ?5, last = max(last, ?6)""",
             [
-                (name, path.stem, outcome, agent != MAIN, int(size), int(at))
-                for at, _, agent, _, outcome, name, size in rows
+                (name, path.stem, _kind(outcome, event), agent != MAIN, int(size), int(at))
+                for at, event, agent, _, outcome, name, size in rows
                 if outcome in ledger.FIRED and at.isdecimal() and size.isdecimal()
             ],
         )

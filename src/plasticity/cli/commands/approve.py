@@ -4,7 +4,7 @@ import click
 from msgspec.structs import replace
 
 from plasticity.app.decisions import approved_items, decide, in_staged_forms
-from plasticity.app.queue import update_queue, updated_digest
+from plasticity.app.queue import named, update_queue
 from plasticity.cli import cards, consent, json_command, notice, open_store
 from plasticity.domain.describe import count
 from plasticity.domain.proposal import Proposal
@@ -27,8 +27,8 @@ def command(ids: tuple[str, ...], everything: bool, form: str, as_json: bool) ->
     store = open_store()
     queue = update_queue(store)
     notice(*queue.problems)
-    named = [proposal for name in ids for proposal in _named(store, name, form)]
-    picked = named if ids else _group(store, queue.proposals, form)
+    given = [proposal for name in ids for proposal in _named(store, name, form)]
+    picked = given if ids else _group(store, queue.proposals, form)
     picked = list({proposal.key: proposal for proposal in picked}.values())
     if not picked:
         notice("There is nothing to approve.")
@@ -42,11 +42,8 @@ def command(ids: tuple[str, ...], everything: bool, form: str, as_json: bool) ->
 
 
 def _named(store: Store, name: str, form: str) -> list[Proposal]:
-    if name.startswith("card-") and not store.proposals.find(name):
-        for card in updated_digest(store).cards:
-            if card.id == name:
-                return _group(store, [item.proposal for item in card.items], form)
-    return [store.proposals.get(name)]
+    found = named(store, name)
+    return found if store.proposals.find(name) else _group(store, found, form)
 
 
 def _group(store: Store, proposals: list[Proposal], form: str) -> list[Proposal]:

@@ -42,8 +42,11 @@ def walk(store: Store, shown: Sequence[Card]) -> list[Decision]:
         for number, card in enumerate(shown, 1):
             # Each cluster needs its own form, and is shown when its turn comes.
             by_item = len(card.items) > 1 and any(_has_forms(i.proposal) for i in card.items)
-            cards.show_card(dataclasses.replace(card, items=[]) if by_item else card, number)
-            for decision in _card(store, card, by_item):
+            if cards.is_bulk(card) and not by_item:
+                cards.show_summary(card, number)
+            else:
+                cards.show_card(dataclasses.replace(card, items=[]) if by_item else card, number)
+            for decision in _card(store, card, number, by_item):
                 made.append(decision)
     return made
 
@@ -61,12 +64,18 @@ def _ask(question: str, keys: str) -> str:
     return _prompt(f"{question}, [s]kip", keys, "s")
 
 
-def _card(store: Store, card: Card, by_item: bool) -> Iterator[Decision]:
+def _card(store: Store, card: Card, number: int, by_item: bool) -> Iterator[Decision]:
     if len(card.items) == 1:
         yield from _item(store, card.items[0])
         return
     question = f"All {len(card.items)}: [a]pprove, [r]eject, [d]efer, or by [i]tem to edit"
-    answer = "i" if by_item else _ask(question, "ardie")
+    if by_item:
+        answer = "i"
+    elif not cards.is_bulk(card):
+        answer = _ask(question, "ardie")
+    elif (answer := _ask(f"{question}, [l]ist them", "ardiel")) in ("a", "l"):
+        cards.show_card(card, number)  # Nothing is approved unseen.
+        answer = _ask(question, "ardie")
     if verdict := _VERDICTS.get(answer):
         group = cards.for_group(store, [item.proposal for item in card.items], verdict)
         yield from in_staged_forms(store, [decisions.decision(p, verdict) for p in group])

@@ -2,11 +2,10 @@
 
 import click
 
-from plasticity.app.learnings import file_state, idle, with_firings
+from plasticity.app.learnings import activity, file_state, idle, with_firings
 from plasticity.app.queue import item_named, update_queue
 from plasticity.cli import cards, day, emit, json_command, notice, open_store, say
 from plasticity.domain import confidence, describe
-from plasticity.domain.describe import count
 from plasticity.domain.learning import Approved, as_written
 from plasticity.store import Store
 
@@ -51,7 +50,6 @@ def _show(store: Store, approved: Approved, as_json: bool) -> None:
     cards.show_explained(learning)
     strength = f"Confidence {trust:.2f}, {confidence.in_words(trust)}."
     say(f"Approved {day(approved.approved_at)} ({approved.channel}). {strength}")
-    times, sessions = count(fired.times, "time"), count(fired.sessions, "session")
-    say(f"Fired {times} in {sessions}; last {day(fired.last)}.")
+    say(activity(store, [approved])[learning.id])
     if unused:
         say(unused, fg="yellow")

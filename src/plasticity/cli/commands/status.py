@@ -2,6 +2,7 @@
 
 from plasticity.app.status import ModelStatus, status
 from plasticity.cli import day, emit, json_command, open_store, say
+from plasticity.domain.describe import count
 from plasticity.store.sessions import ATTEMPTS
 
 
@@ -15,7 +16,8 @@ def command(as_json: bool) -> None:
     read = f"{now.sessions:,} sessions, {now.tool_calls:,} tool calls"
     decide = "; decide with: plasticity review" if now.proposals else ""
     say(f"Installed   {'yes' if now.installed else 'no; run: plasticity init'}")
-    say(f"Learnings   {now.learnings:,} in {store.paths.learnings}")
+    drafts = f", and {count(now.drafts, 'draft')}," if now.drafts else ""
+    say(f"Learnings   {now.learnings:,}{drafts} in {store.paths.learnings}")
     say("Always on   {used:,} of {limit:,} characters".format_map(now.always_on))
     say(f"Proposals   {now.proposals:,}{decide}")
     say(f"Read        {read}; last sweep {day(now.last_sweep or 0)}")

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from plasticity.domain.backtest import Example, Hits, Rate
 from plasticity.domain.describe import count
-from plasticity.domain.learning import Learning, Trigger
+from plasticity.domain.learning import Learning
 from plasticity.rules.backtest import Progress, Replayed, histories, written_at
 from plasticity.rules.instructions import files, git, wording
 from plasticity.rules.instructions.files import InstructionFile
@@ -146,7 +146,8 @@ class Report:
         store, rules = self.book.store, self.book.rules
         scope = GLOBAL if self.everywhere else self.book.project.id
         checked = [replace(rule.learning, scope=scope) for rule in rules if not rule.reason]
-        found, stops = iter(histories(store, checked, self._counts, self._progress)), self._stops()
+        found = iter(histories(store, checked, self._counts, self._progress))
+        stops = store.firings.stops()
         rows = [
             Row(
                 rule,
@@ -219,15 +220,6 @@ class Report:
             row.summary() | {"flaws": [f.problem for f in self.flaws if f.place == row.place]}
             for row in self.rows
         ]
-
-    def _stops(self) -> dict[str, int]:
-        """Sending the agent back counts as a delivery, and a bare check has no other."""
-        firings = self.book.store.firings
-        stops, fired = firings.stops(), firings.totals()
-        for learning in (rule.learning for rule in self.book.rules if rule.approved):
-            if learning.when == Trigger(check=learning.when.check) and learning.id in fired:
-                stops[learning.id] = fired[learning.id].times
-        return stops
 
     def _is_covered(self, session: Session) -> bool:
         return self.everywhere or session.project == self.book.project.id

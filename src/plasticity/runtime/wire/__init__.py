@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 SESSION_START, SESSION_END = "session start", "session end"
 AGENT_START, AGENT_STOP = "subagent start", "subagent stop"
 LEARN = "learn"  # Our own `/learn` was typed. Its action is a prompt of the words that follow.
+START_EVENTS = ("SessionStart", "SubagentStart")  # Every host has these names for the starts.
 
 
 class Moment:
