@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from plasticity.app.owner import Channel
 from plasticity.domain import PlasticityError
 from plasticity.domain.describe import count
-from plasticity.domain.learning import Approved, Learning
+from plasticity.domain.learning import Approved, Learning, Only
 from plasticity.domain.proposal import Proposal
 from plasticity.domain.session import Project
 from plasticity.learn import owner, teaching
@@ -19,7 +19,8 @@ from plasticity.review.apply import writing
 from plasticity.review.checks import Checker
 from plasticity.review.idle import idle_checks
 from plasticity.runtime.rules import GLOBAL
-from plasticity.store import Store, files
+from plasticity.runtime.stated import plain_words
+from plasticity.store import Store, changes, files
 from plasticity.store.firings import Fired
 
 
@@ -127,6 +128,30 @@ def retire(store: Store, name: str) -> Proposal:
     return owner.retire(store, name)
 
 
+def block(store: Store, approved: Approved) -> Proposal:
+    """The learning, made to stop every attempt. A reminder first needs a check from its words."""
+    learning = approved.learning
+    if not learning.when.can_stop:
+        made = teaching.taught(store, learning)
+        learning = replace(learning, when=replace(learning.when, check=made.learning.when.check))
+    if learning.action == "block":
+        raise PlasticityError(f"Nothing was changed: {learning.id} blocks already.")
+    if not learning.when.on_tools:
+        raise PlasticityError(
+            f"Nothing was changed: {learning.id} names no call that could be blocked. "
+            f"To give it one: plasticity edit {learning.id}"
+        )
+    if file_state(store, approved) == "edited":
+        raise PlasticityError(
+            f"Nothing was changed: the file of {learning.id} was edited by hand, and that edit "
+            "would be lost. Decide on it first, with: /learn"
+        )
+    change = changes.setting(approved, action="block")
+    if learning != approved.learning:
+        change = changes.replacing(approved, replace(learning, action="block"))
+    return edit(store, learning.id, change.after or "")
+
+
 def draft(store: Store, learning: Learning, unchecked: str = "") -> Proposal:
     """Queue an agent's learning for the owner to confirm."""
     add(store, learning)  # The agent hears now of what could never be approved.
@@ -142,9 +167,12 @@ def teach(store: Store, rule: Taught, channel: Channel) -> Proposal:
 
 
 def already_kept(store: Store, learning: Learning) -> Learning | None:
-    """The delivered learning with the same words and scope, if there is one."""
+    """The delivered learning that says the same, at least as widely and as firmly."""
+    said = plain_words(learning.text)
     for kept in (approved.learning for approved in store.in_force()):
-        if (kept.text, kept.scope) == (learning.text, learning.scope) and kept.level != "draft":
+        wide = kept.scope in (GLOBAL, learning.scope) and kept.only in (Only(), learning.only)
+        firm = kept.level != "draft" and (learning.action != "block" or kept.action == "block")
+        if wide and firm and plain_words(kept.text) == said:
             return kept
     return None
 

@@ -16,7 +16,7 @@ _EXAMPLES = 3
 _LEADING = 3
 
 
-def show_report(report: Report) -> None:
+def show_report(report: Report, reminders: bool = True) -> None:
     if not report.book.files:
         say("No instruction file applies here. Name one: plasticity rules FILE")
         return
@@ -28,7 +28,8 @@ def show_report(report: Report) -> None:
         say("\nLines to mend", bold=True, fg="yellow")
     for flaw in report.flaws:
         _wrapped(f"{flaw.place} {flaw.problem}", "  ", "    ", lines=3)
-    _reminders(report.reminders)
+    if reminders:
+        _reminders(report.reminders)
     if report.descriptions:
         say()
         _wrapped(f"Passed over: {count(report.descriptions, 'description')}.", dim=True)

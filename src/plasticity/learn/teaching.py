@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from plasticity.domain import PlasticityError, budget, slug
+from plasticity.domain import PlasticityError, budget, check, slug
 from plasticity.domain.learning import TEXT_LIMIT, Approved, Learning, Prevents, Trigger
 from plasticity.learn.projects import project_of
 from plasticity.rules import examples
@@ -60,6 +60,13 @@ def taught(store: Store, learning: Learning, folder: str = "") -> Taught:
     else:  # A command or a new file is already written when the hook sees it.
         when = replace(when, keywords=topics.keywords_of(learning.text))
     return Taught(replace(learning, when=when), made.reason)
+
+
+def blocking(store: Store, command: str, folder: str) -> Taught:
+    """The rule that a command is never run."""
+    learning = from_words(store, f"Never run `{command}`.", folder).learning
+    ban = check.read({"kind": "command", "run": redact(command), "broken": redact(command)})
+    return Taught(replace(learning, when=replace(learning.when, check=(ban,)), action="block"))
 
 
 def default_trigger(store: Store, learning: Learning) -> Trigger:

@@ -11,6 +11,7 @@ from plasticity.domain.proposal import LearningChange, Proposal
 from plasticity.learn import disputes, protection
 from plasticity.learn.escalate import escalate
 from plasticity.learn.instructions import follow_lines
+from plasticity.learn.narrowing import withdraw_outdated
 from plasticity.learn.proposals import learn
 from plasticity.learn.upgrade import offer_checks
 from plasticity.review.apply import writing
@@ -118,6 +119,7 @@ def refresh(store: Store) -> Queue:
         follow_lines(store)
         disputes.propose(store)
         escalate(store, {name for f in store.features() for name in f.escalating(store)})
+        withdraw_outdated(store)
         offer_checks(store)
         protection.lock_queue(store)
         return Queue(store.proposals.open(), problems)

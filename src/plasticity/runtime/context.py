@@ -18,6 +18,7 @@ NOBODY_TO_ASK = (
     "The user cannot be asked from here, so the call did not run. Tell them what you wanted to do, "
     "for them to do it. Do not work around it."
 )
+ALLOWED = f"{MARK} The user lets the call that was last stopped through, once. Make it unchanged."
 KNOWN_ERROR = f"{MARK} This error is known. The fix that the user approved:"
 UNFINISHED = f"{MARK} Before you stop, a rule that the user approved is still to be met:"
 CHANGED = (

@@ -11,6 +11,8 @@ FORMAT = 1
 OFFER = "offer"  # What the owner was told that `/learn keep` would keep.
 DRAFT = "draft"  # From `plasticity propose`. It becomes the offer when the hook shows it.
 KEPT = "kept"  # The learnings that the next prompt delivers.
+STOPPED = "stopped"  # The last call that was stopped, for `/learn why` and `/learn allow`.
+RETRY = "retry"  # There if the next prompt is to say that this call may be made again.
 SHOWN = "shown"  # The digest as the owner saw it.
 
 

@@ -16,6 +16,7 @@ _ORDERS_AFTER_ALL = (
     *("end files", "end each", "end every", "end with", "end your", "freeze dep"),
 )
 _SECRET_NAMES = ("pass", "secret", "token", "credential", "key", "pin", "auth", "bearer")
+_EMPHASIS = ("always", "ever", "again", "please", "the", "a", "an")
 _REACH = 1500
 _LIMIT = 300
 
@@ -61,6 +62,37 @@ def is_verb(word: str) -> bool:
     inflected = word.endswith(("ed", "s")) and not word.endswith(("ss", "eed", "cus", "bed", "ias"))
     ongoing = word.endswith("ing") and word not in ("bring", "ping", "string")
     return not inflected and not ongoing and word not in _NOT_ORDERS.split()
+
+
+def plain_words(rule: str) -> "list[str]":
+    """Its words, less those in which two tellings of one rule differ."""
+    text = f" {rule.lower()} ".replace("’", "'").replace("`", "")
+    for ban in (" do not ", " don't ", " dont "):
+        text = text.replace(ban, " never ")
+    words = [word.strip("*\"'").rstrip(".,!;") or word for word in text.split()]
+    return [word for word in words if word not in _EMPHASIS]
+
+
+def says(kept: str, stated: str) -> bool:
+    """Whether a rule in force says this, perhaps with a reason or an alternative after it."""
+    whole, said = plain_words(kept), plain_words(stated)
+    rest = whole[len(said) :]
+    ended = not rest or rest[0] in ("not", "because", "instead", "since", "use", "it")
+    return ended and whole[: len(said)] == said
+
+
+def masked(command: str) -> str:
+    """With `…` for each word that may be a secret, as the scanner is too slow for the hook."""
+    words = command.split()
+    shown = []
+    for before, word in zip(["", *words], words, strict=False):
+        named = any(name in f"{before} {word}".lower() for name in _SECRET_NAMES)
+        pieces = word.replace("/", " ").replace("-", " ").replace(".", " ").split()
+        coded = any(len(piece) >= 16 and not piece.replace("_", "").isalpha() for piece in pieces)
+        login = "@" in word and ":" in word.partition("@")[0]
+        flagged = before in ("-p", "-u", "--user") or (word.startswith("-p") and len(word) > 5)
+        shown.append("…" if named or coded or login or flagged else word)
+    return " ".join(shown)
 
 
 def _may_hold_secret(rule: str) -> bool:

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     Details = dict[str, tuple[str, str]]  # By a rule's id: the place, and what to do instead.
 
 _DOMAINS_PER_CALL = 3
+_NOTED = 400  # The characters that are kept of a stopped call.
 _FIXES_PER_RESULT = 3
 _FIXES_PER_TURN = 3  # A fix that has not helped by then will not.
 _SEND_BACKS_PER_TURN = 2  # For each rule: after calls, and again at stops.
@@ -90,18 +91,17 @@ def _brief(session: LiveSession, found: "list[Verdicts]") -> None:
 def _enforce(session: LiveSession, rules: "list[Compiled]", details: "Details") -> None:
     response = session.response
     by_action: dict[str, list[Compiled]] = {"block": [], "pause": [], "ask": [], "remind": []}
+    since = time.time() - 60 * session.setting("session", "repeat_minutes")
+    call = _digest(session) if any(rule["action"] != "remind" for rule in rules) else ""
+    passes = _passes(session, call, since) if call else ()
+    allowed = [rule for rule in rules if rule["id"] in passes]
     for rule in rules:
-        by_action[rule["action"]].append(rule)
+        by_action[rule["action"]] += [] if rule in allowed else [rule]
     if blocked := session.fire(by_action["block"], ledger.BLOCKED):
         response.deny = context.stop(blocked, context.BLOCKED, details)
+        _note_stop(session, blocked, details, call)
         return
-    since = time.time() - 60 * session.setting("session", "repeat_minutes")
-    rows = [
-        row
-        for row in session.ledger.since_reset(session.agent)
-        if row[TIME].isdecimal() and int(row[TIME]) > since
-    ]
-    call = _digest(session) if by_action["pause"] or by_action["ask"] else ""
+    rows = [row for row in session.ledger.since_reset(session.agent) if _is_after(row, since)]
     last = {row[LEARNING]: row[OUTCOME] for row in rows if call and row[OUTCOME].endswith(call)}
     retried = [rule for rule in by_action["pause"] if last.get(rule["id"]) == _PAUSED_CALL + call]
     first = [rule for rule in by_action["pause"] if rule not in retried]
@@ -109,6 +109,7 @@ def _enforce(session: LiveSession, rules: "list[Compiled]", details: "Details") 
         session.record([(_PAUSED_CALL + call, rule["id"], 0) for rule in paused])
         if session.can_record:
             response.deny = context.stop(paused, context.PAUSED, details)
+            _note_stop(session, paused, details, call)
             return
         # With no record of this attempt, no retry would ever get through.
         response.context.append(context.render(paused))
@@ -120,10 +121,39 @@ def _enforce(session: LiveSession, rules: "list[Compiled]", details: "Details") 
         response.ask = context.stop(asked, context.ASKING, details)
         response.context.append(context.render(asked))  # The reason reaches only the owner.
     session.record([(ledger.PUSHED, rule["id"], 0) for rule in retried])
-    session.record([(_LET_THROUGH + call, rule["id"], 0) for rule in retried + asked])
+    session.record([(_LET_THROUGH + call, rule["id"], 0) for rule in retried + asked + allowed])
     if session.served:
         recent = {row[LEARNING] for row in _fired(session, rows, BEFORE)}
         session.deliver(_reminders(by_action["remind"], recent))
+
+
+def _is_after(row: "list[str]", since: float) -> bool:
+    return row[TIME].isdecimal() and int(row[TIME]) > since
+
+
+def _passes(session: LiveSession, call: str, since: float) -> "list[str]":
+    """The rules that the owner has lifted for this call, until it has gone through once."""
+    marks = (ledger.ALLOWED + call, _LET_THROUGH + call)
+    rows = [row for row in session.ledger.rows() if row[OUTCOME] in marks and _is_after(row, since)]
+    last = {row[LEARNING]: row[OUTCOME] for row in rows}
+    return [name for name, outcome in last.items() if outcome == marks[0]]
+
+
+def _note_stop(
+    session: LiveSession, rules: "list[Compiled]", details: "Details", call: str
+) -> None:
+    """Keep what `/learn allow` needs, until the next stop or the session's end."""
+    from plasticity.runtime.offers import RETRY, STOPPED, Offers
+    from plasticity.runtime.stated import masked
+
+    action, offers = session.moment.actions[0], Offers(session.state, session.id)
+    places = {r["id"]: masked(details.get(r["id"], ("",))[0][:_NOTED]) for r in rules}
+    stop = {"call": call, "places": places, "tool": action.tool, "path": action.path}
+    try:
+        offers.drop(RETRY)
+        offers.put(STOPPED, {**stop, "command": masked(action.command[:_NOTED])})
+    except OSError:  # The stop holds all the same.
+        pass
 
 
 def extend_task(session: LiveSession) -> None:

@@ -2,9 +2,10 @@
 
 import sys
 
+from plasticity.runtime import context
 from plasticity.runtime.hook import LiveSession
 from plasticity.runtime.ledger import OFFERED, OUTCOME
-from plasticity.runtime.offers import DRAFT, KEPT, OFFER, SHOWN, Offers
+from plasticity.runtime.offers import DRAFT, KEPT, OFFER, RETRY, SHOWN, STOPPED, Offers
 from plasticity.runtime.startup import dumps
 
 _SECONDS = 110  # Less than the hook's own timeout, after which the owner would see nothing.
@@ -44,10 +45,15 @@ def answer(session: LiveSession) -> None:
 def offer(session: LiveSession, prompt: str) -> None:
     if not session.moment.attended or not session.setting("session", "offer_keep"):
         return
-    from plasticity.runtime.stated import stated_rule
+    from plasticity.runtime.stated import says, stated_rule
 
     rule = stated_rule(prompt)
     if rule and [r[OUTCOME] for r in session.ledger.rows()].count(OFFERED) < _OFFERS_PER_SESSION:
+        number = 0
+        while kept := session.snapshot.get(f"rule:{number}"):
+            if says(kept["text"], rule) and session.in_force(kept):
+                return
+            number += 1
         offers = Offers(session.state, session.id)
         offers.drop(DRAFT)
         offers.put(OFFER, {"text": rule})
@@ -70,6 +76,9 @@ def show_draft(session: LiveSession) -> None:
 def deliver_kept(session: LiveSession) -> None:
     """The session has had its always-on block, so what was just kept is sent on its own."""
     offers = Offers(session.state, session.id)
+    if offers.get(RETRY):
+        offers.drop(RETRY)
+        session.response.context.append(context.ALLOWED)
     if kept := offers.get(KEPT):
         offers.drop(KEPT)
         given = session.given()
@@ -77,4 +86,4 @@ def deliver_kept(session: LiveSession) -> None:
 
 
 def forget_offers(session: LiveSession) -> None:
-    Offers(session.state, session.id).drop(OFFER, DRAFT, KEPT, SHOWN)
+    Offers(session.state, session.id).drop(OFFER, DRAFT, KEPT, SHOWN, STOPPED, RETRY)

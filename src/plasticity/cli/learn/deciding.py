@@ -1,87 +1,82 @@
-"""`/learn`: reads the hook's request on stdin, and prints what the owner is to see.
+"""The verbs of `/learn` that decide on proposals, and keep a rule."""
 
-It is no command of `plasticity`, which would be a way for an agent to approve.
-"""
-
-import io
-import json
 import re
-import sqlite3
-import sys
 from collections.abc import Sequence
-from contextlib import closing, redirect_stderr, redirect_stdout
 
-import msgspec
 from msgspec.structs import replace
 
-from plasticity.app import decisions, home, learnings, owner
+from plasticity.app import decisions, learnings, owner
 from plasticity.app.queue import update_queue, updated_digest
-from plasticity.cli import cards, notice, say
-from plasticity.cli.page import open_in_background
+from plasticity.cli import cards, say
+from plasticity.cli.learn import LearnRequest
 from plasticity.domain import PlasticityError
-from plasticity.domain.paths import Paths
 from plasticity.domain.proposal import Decision, Proposal, Verdict
-from plasticity.learn.teaching import from_words
+from plasticity.learn.teaching import Taught, from_words
 from plasticity.review.apply import Outcome, decision_name
 from plasticity.review.decisions import decision
-from plasticity.review.digest import Item, present
+from plasticity.review.digest import Card, Item, present
 from plasticity.runtime.offers import DRAFT, KEPT, OFFER, SHOWN, Offers
-from plasticity.store import Store, database
+from plasticity.store import Store
 
 _VERDICTS: dict[str, Verdict] = {"approve": "approve", "reject": "reject", "defer": "defer"}
-_LOOKS_LIKE_ID = re.compile(r"\d+|[\w.]+(?:-[\w.]+)+")
 _THE_LAST = re.compile(r"(that|this|it|(the |my )?last( one| change| decision)?)\.?", re.I)
-_SCOPE = re.compile(r"--(global|project)\s+(.*)", re.S)
 
 
-class LearnRequest(msgspec.Struct, frozen=True):
-    words: str
-    session: str
-    folder: str
-    attended: bool
-    """Whether the owner typed it. If not, nothing may be put in force."""
-    host: str = ""
-
-
-class LearnCommand:
+class Deciding:
     def __init__(self, store: Store, request: LearnRequest) -> None:
         self.store, self.request = store, request
         self.channel = owner.session(request.attended, request.host)
         self.offers = Offers(str(store.paths.state), request.session)
 
-    def answer(self) -> None:
-        """Tell `/learn apply` from `/learn apply migrations first`, and do what was meant."""
-        verb, *names = self.request.words.replace(",", " ").split() or [""]
-        verb = verb.lower()
-        if not verb:
-            self.show()
-        elif verb == "keep" and not names:
+    def decide(self, verb: str, names: list[str]) -> bool:
+        """False if `names` are not what the verb takes, as in `apply migrations first`."""
+        verdict = _VERDICTS.get(verb, "approve")
+        if verb == "keep" and not names:
             self.keep_offer()
-        elif verb == "publish" and not names:
-            say(open_in_background(approving=self.channel.owner_present))
-        elif verb == "undo" and self._names_decisions(names):
+        elif verb == "undo":
+            if not self._names_decisions(names):
+                return False
             self.take_back([] if _THE_LAST.fullmatch(" ".join(names)) else names)
         elif verb == "approve" and (form := self._with_form(names)):
             self.give_verdict([form], "approve", names[1].lower())
-        elif verb in (*_VERDICTS, "apply", "keep") and (
-            (picked := self.find_proposals(names, _VERDICTS.get(verb, "approve"))) is not None
-        ):
-            if names and not picked:
-                say("Nothing was changed.")
-            elif verb == "apply":
-                self.apply_staged(picked)
-            else:
-                self.give_verdict(picked, _VERDICTS.get(verb, "approve"))
-        elif verb in (*_VERDICTS, "apply", "undo") and all(map(_LOOKS_LIKE_ID.fullmatch, names)):
-            raise PlasticityError(
-                f"Nothing was changed: not all of {', '.join(names)} can be found. See the ids "
-                "with /learn. If you meant a rule, put it in quotes."
-            )
+        elif verdict == "approve" and self._opens_unread(names):
+            say(f"\nNothing was approved yet. To approve these: /learn {verb} {' '.join(names)}")
+        elif (picked := self.find_proposals(names, verdict)) is None:
+            return False
+        elif names and not picked:
+            say("Nothing was changed.")
+        elif verb == "apply":
+            self.apply_staged(picked)
         else:
-            scoped = _SCOPE.fullmatch(text := self.request.words.strip())
-            scope, text = scoped.groups() if scoped else ("", text)
-            quoted = text[0] == text[-1] == '"' and text.count('"') == 2
-            self.keep_words(text[1:-1].strip() if quoted else text, scope)
+            self.give_verdict(picked, verdict)
+        return True
+
+    def _opens_unread(self, names: Sequence[str]) -> bool:
+        """Show the cards that the owner would approve on their summaries alone."""
+        shown = self.offers.get(SHOWN)
+        groups = shown.get("groups", {})
+        if not all(name in groups or self.store.proposals.find(name) for name in names):
+            return False
+        unread = [n for n in shown.get("unread", ()) if {n, shown["ids"][n], "all"} & {*names}]
+        return self.open_cards(unread)
+
+    def open_cards(self, names: Sequence[str]) -> bool:
+        """Show in full what `/learn` listed under these numbers or ids. False if there is none."""
+        shown = self.offers.get(SHOWN)
+        by_name = {card: number for number, card in shown.get("ids", {}).items()}
+        numbers = [by_name.get(name, name) for name in names]
+        numbers = list(shown.get("ids", ())) if "all" in names else numbers
+        if not numbers or not all(number in shown.get("ids", ()) for number in numbers):
+            return False
+        for number in numbers:
+            waiting = list(filter(None, map(self.store.proposals.find, shown["groups"][number])))
+            card = Card(shown["ids"][number], shown["titles"][number], present(self.store, waiting))
+            cards.show_card(card, int(number))
+            shown["hashes"] |= {proposal.id: proposal.hash for proposal in waiting}
+        self.offers.put(
+            SHOWN, {**shown, "unread": [n for n in shown["unread"] if n not in numbers]}
+        )
+        return True
 
     def _names_decisions(self, names: list[str]) -> bool:
         known = self.store.learnings.find, self.store.proposals.was_decided
@@ -95,20 +90,31 @@ class LearnCommand:
 
     def show(self) -> None:
         digest = updated_digest(self.store)
-        cards.show_digest(digest)
+        whole = cards.show_digest(digest, "/learn show")
         groups = {}
         for number, card in enumerate(digest.cards, 1):
             groups[str(number)] = groups[card.id] = [item.proposal.id for item in card.items]
         groups["all"] = [name for ids in groups.values() for name in ids]
         items = [item for card in digest.cards for item in card.items] + digest.deferred
         hashes = {item.proposal.id: item.proposal.hash for item in items}
-        self.offers.put(SHOWN, {"groups": groups, "hashes": hashes})
+        numbered = {str(number): card for number, card in enumerate(digest.cards, 1)}
+        shown = {
+            "ids": {number: card.id for number, card in numbered.items()},
+            "titles": {number: card.title for number, card in numbered.items()},
+            "unread": [number for number, card in numbered.items() if card not in whole],
+        }
+        self.offers.put(SHOWN, {"groups": groups, "hashes": hashes, **shown})
         if staged := self.store.proposals.staged():
             say(f"Staged: {', '.join(f'{made.verdict} {made.proposal}' for made in staged)}.")
             say("To carry those out: /learn apply")
         if items:
             say("Decide with /learn approve, reject or defer, then ids, card numbers or `all`.")
-        say("To keep a rule of your own: /learn followed by the rule.")
+        say("To keep a rule of your own: /learn followed by the rule. For more: /learn help")
+
+    def note_shown(self, proposal: Proposal) -> None:
+        shown = self.offers.get(SHOWN)
+        hashes = {**shown.get("hashes", {}), proposal.id: proposal.hash}
+        self.offers.put(SHOWN, {**shown, "hashes": hashes})
 
     def find_proposals(self, names: Sequence[str], verdict: Verdict) -> list[Proposal] | None:
         """The proposals, or None if any word is neither an id nor a card that was shown here."""
@@ -193,7 +199,9 @@ class LearnCommand:
         cards.show_outcome(self.store, decisions.undo(self.store, entries, self.channel))
 
     def keep_words(self, text: str, scope: str = "") -> None:
-        rule = from_words(self.store, text, self.request.folder, scope)
+        self.keep(from_words(self.store, text, self.request.folder, scope))
+
+    def keep(self, rule: Taught) -> None:
         if kept := learnings.already_kept(self.store, rule.learning):
             say(f"That is already kept, as {kept.id}.")
             return
@@ -202,8 +210,14 @@ class LearnCommand:
             say(f"Staged as {proposal.id}, and not in force. {owner.UNATTENDED}")
             say(f"The owner confirms it with: /learn approve {proposal.id}")
             return
-        items = present(self.store, [proposal], replay=False)  # A first backtest is slow.
-        self.report(items, decisions.apply(self.store, [proposal], self.channel))
+        self.apply([proposal])
+
+    def apply(self, proposals: Sequence[Proposal]) -> None:
+        """Changes that the owner has just typed."""
+        if not self.channel.owner_present:
+            raise PlasticityError(f"{self.channel.refusal} This change cannot be staged.")
+        items = present(self.store, proposals, replay=False)  # A first backtest is slow.
+        self.report(items, decisions.apply(self.store, proposals, self.channel))
 
     def keep_offer(self) -> None:
         # `propose` knows its session only if the client told it.
@@ -231,24 +245,3 @@ class LearnCommand:
             say("\nThis is the latest draft. To keep it, type /learn keep again.")
         else:
             self.carry_out([decision(proposal, "approve")])
-
-
-def main() -> None:
-    request = msgspec.convert(json.load(sys.stdin), LearnRequest)
-    screen = io.StringIO()
-    with redirect_stdout(screen), redirect_stderr(screen):
-        try:
-            with closing(home.open_store()) as store:
-                notice(*home.follow_upgrade(store))
-                LearnCommand(store, request).answer()
-        except (PlasticityError, OSError) as error:
-            say(str(error))
-        except sqlite3.Error as error:
-            if database.is_bug(error):
-                raise
-            say(database.explain(error, Paths.from_environment().database))
-    sys.stdout.buffer.write(screen.getvalue().encode(errors="replace"))
-
-
-if __name__ == "__main__":
-    main()

@@ -1,0 +1,146 @@
+import pytest
+
+from plasticity.cli.learn import words
+from plasticity.runtime.stated import masked, says
+from tests.cli.test_learn import installed, kept, learn, offered  # noqa: F401
+
+NO_FORCE = "action: block\nwhen: {check: {kind: command, run: git push --force}}"
+
+
+def denied(machine, command="", **payload):
+    payload = payload or {"tool_name": "Bash", "tool_input": {"command": command}}
+    reply = machine.hook("PreToolUse", **payload).get("hookSpecificOutput", {})
+    return reply.get("permissionDecision") == "deny"
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        *("aprove 1", "Aprove all", "retrie old-rule", "lsit", "stauts", "retire nothing"),
+        *("delete old-rule", "retire the tabs rule", "--verbose", "--global", "doctor", "tabs"),
+        *("edit old-rule", "blok git push --force", "what do you know?", "retire known-id now ok"),
+    ],
+)
+def test_what_is_no_rule(typed):
+    assert words.refusal(typed, "known-id".__eq__)
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        *("list assumptions first", "Block network access in tests", "Prefer pnpm", "lint often"),
+        *("allow trailing commas", "Status codes are constants", '"help"', "タブを使う"),
+        *("Use type-hints", "Remove dead code", "--global Be brief", "- Keep diffs small"),
+    ],
+)
+def test_what_is_a_rule(typed):
+    assert words.refusal(typed, "known-id".__eq__) == ""
+
+
+@pytest.mark.slow
+def test_the_reading_verbs_answer_and_keep_nothing(machine):
+    machine.learn("no-force", NO_FORCE, "Never force-push.")
+    assert "Nothing has fired" in learn(machine, "why")
+    assert denied(machine, "git push -f")
+    for typed, expected in {
+        "--help": "/learn retire ID",
+        "help me": "/learn retire ID",
+        "List all": "no-force (block)",
+        "status": "stopped 1 time.",
+        "why?": "The call: git push -f",
+        "show no-force": "Fired 1 time",
+        "rules": "No instruction file",
+        "aprove 1": "Did you mean: /learn approve 1",
+    }.items():
+        assert expected in learn(machine, typed)
+    assert kept(machine) == ["Never force-push."]
+
+
+@pytest.mark.slow
+def test_block_and_retire(machine):
+    machine.learn("no-npm", "when: {always: true}", "Never run `npm install`.")
+    machine.learn("kind", "when: {always: true}", "Be kind.")
+    assert "Nothing was changed" in learn(machine, "retire no-npm", env={})
+    assert "names no call" in learn(machine, "block kind")
+    learn(machine, "block no-npm")
+    learn(machine, "block git push --force")
+    assert all(denied(machine, line) for line in ("npm i", "npm i", "git push -f", "git push -f"))
+    learn(machine, "retire no-npm, kind")
+    assert not denied(machine, "npm i")
+    assert kept(machine) == ["Never run `git push --force`."]
+
+
+@pytest.mark.slow
+def test_one_call_is_let_through_once_and_the_check_can_be_narrowed(machine):
+    machine.learn("no-force", NO_FORCE, "Never force-push.")
+    wanted, other = "git push --force origin scratch", "git push --force origin main"
+    assert "no stopped call" in learn(machine, "allow")
+    assert denied(machine, wanted)
+    assert "Nothing was changed" in learn(machine, "allow", env={})
+    assert denied(machine, wanted)
+    assert "/learn approve narrow-no-force" in learn(machine, "allow it once")
+    assert "Make it unchanged" in machine.context("UserPromptSubmit", prompt="go on")
+    assert [denied(machine, line) for line in (other, wanted, wanted)] == [True, False, True]
+    assert "You let 1 call through" in machine.run().stdout
+    learn(machine, "approve narrow-no-force")
+    assert [denied(machine, line) for line in (other, wanted)] == [True, False]
+
+
+@pytest.mark.slow
+def test_a_file_is_made_exempt_and_a_whole_ban_never_is(machine):
+    machine.learn("no-force", NO_FORCE, "Never force-push.")
+    machine.learn("built", "action: block\nwhen: {check: {kind: path, change: dist/}}", "Leave it.")
+
+    def writes(name):
+        given = {"file_path": str(machine.project / name), "content": "x"}
+        return not denied(machine, tool_name="Write", tool_input=given)
+
+    assert not writes("dist/notes.md")
+    assert "lets `dist/notes.md` pass" in learn(machine, "allow")
+    learn(machine, "approve narrow-built")
+    assert (writes("dist/notes.md"), writes("dist/app.js")) == (True, False)
+    assert denied(machine, "git push --force")
+    assert "asks you first" in learn(machine, "allow")
+    learn(machine, "retire no-force")
+    assert machine.json("proposals") == []
+
+
+@pytest.mark.slow
+def test_a_bulk_card_is_summed_up_and_shown_before_it_is_approved(machine):
+    for number in range(7):
+        machine.write(f"rule-{number}", f"when: {{keywords: [topic{number}]}}", f"Text {number}.")
+    for summary in (machine.run("digest").stdout, learn(machine)):
+        assert "7 items: 7 recommended" in summary and "Text 6." not in summary
+    assert "Text 6." in machine.run("digest", "1").stdout
+    assert "Text 6." in learn(machine, "approve 1")
+    assert kept(machine) == []
+    machine.owner("reject", "rule-0")
+    learn(machine, "approve 1")
+    assert sorted(kept(machine)) == [f"Text {number}." for number in range(1, 7)]
+
+
+def test_a_rule_in_force_is_not_offered(machine):
+    machine.learn("no-npm", "when: {always: true}", "Do not run `npm install`. Use pnpm.")
+    assert offered(machine, "Never run npm install again!") == ""
+    assert "/learn keep" in offered(machine, "Never run npm publish again")
+
+
+def test_a_narrower_or_opposite_rule_is_another():
+    assert not says("Never use mocks in unit tests.", "Never use mocks")
+    assert not says("Never use tabs.", "Always use tabs")
+
+
+def test_a_stopped_command_is_kept_without_its_secrets():
+    line = "API_TOKEN=abc curl -u me:pw https://me:pw@host/x ghx_0123456789abcdefgh feature/AB-12"
+    assert not any(part in masked(line) for part in ("abc", "pw", "0123"))
+    assert masked(line).endswith("feature/AB-12")
+
+
+def test_being_loaded_is_not_firing_and_a_draft_is_not_in_force(machine):
+    machine.learn("brief", "when: {always: true}", "Be brief.")
+    machine.learn("later", "level: draft\nwhen: {always: true}", "Not yet.")
+    machine.hook("SessionStart", source="startup")
+    fired = {row["id"]: (row["times"], row["loaded"]) for row in machine.json("fired")}
+    assert fired == {"brief": (0, 1), "later": (0, 0)}
+    assert "1 learning in force" in machine.run().stdout
+    assert machine.json("status")["learnings"] == 1
