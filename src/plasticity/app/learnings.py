@@ -12,11 +12,14 @@ from plasticity.domain.describe import count
 from plasticity.domain.learning import Approved, Learning, Only
 from plasticity.domain.proposal import Proposal
 from plasticity.domain.session import Project
+from plasticity.hosts import connected
+from plasticity.hosts.limits import caveats
 from plasticity.learn import owner, teaching
 from plasticity.learn.projects import named
 from plasticity.learn.teaching import Taught
 from plasticity.review.apply import writing
-from plasticity.review.checks import Checker
+from plasticity.review.checks import Checker, trigger_fault
+from plasticity.review.dead_triggers import dead_parts
 from plasticity.review.idle import idle_checks
 from plasticity.runtime.rules import GLOBAL
 from plasticity.runtime.stated import plain_words
@@ -74,6 +77,18 @@ def idle(store: Store, learnings: list[Approved]) -> dict[str, str]:
     return {
         name: f"Its check has had {since}." for name, since in idle_checks(store, learnings).items()
     }
+
+
+def warnings(store: Store, learnings: list[Approved]) -> dict[str, list[str]]:
+    """By id, what keeps each from working as its owner would think."""
+    unused, hosts, found = idle(store, learnings), connected(store.paths), {}
+    for approved in learnings:
+        learning = approved.learning
+        notes = [trigger_fault(learning.when), *dead_parts(learning), *caveats(learning, hosts)]
+        if file_state(store, approved) == "edited":
+            notes.insert(0, "Its file was edited. This text holds until you approve the edit.")
+        found[learning.id] = list(filter(None, [*notes, unused.get(learning.id)]))
+    return found
 
 
 def file_state(store: Store, approved: Approved) -> Literal["approved", "edited", "deleted"]:

@@ -10,11 +10,16 @@ from plasticity.domain import PlasticityError, describe
 from plasticity.domain.candidate import Evidence
 from plasticity.domain.learning import Learning
 from plasticity.domain.proposal import Decision, Proposal
+from plasticity.learn import owner
 from plasticity.review import decisions
 from plasticity.review.checks import Checker
-from plasticity.review.digest import Item, present, recap
+from plasticity.review.digest import Card, Item, present, recap
+from plasticity.rules.backtest import backtest
 from plasticity.store import Store
 from plasticity.text import front_matter
+
+_EXAMPLES = 3
+_OPEN_ITEMS = 8  # About as many as one scrolls through on a phone.
 
 
 class FileParts(NamedTuple):
@@ -30,13 +35,15 @@ def split_file(source: str) -> FileParts:
     return FileParts(source[:end].rstrip("\n"), source[end:].rstrip("\n"))
 
 
-def preview_edit(store: Store, build: Callable[[], Proposal]) -> dict[str, object]:
-    """The problem with its line, or else what the edit would mean."""
+def preview_edit(store: Store, build: Callable[[], Proposal], replay: bool) -> dict[str, object]:
+    """The problem with its line, or else what the edit would mean, or would have done."""
     try:
         proposal = build()
     except PlasticityError as error:
         line = re.search(r"\b[Ll]ine (\d+)", str(error))
         return {"problem": str(error), "line": int(line[1]) if line else 0}
+    if replay:
+        return _replayed(store, proposal.learning)
     notes = Checker(store).warnings(proposal)
     if proposal.locked:
         notes.insert(0, f"It will be locked out of group actions: {proposal.locked}.")
@@ -45,6 +52,14 @@ def preview_edit(store: Store, build: Callable[[], Proposal]) -> dict[str, objec
         scope = describe.scope(learning, store.sessions.project_names())
         meaning = f"{describe.trigger(learning)}. {scope}."
     return {"meaning": meaning, "notes": notes}
+
+
+def _replayed(store: Store, learning: Learning | None) -> dict[str, object]:
+    if not learning or learning.when.only_always:
+        return {}
+    (result,) = backtest(store, [learning])
+    examples = [owner.brief(example.text) for example in result.examples[:_EXAMPLES]]
+    return {"backtest": f"In your past sessions: {result.sentence}.", "examples": examples}
 
 
 class Form(NamedTuple):
@@ -95,12 +110,23 @@ def digest_values(store: Store) -> dict[str, Any]:
     items = [*(item for card in digest.cards for item in card.items), *digest.deferred]
     return {
         "digest": digest,
+        "open_cards": _open_cards(digest.cards),
         "entries": {entry.item.proposal.id: entry for entry in entries(store, items)},
         "projects": store.sessions.project_names(),
         "budget_after": budget_after(store, store.proposals.staged()),
         "recap": recap(store),
         "swept": store.sessions.count(),
     }
+
+
+def _open_cards(cards: Sequence[Card]) -> set[str]:
+    """The best that fit. The others show a summary, and their items on request."""
+    found, room = set(), _OPEN_ITEMS
+    for card in cards:
+        if len(card.items) <= room:
+            found.add(card.id)
+            room -= len(card.items)
+    return found
 
 
 def entries(store: Store, items: Sequence[Item]) -> list[DigestEntry]:

@@ -12,6 +12,7 @@ from plasticity.domain.proposal import Decision, Proposal, Verdict
 from plasticity.review import decisions
 from plasticity.review.digest import present
 from plasticity.store import Store
+from plasticity.web import fields
 from plasticity.web.entries import digest_values, entries, preview_edit
 from plasticity.web.visit import keep_receipt, open_store, owner_channel, page, render, sent, site
 
@@ -39,6 +40,12 @@ class MarkedProposals(msgspec.Struct):
 
 class ProposalEdit(Shown, kw_only=True):
     source: str
+    replay: bool = False
+
+
+class TypedFields(msgspec.Struct):
+    source: str
+    values: dict[str, str] = {}
 
 
 @blueprint.get("/")
@@ -71,8 +78,19 @@ def save() -> dict[str, object]:
 def check_edit() -> dict[str, object]:
     store, edit = open_store(), sent(ProposalEdit)
     return preview_edit(
-        store, lambda: decisions.edited(store, _current(store, edit), edit.source, edit.choice)
+        store,
+        lambda: decisions.edited(store, _current(store, edit), edit.source, edit.choice),
+        edit.replay,
     )
+
+
+@blueprint.post("/edits/fields")
+def edit_fields() -> dict[str, str]:
+    """For every page's editor: its fields, and the front matter that they make."""
+    typed, names = sent(TypedFields), open_store().sessions.project_names()
+    fieldsets = fields.fieldsets(typed.source, typed.values, names)
+    html = render("fields.html", fieldsets=fieldsets)
+    return {"html": html, "head": fields.head(typed.source, typed.values)}
 
 
 @blueprint.post("/edits")

@@ -18,7 +18,7 @@ from plasticity.web.visit import keep_receipt, open_store, owner_channel, page, 
 
 blueprint = Blueprint("learnings", __name__)
 
-_PAGE = 40
+_PAGE = 10
 
 
 class LearningRow(NamedTuple):
@@ -49,10 +49,18 @@ _ORDERS: dict[str, Callable[[LearningRow], int]] = {
 }
 
 
+_FIRED: dict[str, Callable[[LearningRow], bool]] = {
+    "Never fired": lambda row: learnings.never_fired(row.approved.learning, row.fired),
+    "Has fired": lambda row: bool(row.fired.times),
+    "Always on": lambda row: row.approved.learning.when.always,
+}
+
+
 class LearningEdit(msgspec.Struct):
     id: str
     hash: str
     source: str = ""
+    replay: bool = False
 
 
 @blueprint.get("/learnings")
@@ -60,20 +68,26 @@ def show() -> str:
     store = open_store()
     names, everything = store.sessions.project_names(), store.in_force()
     filters = ("scope", "domain", "level")
-    asked = {key: request.args.get(key, "") for key in ("q", "order", *filters)}
+    asked = {key: request.args.get(key, "") for key in ("q", "order", "fired", *filters)}
     kept = learnings.in_force(store, asked["scope"], asked["domain"], asked["level"])
     rows = [
         LearningRow(a, describe.trigger(a.learning), describe.scope(a.learning, names), fired)
         for a, fired in learnings.with_firings(store, kept)
     ]
     rows.sort(key=_ORDERS.get(asked["order"], _ORDERS["Newest"]))
-    found = [row for row in rows if row.says(asked["q"])]
+    found = [row for row in rows if row.says(asked["q"]) and _FIRED.get(asked["fired"], bool)(row)]
     start = max(request.args.get("start", 0, type=int), 0)
+    start = min(start, max(len(found) - 1, 0) // _PAGE * _PAGE)  # The last one may be retired.
+    shown = [row.approved for row in found[start : start + _PAGE]]
     return page(
         "learnings",
         rows=found[start : start + _PAGE],
+        start=start,
+        activity=learnings.activity(store, shown),
+        warnings=learnings.warnings(store, shown),
+        drafts=sum(approved.learning.level == "draft" for approved in everything),
+        fired_options=list(_FIRED),
         impacts=_impacts(store),
-        idle=learnings.idle(store, kept),
         found=len(found),
         total=len(everything),
         asked=asked,
@@ -90,7 +104,7 @@ def show() -> str:
 @blueprint.post("/learnings/check")
 def check() -> dict[str, object]:
     store, change = open_store(), sent(LearningEdit)
-    return preview_edit(store, lambda: _edit(store, change))
+    return preview_edit(store, lambda: _edit(store, change), change.replay)
 
 
 @blueprint.post("/learnings/edit")

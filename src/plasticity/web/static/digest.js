@@ -24,7 +24,7 @@ const server = {
     return new Map(Object.entries(refused));
   },
   saved() {},
-  check: (item, source) => post("/edits/check", { ...shown(item), source }),
+  check: (item, source, replay) => post("/edits/check", { ...shown(item), source, replay }),
   async edit(item, source) {
     const { html, budget } = await post("/edits", { ...shown(item), source });
     const edited = one(".item", parsed(html));
@@ -199,7 +199,7 @@ function edit(item) {
   if (!form) return;
   unfold(item);
   openEditor(form, {
-    check: (source) => keeper.check(item, source),
+    check: (source, replay) => keeper.check(item, source, replay),
     async save(source) {
       one("[value=approve]", await keeper.edit(item, source)).focus();
       keeper.saved();

@@ -38,7 +38,7 @@ document.addEventListener("click", ({ target }) => {
   }
   if (target.value === "edit") {
     openEditor(one(".editor", row), {
-      check: (source) => post("/learnings/check", { id, hash, source }),
+      check: (source, replay) => post("/learnings/check", { id, hash, source, replay }),
       async save(source) {
         const answer = await post("/learnings/edit", { id, hash, source });
         one(".editor", row).hidden = true;

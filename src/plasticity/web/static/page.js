@@ -63,6 +63,29 @@ function submitOnce(button, path, body = () => ({})) {
   });
 }
 
+// Shows a long list some rows at a time.
+function paginate(list) {
+  const [rows, size] = [[...list.children], Number(list.dataset.paged)];
+  if (rows.length <= size) return;
+  const [earlier, later] = ["Previous", "Next"].map((words) => element("button", words));
+  const [pager, place] = [element("div", "", "buttons pager"), element("span", "", "muted small")];
+  const show = (start) => {
+    rows.forEach((row, position) => (row.hidden = position < start || position >= start + size));
+    place.textContent = `${start + 1}–${Math.min(start + size, rows.length)} of ${rows.length}`;
+    for (const [button, to] of [[earlier, start - size], [later, start + size]]) {
+      button.disabled = to < 0 || to >= rows.length;
+      button.onclick = () => {
+        show(to);
+        list.scrollIntoView();
+      };
+    }
+  };
+  pager.append(earlier, place, later);
+  list.after(pager);
+  show(0);
+}
+all("[data-paged]").forEach(paginate);
+
 for (const button of all("[data-post]")) {
   button.addEventListener("click", () => submitOnce(button, button.dataset.post));
 }
