@@ -75,7 +75,7 @@ def test_a_check_is_made_on_a_phone_and_replayed_as_it_is_typed(machine, new_pag
         page.get_by_label("Kind").select_option("command")
         expect(page.locator(".check")).to_contain_text("It needs run.")
         page.locator("[data-field='check.0.run']").fill("npm install")
-        page.get_by_label("When it applies").select_option("block")
+        page.get_by_label("What it does").select_option("block")
         expect(page.locator(".replay")).to_contain_text("npm install left-pad")
         page.get_by_role("button", name="Save").click()
         expect(page.locator(".receipt")).to_be_visible()

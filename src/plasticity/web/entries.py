@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
 from plasticity.app.decisions import budget_after
 from plasticity.app.queue import updated_digest
 from plasticity.domain import PlasticityError, describe
@@ -57,9 +59,14 @@ def preview_edit(store: Store, build: Callable[[], Proposal], replay: bool) -> d
 def _replayed(store: Store, learning: Learning | None) -> dict[str, object]:
     if not learning or learning.when.only_always:
         return {}
-    (result,) = backtest(store, [learning])
-    examples = [owner.brief(example.text) for example in result.examples[:_EXAMPLES]]
-    return {"backtest": f"In your past sessions: {result.sentence}.", "examples": examples}
+    # Beside a check, a backtest leaves out the triggers, though these too can stop a call.
+    alone = replace(learning, when=replace(learning.when, check=(), always=False))
+    results = backtest(
+        store, [learning, alone][: 1 + bool(learning.when.check and alone.when.on_tools)]
+    )
+    examples = [owner.brief(e.text) for result in results for e in result.examples][:_EXAMPLES]
+    said = ". Its triggers ".join(result.sentence for result in results)
+    return {"backtest": f"Backtest: {said}.", "examples": examples}
 
 
 class Form(NamedTuple):

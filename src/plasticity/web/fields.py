@@ -67,7 +67,7 @@ def fieldsets(source: str, typed: Values, projects: Mapping[str, str]) -> list[F
     scopes = {values["scope"]: values["scope"], **projects, GLOBAL: "Every project"}
     first = [
         Control("scope", "Where", values["scope"], options=scopes),
-        Control("action", "When it applies", values["action"], options=_ACTIONS),
+        Control("action", "What it does", values["action"], options=_ACTIONS),
     ]
     level = Control("level", "Level", values["level"], options=_LEVELS)
     only = _fieldset("Scope", [_control(f"only.{k}", f, values) for k, f in _ONLY.items()], first)

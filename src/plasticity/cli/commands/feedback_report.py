@@ -29,7 +29,10 @@ def _show(report: dict[str, Any]) -> None:
         for quote in list(dict.fromkeys(item["evidence"]))[:3]:
             say(f"    > {quote}", dim=True)
         say(f"  Locked: {item['locked']}.\n" if item["locked"] else "")
-    pending = len(report["pending"])
+    for item in report["for_writers"]:
+        say(f"For the agent that writes the code: {item['id']}", bold=True, fg="cyan")
+        say(f"  {item['text']}\n")
+    pending = len(report["pending"]) + len(report["for_writers"])
     say(f"{count(pending, 'proposal')} pending{': plasticity review [ID]' if pending else '.'}")
     if report["emerging"]:
         say("\nNot enough evidence yet", bold=True)
@@ -44,4 +47,4 @@ def _show(report: dict[str, Any]) -> None:
             counts = ", ".join(f"{name} {number}" for name, number in ranked)
             say(f"{chr(10) if title == 'events' else ''}{title.capitalize()}: {counts}.")
     if not report["events"]:
-        say("No events yet. They come from reviewers' reports in a sweep, and: plasticity observe")
+        say("No events yet. They come from transcripts in a sweep, and: plasticity observe")

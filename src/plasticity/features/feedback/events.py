@@ -25,6 +25,7 @@ Kind = Literal[
 ]
 Count = Annotated[int, Meta(ge=0, le=10**9)]
 
+PLAN = "a plan sent back"  # The subject of that kind of override.
 FIGURE_LIMIT = 20
 INPUT_LIMIT = 1024 * 1024
 _NOT_SPACE = re.compile(r"\S")

@@ -43,6 +43,8 @@ class _Known(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
 class KnownFinding(_Known, frozen=True, kw_only=True):
     type: str
     check: str
+    rule: str = ""
+    """A ban for the agent that writes the code, in words that make a check."""
 
 
 class KnownOverride(_Known, frozen=True, kw_only=True):

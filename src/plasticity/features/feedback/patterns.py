@@ -12,11 +12,19 @@ from plasticity.domain import confidence
 from plasticity.domain.describe import count
 from plasticity.domain.learning import Record
 from plasticity.features.feedback import packs
-from plasticity.features.feedback.events import AgentEvent
-from plasticity.features.feedback.packs import KnownChoice, Pack, first_match, says, words
+from plasticity.features.feedback.events import PLAN, AgentEvent
+from plasticity.features.feedback.packs import (
+    KnownChoice,
+    KnownFinding,
+    Pack,
+    first_match,
+    says,
+    words,
+)
 from plasticity.runtime.rules import GLOBAL
 from plasticity.store import DAY
 from plasticity.text.likeness import Meaning, Neighbours
+from plasticity.text.topics import BROAD
 
 Key = TypeVar("Key", bound=Hashable)
 _SAME = 0.7
@@ -46,6 +54,7 @@ class Pattern(Record, frozen=True):
     """1 when it has just the evidence that its threshold asks for."""
     target: str
     severity: str = ""
+    known: KnownFinding | None = None
     from_pack: bool = False
     """The advice comes from a pack, and holds no untrusted text from an event."""
 
@@ -158,13 +167,14 @@ def _criterion(kind: str, events: list[AgentEvent], pack: Pack) -> Pattern:
     advice = f"{name[0].upper()}{name[1:]}. {known.check}" if known else check
     severity = commonest(event.severity for event in events) or "HIGH"
     pattern = _pattern(kind, name, advice, events, pack)
-    return replace(pattern, severity=severity, from_pack=bool(known))
+    return replace(pattern, severity=severity, known=known, from_pack=bool(known))
 
 
 def _recommendations(events: Sequence[AgentEvent], pack: Pack) -> Iterator[Pattern]:
     for found in grouped(events, lambda event: event.project).values():
         kinds = grouped(found, lambda event: str(event.kind))
-        yield from _overrides(kinds["override"], pack)
+        yield from _overrides([e for e in kinds["override"] if not e.from_report], pack)
+        yield from _repeated([e for e in kinds["override"] if e.from_report], pack)
         yield from _deployments(kinds["deployment"], pack)
         yield from _classifications(kinds["classification"], pack)
         yield from _faulted(kinds["design"], kinds["finding"], kinds["override"], pack)
@@ -206,6 +216,41 @@ def _overrides(events: list[AgentEvent], pack: Pack) -> Iterator[Pattern]:
             template = "Ask the owner before you choose for {subject}: they often choose otherwise."
         advice = _filled(template, subject=subject, chosen=chosen, recommended=recommended)
         yield _pattern("override", subject, advice, found, pack, known.domain if known else "")
+
+
+def _repeated(events: list[AgentEvent], pack: Pack) -> Iterator[Pattern]:
+    """Of overrides in transcripts, whose subjects are too loose to go by, those that say alike."""
+    groups: list[list[AgentEvent]] = []
+    for event in events:
+        if alike := next((g for g in groups if any(_is_repeat(event, e) for e in g)), None):
+            alike.append(event)
+        else:
+            groups.append([event])
+    for found in groups:
+        # One plan may be sent back again and again for one thing.
+        if (sessions := len({event.session for event in found})) < 2:
+            continue
+        said = min(found, key=lambda event: ("?" in event.chosen, len(event.chosen)))
+        advice = f'For {said.subject}, recommend "{said.chosen}", not "{said.recommended}".'
+        if said.subject == PLAN:
+            advice = f'Before you present a plan, see that it answers this: "{said.chosen}"'
+        pattern = _pattern("override", found[0].chosen, advice, found, pack)
+        yield replace(pattern, progress=sessions / pack.thresholds["overrides"])
+
+
+def _is_repeat(one: AgentEvent, other: AgentEvent) -> bool:
+    if PLAN not in (one.subject, other.subject):
+        same_matter = words(one.subject) == words(other.subject)
+        same_matter |= words(one.recommended) == words(other.recommended)
+        return same_matter and _plain(one.chosen) == _plain(other.chosen)
+    mine, theirs = Meaning(one.chosen), Meaning(other.chosen)
+    shared = len((mine.terms & theirs.terms) - BROAD)
+    close = max(mine.within(theirs), theirs.within(mine)) >= _SAME
+    return one.subject == other.subject and close and shared > 0 and not mine.opposes(theirs)
+
+
+def _plain(choice: str) -> object:
+    return words(choice) or choice.casefold()
 
 
 def _deployments(events: list[AgentEvent], pack: Pack) -> Iterator[Pattern]:

@@ -14,14 +14,17 @@ from plasticity.features.feedback import packs
 from plasticity.features.feedback.events import AgentEvent, AgentEvents
 from plasticity.features.feedback.files import fields
 from plasticity.features.feedback.patterns import Pattern, commonest, find
+from plasticity.features.feedback.writers import for_writers
 from plasticity.learn.budgeted import reworded
 from plasticity.learn.owner import requeue
 from plasticity.llm.model import Model
+from plasticity.runtime.rules import MAIN
 from plasticity.safety import untrusted
 from plasticity.safety.grown import unsafe_lines
 from plasticity.store import Store, changes
 
 SOURCE = "feedback"
+WRITERS = "findings"  # The source of what goes to the agent that writes the code.
 TITLES = {"plan": "Planning Recommendation", "review": "Review Criterion"}
 _EVIDENCE_SHOWN = 8
 _WORDING_LIMIT = 400
@@ -42,6 +45,8 @@ def feedback(store: Store, model: Model | None = None) -> list[Proposal]:
     for pattern in ready:
         if (earlier := known.get(key_of(pattern))) and earlier.status == "applied":
             _credit(store, earlier, pattern)
+    writers = [_to_writers(pattern) for pattern in ready if pattern.kind == "finding"]
+    requeue(store, WRITERS, writers)
     return requeue(store, SOURCE, proposals)
 
 
@@ -51,6 +56,7 @@ def report(store: Store, pending: Sequence[Proposal]) -> dict[str, Any]:
     approved = (a.learning for a in store.in_force() if a.learning.feedback_target)
     return {
         "pending": [_summary(p, p.learning) for p in pending if p.learning],
+        "for_writers": [p.summary() for p in store.proposals.open() if p.source == WRITERS],
         "emerging": [
             {"text": p.advice, "target": p.target, "confidence": p.confidence, "seen": p.seen}
             for p in patterns(store)[1]
@@ -98,13 +104,16 @@ def _proposal(pattern: Pattern, wordings: dict[str, str]) -> Proposal:
         about["adr"] = f"Decision: {advice} Context: {_CONTEXTS[pattern.kind]} {pattern.seen}"
         about["observations"] = str(len(pattern.events))
         name = f"plan-{slug(f'{pattern.name} {pattern.kind}')}"
+    by_main = pattern.role == "plan" and any(
+        e.from_report and e.agent == MAIN for e in pattern.events
+    )
     learning = Learning(
         id=name,
         text=text,
         when=Trigger(always=True),
         scope=pattern.scope,
         domain=pattern.domain or "workflow",
-        only=Only(agent=(pattern.target,)),
+        only=Only(agent=(pattern.target, *[MAIN] * by_main)),
         source_agent=commonest(event.agent for event in pattern.events),
         feedback_target=pattern.target,
         meta={"feedback": about},
@@ -128,6 +137,28 @@ def _proposal(pattern: Pattern, wordings: dict[str, str]) -> Proposal:
         evidence=_evidence(pattern.events),
         locked=locked,
         data=FeedbackData(wordings[key], pattern.advice).stored() if key in wordings else {},
+    )
+
+
+def _to_writers(pattern: Pattern) -> Proposal:
+    learning = for_writers(pattern)
+    unsafe = unsafe_lines(learning.text)
+    locked = str(unsafe[0]) if unsafe else "" if pattern.known else untrusted.harm(learning.text)
+    return Proposal(
+        id=learning.id,
+        key=f"{key_of(pattern)}:writers",
+        kind="add",
+        source=WRITERS,
+        text=learning.text,
+        changes=(changes.adding(learning),),
+        theme="What reviewers keep finding",
+        advice="ask" if locked else "approve",
+        reason=f"This reaches the agent that writes the code, before any review. {pattern.seen}",
+        confidence=pattern.confidence,
+        sessions=pattern.sessions,
+        cost=len(pattern.events),
+        evidence=_evidence(pattern.events),
+        locked=locked,
     )
 
 
