@@ -8,7 +8,7 @@ from plasticity.store import DAY, INSTALLED, Store
 
 
 @dataclass(frozen=True)
-class Overview:
+class Situation:
     installed: bool
     problems: list[str]
     """Why approved learnings do not reach an agent."""
@@ -22,13 +22,13 @@ class Overview:
     sessions: int
 
 
-def overview(store: Store) -> Overview:
+def overview(store: Store) -> Situation:
     learnings = [approved.learning for approved in store.in_force()]
     in_force = [learning for learning in learnings if learning.level != "draft"]
     since = store.now() - 7 * DAY
     stops = store.firings.stops(since)
     stopped = [(learning, stops[learning.id]) for learning in in_force if learning.id in stops]
-    return Overview(
+    return Situation(
         installed=store.db.get(INSTALLED),
         problems=hook_problems(store),
         in_force=in_force,

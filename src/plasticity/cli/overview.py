@@ -1,6 +1,6 @@
 """What a bare `plasticity` and `/learn status` show."""
 
-from plasticity.app.overview import Overview, overview
+from plasticity.app.overview import Situation, overview
 from plasticity.cli import say
 from plasticity.domain.describe import count
 from plasticity.learn.owner import brief
@@ -28,7 +28,7 @@ def show_overview(store: Store, in_session: bool = False) -> None:
     say(f"\nNext, {step}: {typed if in_session and typed else in_terminal}")
 
 
-def _in_force(now: Overview) -> str:
+def _in_force(now: Situation) -> str:
     drafts = f" {count(now.drafts, 'draft')} not delivered." if now.drafts else ""
     total = count(len(now.in_force), "learning")
     if not now.in_force:
@@ -42,7 +42,7 @@ def _in_force(now: Overview) -> str:
     return f"{total} in force: {guards:,} enforced, {reminders}.{drafts}"
 
 
-def _next_step(now: Overview) -> tuple[str, str, str]:
+def _next_step(now: Situation) -> tuple[str, str, str]:
     """What to do, its command in a terminal, and its command in a session if it has one."""
     if not now.installed:
         return "connect your coding agent", "plasticity init", ""

@@ -30,6 +30,7 @@ def plain(cluster: Cluster) -> Prose:
         return Prose(_name(slug(idea), title), title, description, points)
     title, description = naming(cluster)
     words = [word for word in split(title.removeprefix("Working with")) if word not in STOP]
+    words += ["conventions"] * (len(words) == 1)  # One word alone could hide a tool's own name.
     return Prose(_name("-".join(words), title), title, description, points)
 
 

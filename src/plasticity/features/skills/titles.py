@@ -73,7 +73,8 @@ def _title(cluster: Cluster, learnings: list[Learning], occasions: list[str]) ->
         f for f in _FIELDS.split() if f != cluster.domain and stems[stem(f)] > 0.7 * len(texts)
     ]
     best = best if " " in best else next(iter(fields), best)
-    is_name = not best.islower() and best.lower() not in _WORD.findall(" ".join(texts))
+    ordinary = {stem(word) for word in _WORD.findall(" ".join(texts)) if word.islower()}
+    is_name = not best.islower() and stem(best.lower()) not in ordinary
     is_telling = " " in best or best in _FIELDS.split() or is_name
     if not (best and is_telling) and (activity := _activity(texts, occasions)):
         return _capital(activity), ""
