@@ -201,7 +201,7 @@ def test_learnings_are_found_edited_and_retired(machine, new_page):
     with serving(machine) as (_, link):
         page.goto(link)
         page.get_by_role("link", name="Learnings").click()
-        expect(item(page, "tabs")).to_contain_text("1 time in 1 session")
+        expect(item(page, "tabs")).to_contain_text("Always on: loaded in 1 session")
         page.get_by_role("searchbox").fill("ANSWER")
         expect(page.get_by_role("article")).to_have_count(1)
         reword(page, "brief", "Answer in three sentences.")

@@ -130,7 +130,7 @@ def _open_cards(cards: Sequence[Card]) -> set[str]:
     """The best that fit. The others show a summary, and their items on request."""
     found, room = set(), _OPEN_ITEMS
     for card in cards:
-        if len(card.items) <= room:
+        if room > 0 and len(card.items) <= _OPEN_ITEMS:
             found.add(card.id)
             room -= len(card.items)
     return found

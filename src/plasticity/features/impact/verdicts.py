@@ -190,7 +190,7 @@ def _sentence(learning: Learning, impact: Impact) -> str:
         return "It does not say what it prevents, so its effect cannot be measured."
     trial, noun = impact.trial, outcome_marks(learning)[0].kind
     if trial is None or not (trial.running or impact.verdict != "too-early"):
-        known = "It has reached no session yet"
+        known = "It has reached no swept session yet"
         if impact.sessions_reached:
             known = (
                 f"It reached {count(impact.sessions_reached, 'session')}, and the "
@@ -217,7 +217,8 @@ def _sentence(learning: Learning, impact: Impact) -> str:
 
 def _notes(impact: Impact) -> Iterator[str]:
     reached = count(impact.sessions_reached, "session"), count(impact.subagents_reached, "subagent")
-    yield f"Reached {' and '.join(reached)}, for {count(impact.characters, 'character')}."
+    size = count(impact.characters, "character")
+    yield f"In what has been swept, it reached {' and '.join(reached)}, for {size}."
     seen = impact.observation
     if seen:
         yield f"Counts sessions with {impact.outcome}."
