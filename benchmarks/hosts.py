@@ -3,7 +3,8 @@
 import json
 
 from benchmarks.harness import Words, against_bare, made_up_learnings, put_in_force, report, sandbox
-from plasticity.hosts import HOSTS
+from plasticity.domain.paths import hook_command
+from plasticity.hosts import DEFAULT, HOSTS
 from plasticity.install.init import connect
 from plasticity.runtime.action import AFTER, BEFORE, PROMPTED
 from tests.support.histories import Chat, Rollout
@@ -36,7 +37,7 @@ def main() -> None:
         connect(machine.store, list(HOSTS.values()))
         put_in_force(machine, learnings)
         machine.learn("tested", _CHECK, "Test before you push.")
-        files = transcripts(machine, words)
+        files, first = transcripts(machine, words), b""
         for name, (tool, *events) in _EVENTS.items():
             host = HOSTS[name]
             commands = {h.event: h.command for h in host.connection.handlers(machine.store, None)}
@@ -53,9 +54,12 @@ def main() -> None:
                     "tool_input": {"command": "ls -l src"},
                 }
                 data = json.dumps(payload).encode()
+                first = first or data
                 ratio, bare = against_bare(commands[event], machine.env, lambda _, d=data: d)
                 figure = f"{ratio:.2f} x {bare * 1000:.1f} ms"
                 report(f"{host.title}: {moment}, 1,000 learnings", figure, "at most 1.5")
+        subshell, _ = against_bare(hook_command(DEFAULT.name), machine.env, lambda _: first)
+        report(f"{DEFAULT.title}'s first row, in the others' subshell", f"{subshell:.2f}")
         if errors := machine.hook_errors():
             raise SystemExit(errors)
 

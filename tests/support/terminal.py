@@ -27,12 +27,24 @@ class Terminal:
     def press(self, keys):
         self._child.send(keys)
 
-    def wait_for(self, text):
+    def ask(self, line, answer):
+        """A busy program takes Enter for part of a paste, so that is pressed until it answers."""
+        self.type(line)
+        self.wait_for(answer, nudge="\r")
+
+    def wait_for(self, text, nudge=""):
         """The client moves the cursor in place of printing spaces, so they are ignored."""
-        deadline = time.monotonic() + _PATIENCE
-        while "".join(text.split()) not in "".join(_ESCAPE.sub("", self._screen).split()):
-            assert time.monotonic() < deadline, _ESCAPE.sub(" ", self._screen)[-3000:]
+        wanted = "".join(text.split())
+        self.wait_until(lambda: wanted in "".join(_ESCAPE.sub("", self._screen).split()), nudge)
+
+    def wait_until(self, is_so, nudge=""):
+        started = nudged = time.monotonic()
+        while not is_so():
+            assert time.monotonic() < started + _PATIENCE, _ESCAPE.sub(" ", self._screen)[-3000:]
             self._read(0.2)
+            if nudge and time.monotonic() > nudged + 4:
+                self.press(nudge)
+                nudged = time.monotonic()
 
     def _settle(self):
         """Wait for the screen to be still, which it is not while the agent works."""
@@ -70,4 +82,7 @@ def interactive(agent, turns=(), *args, ready=""):
             terminal.wait_for(ready or agent.ready)
             yield terminal
         finally:
-            child.close(force=True)
+            try:
+                child.close(force=True)
+            except pexpect.ExceptionPexpect:  # It was killed, but has not yet had the time to die.
+                child.wait()

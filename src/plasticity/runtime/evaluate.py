@@ -99,7 +99,7 @@ def _as_reads(index: "Snapshot | dict[str, Any]", case: "Case") -> "list[tuple[i
     action = case.action
     entries = [*(index.get(f"call:{BEFORE}:path") or ()), *(index.get(f"call:{BEFORE}:tool") or ())]
     near = _near(entries, f"read file_path {action.cwd}/{action.text}")
-    tests = [(number, index.get(f"test:{slot}")) for _, slot, number in near]
+    tests: list[tuple[int, Any]] = [(number, index.get(f"test:{slot}")) for _, slot, number in near]
     if not (tests := [(number, test) for number, test in tests if "triggers." in test[0]]):
         return []
     from plasticity.runtime.checks.path import by_command

@@ -39,10 +39,8 @@ def test_a_correction_typed_in_codex_stops_the_mistake_in_all_three(
     with interactive(codex, turns, ready="Trust all and continue") as terminal:
         terminal.press("2\r")
         terminal.wait_for(codex.ready)
-        terminal.type("Add the padding library")
-        terminal.wait_for("FIRST-REPLY")
-        terminal.type("No, never use npm here. Always use pnpm instead.")
-        terminal.wait_for("SECOND-REPLY")
+        terminal.ask("Add the padding library", "FIRST-REPLY")
+        terminal.ask("No, never use npm here. Always use pnpm instead.", "SECOND-REPLY")
     assert ran() == 1
 
     assert machine.json("sweep")["owner_turns"] == 2
@@ -61,15 +59,14 @@ def test_a_typed_rule_holds_at_once_and_a_piped_one_is_queued(machine, agent, ra
     agent.connect()
     turns = [call("Bash", command="env > ../shell"), MISTAKE, say("THE-REPLY")]
     with interactive(agent, turns) as terminal:
-        terminal.type("/clear")  # Gemini CLI goes on logging under the first session's id.
-        terminal.wait_for(agent.ready)
-        terminal.type(f"{learn} {RULE}")
-        terminal.wait_for(f"{learn} undo")
+        if agent.name == "gemini":  # After this it goes on logging under the first session's id.
+            terminal.type("/clear")
+            terminal.wait_until(lambda: len([*machine.paths.state.glob("*/*.turn")]) > 1, "\r")
+        terminal.ask(f"{learn} {RULE}", f"{learn} undo")
         assert not any(
             RULE in request.text for request in terminal.requests if not request.is_side_call
         )
-        terminal.type("Fetch the packages")
-        terminal.wait_for("THE-REPLY")
+        terminal.ask("Fetch the packages", "THE-REPLY")
     assert ran() == 0
 
     assert agent.run(f"{learn} Never push on a Friday.").main == []

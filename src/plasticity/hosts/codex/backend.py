@@ -27,6 +27,8 @@ _OWN_TOKENS = 8000  # Its list of skills, and the owner's own AGENTS.md.
 
 
 class CodexCli(Backend):
+    _catalog: str | None = None
+
     def ceiling(self, request: Request[Any]) -> float:
         """Codex has no limit on an answer's length, so room is left for the model's reasoning."""
         return self._price.ceiling(request) + self._price.of(_OWN_TOKENS, request.max_tokens)
@@ -41,8 +43,10 @@ class CodexCli(Backend):
             paths["schema"].write_text(json.dumps(request.schema), encoding="utf-8")
             paths["instructions"].write_text(request.system, encoding="utf-8")
             settings = {"model_instructions_file": str(paths["instructions"])}
-            if catalog := self._without_tools(name, env):
-                paths["catalog"].write_text(catalog, encoding="utf-8")
+            if self._catalog is None:
+                self._catalog = self._without_tools(name, env)
+            if self._catalog:
+                paths["catalog"].write_text(self._catalog, encoding="utf-8")
                 settings["model_catalog_json"] = str(paths["catalog"])
             arguments = [
                 *("exec", *_ISOLATION, "--json", f"--model={name}"),
