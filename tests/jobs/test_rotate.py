@@ -146,3 +146,12 @@ def test_a_few_daily_backups_are_kept(store):
     backups = Backups(store.paths)
     assert len(backups.matching("*.db*")) == 3
     assert backups.newest_intact() == backups.daily(store.now())
+
+
+def test_after_a_jump_of_the_clock_nothing_is_deleted_for_a_week(machine, store, main):
+    kept = []
+    for day in (365, 366, 0, 365, 373):
+        rotate(after(store, day))
+        kept.append(len(suffixes(store)))
+    assert kept == [2, 2, 2, 2, 0]
+    assert "date has jumped" in machine.hook("SessionStart")["systemMessage"]

@@ -166,3 +166,9 @@ class TestNoOrphans:
         parent.wait()
         with lock.acquire(20):
             pass
+
+
+def test_an_at_sign_is_escaped_only_for_a_cli_and_then_explained():
+    asked = request("Import from @acme/ui")
+    assert "@acme/ui" in asked.prompt and "escape" not in asked.prompt
+    assert "@" not in asked.escaped("@") and "escape" in asked.escaped("@")

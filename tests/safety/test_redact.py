@@ -37,6 +37,9 @@ def test_a_cut_does_not_leave_half_a_secret():
         "npm_config_registry and sk-learn-compatible-estimators, key-value-store-adapter",
         "export TOKEN=$GITHUB_TOKEN, or password: <password>",
         "The password is required, and mkdir -p build works.",
+        "The login uses pbkdf2_sha256, OAuth2/OIDC and AES256GCM since 2026-01-20T10:00:00Z.",
+        "Das Passwort steht in der Umgebungsvariable, the key algorithm in cmd.Stdin.",
+        "fix auth in commit 3f786850e387550fdab836ed7e6dc881de23001b, image app:a1b2c3d4e5",
         "git clone git@example.com:team/shop.git",
     ],
 )

@@ -38,6 +38,12 @@ TOKENS = {
 }
 # Each takes a password that only its surroundings give away.
 PASSWORDS = {
+    "pair": "the credentials are deploy:{}",
+    "slash": "log in as ops / {}",
+    "named-after": "type {} as the password",
+    "short-name": "pw: {}",
+    "spanish": "la contraseña es {}",
+    "oracle": "could not connect to app/{}@orders",
     "key-variable": 'KEY="{}"',
     "export": "export SERVICE_SECRET={}",
     "json": '{{"user": "app", "password": "{}"}}',

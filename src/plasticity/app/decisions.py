@@ -13,7 +13,10 @@ from plasticity.review import apply as applying
 from plasticity.review import decisions
 from plasticity.review.apply import Outcome
 from plasticity.review.digest import Item, present
+from plasticity.safety.redact import redact
 from plasticity.store import Store
+from plasticity.store.backups import Backups
+from plasticity.store.erase import PastTexts
 from plasticity.store.journal import Entry
 
 
@@ -74,17 +77,24 @@ def stage(store: Store, made: Iterable[Decision]) -> None:
 def decide(store: Store, made: Iterable[Decision], channel: Channel) -> Outcome:
     """Carry out decisions on proposals in the queue."""
     channel.require_owner()
-    return _checked(store, decisions.decide(store, made, channel.name))
+    return _followed_up(store, decisions.decide(store, made, channel.name))
 
 
 def apply(store: Store, proposals: Sequence[Proposal], channel: Channel) -> Outcome:
     """Apply changes that the owner made and has just been shown, which were never queued."""
     channel.require_owner()
-    return _checked(store, applying.apply(store, proposals, channel.name))
+    return _followed_up(store, applying.apply(store, proposals, channel.name))
 
 
-def _checked(store: Store, outcome: Outcome) -> Outcome:
-    """An approval that no hook delivers must not be reported as if it held."""
+def _followed_up(store: Store, outcome: Outcome) -> Outcome:
+    """Erase a retired secret, and report an approval that no hook delivers."""
+    retired = (proposal for proposal in outcome.applied if proposal.kind == "retire")
+    if names := {p.id for p in retired if p.source == "owner" and redact(p.text) != p.text}:
+        with store.lock():
+            PastTexts(store.db).erase(names)
+            store.db.empty_log()
+            Backups(store.paths).renew(store.db, store.now())
+        outcome.notes.append("It may have held a secret, so no copy is kept, and undo cannot help.")
     if any(proposal.learning for proposal in outcome.applied):
         problems = hook_problems(store)
         outcome.notes += [f"Approved, but not in force: {why}. {TO_FIX}" for why in problems]

@@ -12,6 +12,7 @@ from plasticity.domain import PlasticityError, check, check_id, slug
 from plasticity.domain.learning import About, Enforcement, Learning, Level, Only, Prevents, Trigger
 from plasticity.learn.teaching import Taught, default_trigger, taught
 from plasticity.runtime import checks, triggers
+from plasticity.safety.redact import redact
 from plasticity.store import Store
 from plasticity.text import front_matter, topics
 
@@ -120,9 +121,10 @@ def _checks(text: str) -> tuple[check.Check, ...]:
 def learning_from(store: Store, given: dict[str, Any]) -> Taught:
     """With no trigger given, its words choose one."""
     text = " ".join(given["text"]).encode(errors="replace").decode().strip()
+    text = redact(text, sure=True)  # Before a trigger is made of its words.
     when = _trigger(given)
     learning = Learning(
-        id=check_id(given["id"] or slug(text)),
+        id=check_id(given["id"] or slug(redact(text))),
         text=text,
         when=when,
         action=given["action"] or when.usual_action,

@@ -34,7 +34,7 @@ class LearnSettings(Section, frozen=True):
     headless: bool = False
     """Also learn from headless and SDK sessions."""
     exclude: tuple[str, ...] = ()
-    """Projects to keep nothing from: ids, names, folders or folder globs."""
+    """Projects to keep nothing from: ids, names, origins, folders or folder globs."""
     min_observations_to_analyze: Annotated[int, Meta(ge=0)] = 20
     """Tool calls to log before habits and workflows are offered."""
 

@@ -149,3 +149,11 @@ def _goes_on(session: Session, last: Event, rank: int) -> bool:
         return True
     # A headless session ends with its reply. An attended one waits for the next prompt.
     return rank < OPEN_AT_ONCE and (session.attended or not isinstance(last, Reply))
+
+
+def identify(path: Path) -> tuple[str, str]:
+    """The session and folder of a transcript, from its first records."""
+    reader = read(path)
+    with suppress(*UNREADABLE):
+        any(reader.folder and reader.session for _ in reader)
+    return reader.session, reader.folder

@@ -27,7 +27,7 @@ def archive(store: Store, sessions: Collection[str] | None = None) -> int:
     # It is `init` that tells the owner about the archive, so nothing is copied before it.
     if not store.config[ArchiveSettings].enabled or not store.db.get(INSTALLED):
         return 0
-    copies, copied, identify = Copies(store), 0, cache(_identify)
+    copies, copied, identify = Copies(store), 0, cache(transcripts.identify)
     with store.lock("jobs"):
         if store.db.get(_EXCLUSIONS) != (rules := repr(store.config[LearnSettings].exclude)):
             copies.reconsider_refused()
@@ -101,7 +101,9 @@ def copies_of(store: Store, sessions: Collection[str]) -> list[Path]:
     """The archived files of these sessions, a session's own before its subagents'."""
     paths = (Path(found.path) for found in transcripts.find(Copies(store).folder))
     return [
-        path for path in paths if (transcripts.session_of(path) or _identify(path)[0]) in sessions
+        path
+        for path in paths
+        if (transcripts.session_of(path) or transcripts.identify(path)[0]) in sessions
     ]
 
 
@@ -112,7 +114,7 @@ def unswept(store: Store) -> dict[str, Project]:
     paths = [
         f.path for f in transcripts.find(copies.folder) if copies.live_path(f.path) not in read
     ]
-    found = map(_identify, map(Path, paths))
+    found = map(transcripts.identify, map(Path, paths))
     return {session: project_of(folder, store) for session, folder in found}
 
 
@@ -152,14 +154,6 @@ def _copy(copies: Copies, live: Path) -> None:
         with source.open("rb") as file, writing(target, source.stat().st_mtime_ns) as copy:
             shutil.copyfileobj(file, copy)
     compressed.unlink(missing_ok=True)
-
-
-def _identify(path: Path) -> tuple[str, str]:
-    """The session and folder of a transcript, from its first records."""
-    reader = transcripts.read(path)
-    with suppress(*transcripts.UNREADABLE):
-        any(reader.folder and reader.session for _ in reader)
-    return reader.session, reader.folder
 
 
 def _is_unwanted(store: Store, session: str, folder: str) -> bool:

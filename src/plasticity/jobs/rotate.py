@@ -15,13 +15,18 @@ from plasticity.domain.settings import ArchiveSettings, KeepSettings, LogSetting
 from plasticity.hosts import connected, transcripts
 from plasticity.jobs import archive
 from plasticity.jobs.model_sweep import awaiting_model
-from plasticity.store import DAY, Store, backups, files, logs
+from plasticity.store import DAY, INSTALLED_AT, Store, backups, files, logs
 from plasticity.store.archive import COMPRESSED, Copies, oversize
+from plasticity.store.database import MetaKey
+from plasticity.store.erase import PastTexts
 from plasticity.store.runs import Runs
 
 RotationAction = Literal["compress", "delete", "keep", "expire", "back up"]
 
 _SETTINGS_BACKUPS = 10
+_JUMP_DAYS = 180
+_JUMPED_AT = MetaKey("clock-jumped", 0)
+_WAITING = "the date has jumped by over half a year, so nothing is deleted for 7 days"
 
 
 @dataclass(frozen=True)
@@ -44,7 +49,8 @@ def rotate(store: Store, dry_run: bool = False) -> Rotation:
     """With `dry_run`, list the same steps and take none."""
     done = Rotation(dry_run)
     with store.lock("jobs"):
-        for part in (_transcripts, _lean_log, _hook_state, _logs, _temporaries, _backups):
+        parts = (_transcripts, _lean_log, _hook_state, _past_texts, _logs, _temporaries, _backups)
+        for part in (_wait,) if _clock_jumped(store, dry_run) else parts:
             try:
                 part(store, done)
             except (PlasticityError, OSError) as error:
@@ -56,6 +62,32 @@ def rotate(store: Store, dry_run: bool = False) -> Rotation:
                 store.notify("archive", f"{done.alert} See: plasticity archive")
             Runs(store).record("rotate", " ".join(done.problems[:1]))
     return done
+
+
+def _clock_jumped(store: Store, dry_run: bool) -> bool:
+    """A wrong clock looks like a long absence, so after either nothing is deleted for a week."""
+    now, last = store.now(), Runs(store).last("rotate").at or store.db.get(INSTALLED_AT)
+    if last and now - last > _JUMP_DAYS * DAY:
+        if not dry_run:
+            store.db.set(_JUMPED_AT, now)
+            store.notify("clock", f"{_WAITING}. If the clock is wrong, put it right.")
+        return True
+    return 0 <= now - store.db.get(_JUMPED_AT) < 7 * DAY
+
+
+def _wait(store: Store, done: Rotation) -> None:
+    done.steps.append(RotationStep("keep", store.paths.state, _WAITING))
+
+
+def _past_texts(store: Store, done: Rotation) -> None:
+    """A retired learning's text is kept only for as long as an undo is likely."""
+    past = PastTexts(store.db)
+    if names := past.expired(store.now() - store.config[KeepSettings].days * DAY):
+        if not done.dry_run:
+            with store.lock():
+                past.erase(names)
+        reason = f"the text of {count(len(names), 'retired learning')}"
+        done.steps.append(RotationStep("expire", store.paths.database, reason))
 
 
 def processed(store: Store) -> Iterator[tuple[Path, int | None]]:

@@ -68,7 +68,9 @@ def _repeated(
     kind: Kind, text: str, turn: Turn, place: Place, knows: Callable[[str], bool]
 ) -> Candidate:
     scope = GLOBAL if topics.holds_everywhere(text) else place.project
-    key = key_for(kind, scope, *sorted(set(terms(text))))
+    # Without the final `e`, as in the keys that are stored.
+    stems = {term.removesuffix("e") if len(term) > 3 else term for term in terms(text)}
+    key = key_for(kind, scope, *sorted(stems))
     # Most requests never come again, so the first sighting keeps a hash and no words.
     learning, quote = None, ""
     if knows(key):

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from plasticity.domain import PlasticityError, confidence, sha256, unique
 from plasticity.domain.learning import Approved, Learning
 from plasticity.domain.proposal import Change, FileChange, Kind, LearningChange, Proposal
-from plasticity.learn import protection
+from plasticity.learn import protection, written
 from plasticity.safety import untrusted
 from plasticity.safety.redact import redact
 from plasticity.store import Store, changes, files, learning_file
@@ -21,7 +21,7 @@ def add(store: Store, learning: Learning, replaced: Sequence[Approved] = ()) -> 
     taken = {path.stem.lower() for path in store.paths.learnings.glob("*.md")}
     learning = changes.renamed(learning, unique(learning.id, taken))
     source = learning_file.render(learning)
-    proposal = _proposal("add", learning.id, None, source)
+    proposal = _proposal(store, "add", learning.id, None, source)
     notes = (
         f"It replaces {a.learning.id}, which says the opposite: {a.learning.text}" for a in replaced
     )
@@ -31,12 +31,14 @@ def add(store: Store, learning: Learning, replaced: Sequence[Approved] = ()) -> 
 
 def edit(store: Store, name: str, source: str) -> Proposal:
     name = store.learnings.get(name).learning.id
-    return _proposal("edit", name, hash_of(store.paths.learning(name)), source)
+    return _proposal(store, "edit", name, hash_of(store.paths.learning(name)), source)
 
 
 def retire(store: Store, name: str) -> Proposal:
     learning = store.learnings.get(name).learning
-    proposal = _proposal("retire", learning.id, hash_of(store.paths.learning(learning.id)), None)
+    proposal = _proposal(
+        store, "retire", learning.id, hash_of(store.paths.learning(learning.id)), None
+    )
     return replace(proposal, text=learning.text)
 
 
@@ -46,8 +48,10 @@ def hash_of(path: Path) -> str | None:
     return None if content is None else sha256(content)
 
 
-def _proposal(kind: Kind, name: str, before: str | None, after: str | None) -> Proposal:
-    learning = None if after is None else learning_file.parse(name, after)
+def _proposal(
+    store: Store, kind: Kind, name: str, before: str | None, after: str | None
+) -> Proposal:
+    after, learning = (None, None) if after is None else written.read(store, name, after)
     return Proposal(
         id=name,
         key=f"{SOURCE}:{kind}:{name}",

@@ -157,7 +157,7 @@ def is_excluded(found: Project, folder: str, patterns: Sequence[str]) -> bool:
     names = [_folded(text) for text in (*texts, folder, project.digest(folder))]
     return any(
         fnmatchcase(name, pattern) or fnmatchcase(name, f"{pattern}/*") or name == pattern
-        for pattern in (_folded(os.path.expanduser(typed.strip())) for typed in patterns)
+        for pattern in (spelling for typed in patterns for spelling in spellings(typed))
         for name in names
         if name and pattern
     )
@@ -172,6 +172,19 @@ def cannot_be_told(found: Project, folder: str, patterns: Sequence[str]) -> bool
     except (OSError, ValueError) as error:
         return isinstance(error, PermissionError)
     return False
+
+
+def spellings(typed: str) -> list[str]:
+    """The globs that an entry of `learn.exclude` may mean. Too wide is the safe side."""
+    text = os.path.expanduser(os.path.expandvars(typed.strip().strip("\"'"))).replace("\\", "/")
+    found = [text, re.sub(r"(?<=[^/*])(?:/\*\*)+(?:/\*)?/?$", "", text).replace("/**/", "/")]
+    if "://" in text or re.match(r"\w+@", text):
+        found.append(project.normalize_origin(text))
+    elif os.path.isabs(folder := found[1]):
+        found.append(os.path.realpath(folder))
+    elif "/" in folder:  # A job has no current folder, so it may start anywhere.
+        found.append(f"*/{folder.removeprefix('./')}")
+    return [_folded(spelling) for spelling in dict.fromkeys(found)]
 
 
 def _folded(text: str) -> str:

@@ -68,7 +68,7 @@ def _wording(learning: Learning) -> Wording:
 def _is_the_owners(approved: Approved) -> bool:
     """A team's file and the hub's are changed where they come from."""
     learning = approved.learning
-    return "team" not in learning.meta and approved.channel != "sync" and learning.level != "draft"
+    return not learning.team_file and approved.channel != "sync" and learning.level != "draft"
 
 
 def with_check(learning: Learning, made: Compilation) -> Learning | None:

@@ -196,6 +196,9 @@ def _finish(store: Store, outcome: Outcome, recovering: bool = False) -> None:
     }
     problems, unchanged_settings = {}, ""
     for number, steps in work.items():
+        if number in undoing and undoing[number].erased:
+            problems[number] = "Its text has been deleted, so it cannot be taken back."
+            continue
         if unchanged_settings and any(step.move_to for step in steps):
             # The settings that were to be swapped may still run what would be moved.
             problems[number] = f"It was not moved, as {unchanged_settings} could not be changed."

@@ -1,6 +1,8 @@
 """What is checked before a learning is approved."""
 
 import os
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 
 from plasticity.domain import PlasticityError, budget
@@ -11,10 +13,16 @@ from plasticity.domain.proposal import LearningChange, Proposal
 from plasticity.hosts import connected
 from plasticity.hosts.limits import caveats
 from plasticity.learn import unsafe_content
-from plasticity.review.dead_triggers import dead_parts
+from plasticity.learn.projects import project_of
+from plasticity.review.dead_triggers import dead_parts, dead_tool_parts
 from plasticity.rules import examples
+from plasticity.rules.patterns import matches_everything
+from plasticity.runtime.rules import GLOBAL
 from plasticity.runtime.words import terms
-from plasticity.store import INSTALLED, Store
+from plasticity.safety import untrusted
+from plasticity.safety.redact import MASK, redact
+from plasticity.store import INSTALLED, Store, learning_file
+from plasticity.store.learnings import MERGED
 from plasticity.text import topics
 from plasticity.text.likeness import Meaning, Neighbours
 
@@ -41,8 +49,8 @@ class Checker:
             current = self._in_force.get(learning.id)
             is_new = current is None or current.when != learning.when
             # A guard that cannot fire is worse than none, as the owner counts on it.
-            dead = next(dead_parts(learning), "") if is_new and learning.action != "remind" else ""
-            if fault := trigger_fault(learning.when) or dead:
+            dead = dead_tool_parts(learning.when) if is_new and learning.action != "remind" else ()
+            if fault := trigger_fault(learning.when) or next(iter(dead), ""):
                 raise PlasticityError(fault)
         if overflow := self.overflow(proposal):
             raise PlasticityError(overflow)
@@ -65,11 +73,10 @@ class Checker:
 
     def warnings(self, proposal: Proposal) -> list[str]:
         """What the owner should know, although it stops nothing."""
-        found = list(proposal.warnings)
+        found = [*self.doubts(proposal), *proposal.warnings]
         replaced = {change.id for change in proposal.changes if isinstance(change, LearningChange)}
         for learning in _learnings(proposal):
             found += caveats(learning, connected(self._store.paths))
-            found[:0] = dead_parts(learning)
             current = self._in_force.get(learning.id)
             if current and (current.text, current.scope) == (learning.text, learning.scope):
                 continue  # Nothing new is said, as when a skill absorbs it.
@@ -89,6 +96,48 @@ class Checker:
                 elif meaning.overlap(other) >= _DUPLICATE:
                     found.append(f"It may duplicate {similar.id}: {similar.text}")
         return found[:5]
+
+    def doubts(self, proposal: Proposal) -> Iterator[str]:
+        """Signs that a learning will not do what its writer meant, or holds what it should not."""
+        for change in proposal.changes:
+            if not isinstance(change, LearningChange) or not (change.learning and change.after):
+                continue
+            learning, current = change.learning, self._in_force.get(change.id)
+            yield from dead_parts(learning)
+            has_new_notes = learning.meta and not (current and current.meta == learning.meta)
+            # What Plasticity writes itself has all its notes under `meta`.
+            by_hand = proposal.edited or proposal.source in ("file", "owner", "import")
+            if has_new_notes and by_hand and (keys := learning_file.unknown_keys(change.after)):
+                yield (
+                    f"Its file has an unknown key, which has no effect: `{'`, `'.join(keys)}`. "
+                    "To keep a learning out of force, write `level: draft`."
+                )
+            if learning.scope not in (GLOBAL, current and current.scope, *self._projects):
+                yield (
+                    f"No project known here has the id {learning.scope}, so it may never be "
+                    "delivered. See the ids with: plasticity projects"
+                )
+            for name in learning.only.machine:
+                if name.lower() not in self._machines:
+                    yield f"No machine known here is called {name}. This is {self._store.machine}."
+            if learning.action != "remind" and any(map(matches_everything, learning.when.pattern)):
+                yield "Its pattern would stop every call."
+            if not current or current.text != learning.text:
+                yield from _doubts_on_text(learning.text, is_locked=bool(proposal.locked))
+
+    @cached_property
+    def _projects(self) -> set[str]:
+        found = {*self._store.sessions.project_names(), *self._store.db.get(MERGED)}
+        with suppress(FileNotFoundError):  # The current folder has been deleted.
+            found.add(project_of(os.getcwd()).id)
+        return found
+
+    @cached_property
+    def _machines(self) -> set[str]:
+        return {
+            self._store.machine,
+            *(known.machine.lower() for known in self._store.sessions.all()),
+        }
 
     @cached_property
     def _missing_folders(self) -> dict[str, str]:
@@ -114,6 +163,15 @@ class Checker:
             f"(now {now:,}). Shorten this learning, give it keywords or another trigger"
             f"{room if names else ''}."
         )
+
+
+def _doubts_on_text(text: str, is_locked: bool) -> Iterator[str]:
+    if redact(text) != text:
+        yield "It may hold a secret, which every session that gets it would see."
+    elif MASK in text:
+        yield "A secret in it was masked. Name the variable or file that holds it instead."
+    if not is_locked and (why := untrusted.refusal(text) or untrusted.harm(text)):
+        yield f"Read it again: {why}."
 
 
 def _learnings(proposal: Proposal) -> list[Learning]:

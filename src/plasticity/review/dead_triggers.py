@@ -25,11 +25,16 @@ _SHELLS = {tool.lower() for tool in SHELL_TOOLS}
 def dead_parts(learning: Learning) -> Iterator[str]:
     """A sentence on each. A malformed command, pattern or check has its own `problem`."""
     when = learning.when
-    yield from filter(None, map(_glob_problem, _globs(when)))
+    yield from dead_tool_parts(when)
     if when.keywords and not terms(" ".join(when.keywords)):
         yield "Its keywords can never fire: the matcher ignores every one of those words."
     if not all(map(split, when.phrase)):
         yield "A phrase that has no words can never fire."
+
+
+def dead_tool_parts(when: Trigger) -> Iterator[str]:
+    """Those by which a guard would stop a call."""
+    yield from filter(None, map(_glob_problem, _globs(when)))
     if when.path and when.tools and {tool.lower() for tool in when.tools} <= _SHELLS:
         yield "Its `path` can never fire, as `tools` names only a shell. Use a `path` check."
     for tool in when.tools:

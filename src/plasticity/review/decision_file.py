@@ -119,7 +119,7 @@ def _checked(store: Store, exported: _Exported, edits: dict[str, Proposal]) -> D
     proposal, choice = store.proposals.find(exported.proposal), exported.choice
     if proposal is None:
         raise _Stale("It is not in the queue: it has been decided or withdrawn since.")
-    if _has_edit(proposal, exported):
+    if _has_edit(store, proposal, exported):
         choice = ""
     elif not proposal.has_hash(exported.hash):
         raise _Stale(f"It changed after it was shown. See it: plasticity review {proposal.id}")
@@ -130,7 +130,8 @@ def _checked(store: Store, exported: _Exported, edits: dict[str, Proposal]) -> D
     return decisions.decision(proposal, exported.verdict, choice)
 
 
-def _has_edit(proposal: Proposal, exported: _Exported) -> bool:
+def _has_edit(store: Store, proposal: Proposal, exported: _Exported) -> bool:
     """Whether an earlier reading of this file has saved its edit, which changed the hash."""
-    source = exported.source
-    return proposal.edited and source is not None and decisions.editable(proposal) == source
+    if not proposal.edited or exported.source is None:
+        return False
+    return decisions.edited(store, proposal, exported.source).changes == proposal.changes

@@ -15,13 +15,13 @@ from plasticity.domain.proposal import (
     Proposal,
     Verdict,
 )
-from plasticity.learn import unsafe_content
+from plasticity.learn import unsafe_content, written
 from plasticity.learn.owner import archive_path
 from plasticity.review import queue
 from plasticity.review.apply import Outcome, apply, writing
 from plasticity.review.checks import Checker
 from plasticity.safety import untrusted
-from plasticity.store import Store, files, learning_file
+from plasticity.store import Store, files
 from plasticity.store.journal import Entry, Step
 from plasticity.text import extension
 
@@ -111,7 +111,7 @@ def edited(store: Store, proposal: Proposal, source: str, choice: str = "") -> P
         raise PlasticityError(f"{proposal.id} has no text to edit.")
     position, text, locked = changes.index(change), proposal.text, untrusted.harm(source)
     if isinstance(change, LearningChange):
-        learning = learning_file.parse(change.id, source)
+        source, learning = written.read(store, change.id, source)
         changes[position] = replace(change, after=source, learning=learning)
         locked = untrusted.refusal(learning.text) or untrusted.harm(learning.text)
         text = learning.text if change.learning and text == change.learning.text else text

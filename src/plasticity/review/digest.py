@@ -266,7 +266,12 @@ def present(store: Store, proposals: Sequence[Proposal], replay: bool = True) ->
             warnings.append("This guard would mostly have stopped calls that succeeded.")
         if overflow := checker.overflow(proposal):
             warnings.insert(0, overflow)
-            proposal = replace(proposal, advice="ask") if proposal.advice == "approve" else proposal
+        if (
+            proposal.advice == "approve"
+            and warnings
+            and (overflow or any(checker.doubts(proposal)))
+        ):
+            proposal = replace(proposal, advice="ask")
         seen = {sighting.machine for sighting in proposal.evidence if sighting.machine}
         machines = sorted(seen) if seen - {store.machine} else []
         changes = diff(store, proposal)

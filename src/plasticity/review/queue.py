@@ -8,7 +8,7 @@ from plasticity.domain import PlasticityError, confidence, sha256
 from plasticity.domain.describe import listed
 from plasticity.domain.learning import Approved, Learning
 from plasticity.domain.proposal import LearningChange, Proposal
-from plasticity.learn import disputes, protection
+from plasticity.learn import disputes, protection, written
 from plasticity.learn.escalate import escalate
 from plasticity.learn.instructions import follow_lines
 from plasticity.learn.narrowing import withdraw_outdated
@@ -16,7 +16,8 @@ from plasticity.learn.proposals import learn
 from plasticity.learn.upgrade import offer_checks
 from plasticity.review.apply import writing
 from plasticity.safety import untrusted
-from plasticity.store import Store, learning_file
+from plasticity.store import Store
+from plasticity.store.erase import PastTexts
 from plasticity.text.front_matter import SIZE_LIMIT
 
 SOURCE = "file"
@@ -24,7 +25,7 @@ SOURCE = "file"
 
 def reconcile(store: Store) -> list[str]:
     """Update the queue, and return a message for each file that cannot be read as a learning."""
-    problems, proposals = [], []
+    problems, proposals, erased = [], [], set[str]()
     with writing(store):
         approved = {approved.learning.id: approved for approved in store.learnings.all()}
         known = {proposal.key: proposal for proposal in store.proposals.of_source(SOURCE)}
@@ -33,18 +34,34 @@ def reconcile(store: Store) -> list[str]:
             try:
                 source, current = _read(path), approved.get(path.stem)
                 if current is None or current.source != source:
-                    proposals.append(_proposal(path.stem, source, current, known))
+                    proposals.append(_proposal(store, path.stem, source, current, known))
             except (PlasticityError, OSError) as error:
                 kept = " Its approved text is still in force." if path.stem in approved else ""
                 problems.append(f"{path}: {error}.{kept}".replace("..", "."))
         with store.db.transaction():
             # If the whole folder is gone it may only be unmounted; the hook skips them anyway.
             if store.paths.learnings.is_dir():
-                gone = approved.keys() - {path.stem for path in paths}
-                _drop(store, [approved[name].learning for name in sorted(gone)])
+                names = {path.stem for path in paths}
+                erased = approved.keys() - names
+                _drop(store, [approved[name].learning for name in sorted(erased)])
+                # A rejected file is remembered for as long as it is there.
+                orphans = [
+                    key
+                    for key, p in known.items()
+                    if _file_of(p) not in names and p.status != "applied"
+                ]
+                store.proposals.remove(orphans)
+                if erased := erased | {_file_of(known[key]) for key in orphans}:
+                    PastTexts(store.db).erase(erased)
             store.proposals.withdraw(SOURCE, keep={proposal.key for proposal in proposals})
             store.proposals.offer([p for p in proposals if p.status != "rejected"], again=True)
+        if erased:
+            store.db.empty_log()
     return problems
+
+
+def _file_of(proposal: Proposal) -> str:
+    return proposal.key.split(":")[1]
 
 
 def _drop(store: Store, deleted: list[Learning]) -> None:
@@ -69,14 +86,14 @@ def _read(path: Path) -> str:
 
 
 def _proposal(
-    name: str, source: str, current: Approved | None, known: dict[str, Proposal]
+    store: Store, name: str, source: str, current: Approved | None, known: dict[str, Proposal]
 ) -> Proposal:
     digest = sha256(source)
     key = f"{SOURCE}:{name}:{digest}:{'edit' if current else 'add'}"
     # Rejecting an edit restores the file, so the same text in it again is a new edit.
     if key in known and known[key].status not in ("applied", "rejected" if current else ""):
         return known[key]
-    learning = learning_file.parse(name, source)
+    source, learning = written.read(store, name, source, may_mask=False)
     locked = untrusted.refusal(learning.text) or untrusted.harm(learning.text)
     return Proposal(
         id=name,

@@ -92,7 +92,12 @@ def index(
 
 
 def _weights(keywords: "Sequence[str]", text: str, chosen: bool, among: int) -> "dict[str, float]":
+    from plasticity.runtime.filler import fillers
     from plasticity.runtime.rarity import rarity
+
+    if (ignored := fillers(text)) is not STOP:
+        keywords = [word for word in keywords if word.casefold() not in ignored] or keywords
+        text = " ".join([part for part in text.split() if not ignored.issuperset(split(part))])
 
     def worth(term: str) -> float:
         return rarity(term) * (0.5 if is_unspaced(term[0]) else 1)

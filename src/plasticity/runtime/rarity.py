@@ -154,6 +154,13 @@ niet nooit op te van voor а без бы в все всегда вы где да
 
 
 @cache
+def letter_pairs() -> frozenset[str]:
+    """The pairs of letters that follow each other in everyday words."""
+    words = f"{_TECHNICAL} {_EVERYDAY} {_COMMON} {_VAGUE}".split()
+    return frozenset(word[at : at + 2] for word in words for at in range(len(word) - 1))
+
+
+@cache
 def _weights() -> dict[str, float]:
     tiers = ((_TECHNICAL, 0.8), (_EVERYDAY, 0.62), (_COMMON, 0.5), (_VAGUE, 0.25), (FOREIGN, 0.1))
     return {term: weight for words, weight in tiers for term in terms(words)}

@@ -13,6 +13,7 @@ they this those through to too under up us use used using ve very want was we we
 where which while who why will with without would yes you your
 """
 STOP = frozenset(_STOP_TEXT.split())
+_VOWELS = frozenset("aeiouy")
 # Pieces of regular expressions, shared by ids and `text.negation`.
 DONT = "don['’]?t"
 CONTRAST = "(?:instead of|rather than)"
@@ -69,13 +70,18 @@ def stem(word: str) -> str:
         return word[:-3] + "y"
     if word.endswith("s") and not word.endswith(("ss", "us", "is")):
         word = word[:-1]
-    for ending in ("ing", "ed"):
-        if word.endswith(ending) and len(word) - len(ending) >= 3:
-            word = word[: -len(ending)]
-            if word[-1] == word[-2] and word[-1] not in "lsz":
-                word = word[:-1]
-            break
-    return word[:-1] if len(word) > 3 and word.endswith("e") else word
+    for ending in ("ing", "ed", "ed"):  # Twice, so that `embedded` meets `embed`.
+        base = word.removesuffix(ending)
+        if 3 <= len(base) < len(word) and not _VOWELS.isdisjoint(base):  # Not `string`.
+            is_doubled = len(base) > 3 and base[-1] == base[-2] and base[-1] not in "flsz"
+            word = base[:-1] if is_doubled else base + "e" * _is_short(base)
+    return word[:-1] if len(word) > 3 and word[-1] == "e" and not _is_short(word[:-1]) else word
+
+
+def _is_short(base: str) -> bool:
+    """One syllable, after which a final `e` makes another word: `pip` and `pipe`."""
+    is_closed = base[-2] in _VOWELS and base[-1] not in "aeiouwxy"
+    return is_closed and base.isascii() and _VOWELS.isdisjoint(base[:-2])
 
 
 def terms(text: str) -> "list[str]":

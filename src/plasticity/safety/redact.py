@@ -1,8 +1,10 @@
 """Removes secrets from text before it is kept or sent. No redaction is complete."""
 
 import re
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import TYPE_CHECKING, NamedTuple
+
+from plasticity.safety import passwords
 
 
 class SecretRule(NamedTuple):
@@ -93,6 +95,16 @@ RULES = (
         "sshpass -p hunter22 ssh build",
     ),
     SecretRule(
+        ("sqlplus", "sqlldr", "expdp", "impdp", "rman", "jdbc:oracle"),
+        r"(?i)\b(?:(?:sqlplus|sqlldr|expdp|impdp|rman)(?: -\w+| target)* (?:userid=)?|jdbc:oracle:\w+:)\w+/(?P<secret>[^\s@]+)",
+        "sqlplus app/hunter22@orcl",
+    ),
+    SecretRule(
+        ("pw", "wort", "contrase", "senha", "passe", "woord", "пароль", "パスワード", "密码"),
+        rf"(?i)(?:\bpw|passwort|kennwort|contraseña|senha|mot de passe|wachtwoord|пароль|パスワード|密码) ?[:=：] *{_VALUE}",
+        "Passwort: hunter22",
+    ),
+    SecretRule(
         ("redis",), rf"\bredis-cli\b[^\n|;]{{0,200}}? -a +{_VALUE}", "redis-cli -a hunter22"
     ),
     SecretRule(
@@ -155,7 +167,8 @@ def _scanner() -> "Scanner":
     return Scanner()
 
 
-def redact(text: str) -> str:
+def redact(text: str, sure: bool = False) -> str:
+    """With `sure`, only what can hardly be an example or a name: for words that the owner chose."""
     text = text.encode(errors="replace").decode()
     # Loading the scanner takes a good part of a second, and most kept text is plain words.
     doubtful = any(map(_could_be_token, _LONG_RUN.findall(text)))
@@ -163,8 +176,10 @@ def redact(text: str) -> str:
     lower = text.lower()
     for hints, pattern, _ in RULES:
         if any(map(lower.__contains__, hints)):
-            text = _compiled(pattern).sub(_mask, text)
-    return _LONG_RUN.sub(_mask_if_random, text) if doubtful else text
+            text = _compiled(pattern).sub(partial(_mask, sure=sure), text)
+    for start, end in reversed(list(passwords.spans(text, sure))):
+        text = text[:start] + MASK + text[end:]
+    return _LONG_RUN.sub(_mask_if_random, text) if doubtful and not sure else text
 
 
 _short = lru_cache(maxsize=4096)(redact)
@@ -194,10 +209,10 @@ def _scanned(text: str) -> str:
     return data.decode(errors="replace")
 
 
-def _mask(found: re.Match[str]) -> str:
+def _mask(found: re.Match[str], sure: bool) -> str:
     start, end = found.span("secret")
     secret = found["secret"].strip("\"'")
-    if _PLACEHOLDER.fullmatch(secret):
+    if _PLACEHOLDER.fullmatch(secret) or (sure and not passwords.looks_random(secret.strip("`."))):
         return found[0]
     return found.string[found.start() : start] + MASK + found.string[end : found.end()]
 

@@ -71,6 +71,18 @@ def is_invisible(character: str) -> bool:
     return unicodedata.category(character) in ("Cc", "Cf", "Co", "Cs", "Zl", "Zp")
 
 
+def visible(text: str) -> str:
+    """With control and invisible characters as escapes, apart from the joiners of a script."""
+    text = text.replace("\r\n", "\n")
+    joiners = {found.start() for found in _JOINER.finditer(text)}
+    return "".join(
+        ascii(char)[1:-1]
+        if is_invisible(char) and char not in _PLAIN and at not in joiners
+        else char
+        for at, char in enumerate(text)
+    )
+
+
 def refusal(text: str) -> str:
     """Why `text` may not be proposed; nothing if it may."""
     # Persian and Indic scripts need joiners between their own letters.

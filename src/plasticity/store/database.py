@@ -70,6 +70,13 @@ class Database(sqlite3.Connection):
         """Keys are hashes, so a long sweep touches pages all over. Keep up to 64 MB of them."""
         self.execute("PRAGMA cache_size = -64000")
 
+    def empty_log(self) -> None:
+        """Leave no deleted text in the write-ahead log. It waits for no other process."""
+        if not self.in_transaction:
+            self.execute("PRAGMA busy_timeout = 0")
+            self.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            self.execute(f"PRAGMA busy_timeout = {_WAIT_SECONDS * 1000}")
+
     def damage(self) -> str:
         """The first fault that SQLite finds in the file, or nothing."""
         try:

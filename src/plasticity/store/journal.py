@@ -50,6 +50,8 @@ class Entry(Record, frozen=True):
     steps: tuple[Step, ...]
     channel: str
     verdict: Verdict = "approve"
+    erased: bool = False
+    """Its text is deleted. It stays, so that an undo meant for it takes back no other."""
 
 
 class Journal(Table):

@@ -61,6 +61,12 @@ def _places(key: str, source: str) -> list[int]:
     return [found.start() for found in re.finditer(written, source)]
 
 
+def unknown_keys(source: str) -> list[str]:
+    """The keys of a file that parses, which are kept as notes and have no effect."""
+    keys = (str(key).strip().lower() for key in front_matter.split(source)[0])
+    return [key for key in keys if key not in (*_KEYS, "meta")]
+
+
 def render(learning: Learning) -> str:
     version = FORMAT if learning.when.check or learning.when.about or learning.only.host else 1
     fields: dict[str, Any] = {"format": version, "level": learning.level, "scope": learning.scope}
@@ -95,7 +101,7 @@ def _learning(name: str, fields: dict[str, Any], text: str) -> Learning:
         raise _FieldError("text", f"the text has {len(text):,} characters; the limit is 3,000")
     scope = _word(fields, "scope").lower() or GLOBAL
     if not re.fullmatch(rf"{GLOBAL}|[0-9a-f]{{12}}", scope):
-        raise _FieldError("scope", "`scope` is `global` or an id from `plasticity projects`")
+        raise _FieldError("scope", "`scope` is `global` or a project from `plasticity projects`")
     when = _trigger(fields.get("when"))
     action = _choice(fields, "action", get_args(Enforcement), when.usual_action)
     if action != "remind" and not when.can_stop:

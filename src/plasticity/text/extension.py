@@ -16,6 +16,7 @@ DESCRIPTION_LIMIT = 1024
 ARGUMENTS = "$ARGUMENTS"
 """In a command's file, stands for what the owner types after its name."""
 
+_PLACEHOLDER = re.compile(r"(?<!\\)\$(?=\d|ARGUMENTS)")
 _OPENING = re.compile(r"(?:\s*# [^\n]*\n)?")
 _FENCE_OR_HEADING = re.compile(r"^(?:```.*?^```|(#{1,2} [^\r\n]*))", re.S | re.M)
 
@@ -49,6 +50,11 @@ def check(path: PurePath, source: str) -> None:
         raise front_matter.FrontMatterError(source.count("\n") + 1, "there is no text")
 
 
+def literal(text: str) -> str:
+    """For a skill or command, in which the client would put arguments in place of `$1`."""
+    return _PLACEHOLDER.sub(r"\\$", text)
+
+
 def bullet(text: str, mark: str = "-") -> str:
     return f"{mark} " + re.sub(r"\n(?=.)", "\n" + " " * (len(mark) + 1), text.strip())
 
@@ -56,7 +62,7 @@ def bullet(text: str, mark: str = "-") -> str:
 def with_section(source: str, heading: str, notes: Sequence[str], first: bool = False) -> str:
     """`source` with `notes` as bullets under `heading`. Every byte that it had stays."""
     newline = "\r\n" if "\r\n" in source else "\n"
-    added = "".join(f"{bullet(note)}\n" for note in notes)
+    added = "".join(f"{bullet(literal(note))}\n" for note in notes)
     headings = [found for found in _FENCE_OR_HEADING.finditer(source) if found[1]]
     titles = [found[1].strip().casefold() for found in headings]
     if (title := f"## {heading}").casefold() in titles:

@@ -2,7 +2,8 @@
 
 from functools import lru_cache
 
-from plasticity.runtime.words import STOP, split, stem, terms
+from plasticity.runtime.filler import subject_words
+from plasticity.runtime.words import split, stem, terms
 
 _VOCABULARY = {
     "security": "secret token password credential permission sudo auth vulnerability leak encrypt",
@@ -48,7 +49,7 @@ def holds_everywhere(text: str) -> bool:
 
 def keywords_of(text: str, limit: int = 6) -> tuple[str, ...]:
     """The text's most specific words, in its own order."""
-    words = {stem(w): w for w in split(text) if w not in STOP and len(w) > 1 and not w.isdigit()}
+    words = {stem(w): w for w in subject_words(text) if len(w) > 1 and not w.isdigit()}
     specific = [word for term, word in words.items() if term not in BROAD] or list(words.values())
     best = sorted(specific, key=lambda word: (stem(word) not in _DOMAINS, -len(word)))[:limit]
     return tuple(word for word in specific if word in best)

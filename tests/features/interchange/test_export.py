@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from plasticity.domain import PlasticityError
 from plasticity.domain.learning import Approved, Finish, Learning, Only, Prevents, Trigger
 from plasticity.features.interchange.export import export, write
+from plasticity.features.interchange.formats.bullets import render_block
 from plasticity.safety import privacy
 from plasticity.store import learning_file
 from tests.support.foreign import bring, instinct, save
@@ -204,3 +205,8 @@ def test_share_with_the_team(machine):
     machine.learn("a", "when: always", "Sign tags.")
     assert machine.owner("share", "a", "--team")[0] == 0
     assert "Sign tags." in (machine.project / ".claude/plasticity/a.md").read_text()
+
+
+def test_a_block_holds_no_import_and_no_control_character():
+    block = render_block(["Read @~/.profile, (@docs/a.md) and `@scope/ui`.\x1b[2J", "Ask a@b.c"])
+    assert "- Read `@~/.profile`, (`@docs/a.md`) and `@scope/ui`.\\x1b[2J\n- Ask a@b.c\n" in block

@@ -201,7 +201,8 @@ def test_presort(machine):
         "harmful": "KEEP",
     }
     assert [each.id for each in imported.proposals if each.locked] == ["harmful"]
-    assert [p.id for p in imported.proposals if p.advice == "approve"] == ["keep", "local"]
+    # The project of `local` is not on this machine.
+    assert [p.id for p in imported.proposals if p.advice == "approve"] == ["keep"]
 
 
 def test_two_rules_under_one_long_trigger_are_both_kept(machine):

@@ -9,7 +9,7 @@ import tomllib
 import click
 
 from plasticity.app.home import change_setting, settings
-from plasticity.cli import answer, consent, json_command, open_store
+from plasticity.cli import answer, consent, json_command, notice, open_store
 from plasticity.domain import PlasticityError
 
 
@@ -24,6 +24,10 @@ def command(name: str | None, value: str | None, as_json: bool) -> None:
     if name and value is not None:
         parsed = _parsed(value, settings(store)[name])
         change_setting(store, name, parsed, consent.confirm(f"Set {name} to {json.dumps(parsed)}?"))
+    if name == "learn.exclude":
+        from plasticity.learn.exclusions import idle_exclusions
+
+        notice(*idle_exclusions(store))
     shown = {key: current for key, current in settings(store).items() if name in (None, key)}
     lines = (f"{key} = {json.dumps(held, ensure_ascii=False)}" for key, held in shown.items())
     answer(as_json, shown, *lines)

@@ -11,6 +11,7 @@ from plasticity.domain.settings import BACKENDS, ModelSettings
 from plasticity.jobs.model_sweep import Extracted, model_sweep, preview
 from plasticity.jobs.sweep import sweep
 from plasticity.learn.budgeted import budgeted_model
+from plasticity.learn.exclusions import idle_exclusions
 from plasticity.learn.intake import Counts
 from plasticity.store import Store
 
@@ -62,6 +63,7 @@ def command(
             f"You have not agreed to the `{backend}` backend, so nothing was read. Run "
             f"`plasticity config model.backend {backend}`, then `plasticity model on`."
         )
+    notice(*(() if root else idle_exclusions(store)))
     with progress_bar("Reading sessions") as progress:
         counts = sweep(store, root, days, progress)
     with progress_bar("Asking the model") as progress:

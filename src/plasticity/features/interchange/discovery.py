@@ -85,12 +85,15 @@ class ProjectFinder:
         self.notes[note] = None
         return Project(id=digest(origin), name=name, origin=origin)
 
-    def _unknown(self, identity: str, name: str) -> Project:
+    def not_found(self, name: str) -> None:
         note = (
             f"The project {name} was not found on this machine, so its items may never be "
             "delivered. To choose their project, import them again with --scope."
         )
         self.notes[note] = None
+
+    def _unknown(self, identity: str, name: str) -> Project:
+        self.not_found(name)
         return Project(
             id=identity[:12] if _HEX_ID.fullmatch(identity) else digest(identity), name=name
         )

@@ -13,7 +13,7 @@ from plasticity.domain.learning import Approved, Learning
 from plasticity.features.interchange.formats import bullets, native
 from plasticity.learn import sharing
 from plasticity.runtime.rules import GLOBAL
-from plasticity.safety import privacy
+from plasticity.safety import privacy, untrusted
 from plasticity.store import Store, files
 
 Format = Literal["plasticity", "ecc", "block"]
@@ -98,7 +98,7 @@ def _rule(learning: Learning) -> str:
 def _instinct(approved: Approved, project_name: str) -> str:
     """The format that ECC reads: flat `key: value` lines, with no escapes."""
     learning = approved.learning
-    trigger, action = _parts(learning)
+    trigger, action = map(untrusted.visible, _parts(learning))
     in_project = learning.scope != GLOBAL
     fields = {
         "id": learning.id,

@@ -17,7 +17,7 @@ from plasticity.domain.session import Project
 from plasticity.features.interchange import convert, reading
 from plasticity.features.interchange.convert import ImportItem
 from plasticity.features.interchange.discovery import ProjectFinder
-from plasticity.features.interchange.foreign import Foreign, Skipped, Unusable
+from plasticity.features.interchange.foreign import Foreign, Native, Skipped, Unusable
 from plasticity.features.interchange.presort import KEPT, Assessment, ImportData, presort, themes
 from plasticity.rules import patterns
 from plasticity.rules.compilation import NotUnderstood
@@ -86,7 +86,11 @@ def import_paths(
                 name, own_id = entry.learning.id, entry.learning.scope
                 own = projects.get(own_id, Project(id=own_id, name=entry.exported.project_name))
             chosen = projects.get(scope, Project(id=scope, name="")) if scope else own
-            items.append(convert.to_item(file, entry, chosen))
+            item = convert.to_item(file, entry, chosen)
+            if isinstance(entry, Native) and own.id not in (GLOBAL, here.id, *projects):
+                finder.not_found(own.name or own.id)
+            assumed = () if scope else tuple(excerpt(note, 300) for note in finder.notes)
+            items.append(replace(item, warnings=item.warnings + assumed))
             if not scope:
                 notes |= dict.fromkeys(finder.notes)
             elif chosen.id != own.id:
@@ -218,7 +222,7 @@ def _proposal(key: str, item: ImportItem, assessment: Assessment) -> Proposal:
         text=learning.text,
         changes=(change if item.source else changes.adding(learning),),
         advice=advice,
-        reason=f"{assessment.verdict}. {_READ_FIRST if locked and kept else assessment.reason}",
+        reason=_READ_FIRST if locked and kept else assessment.reason,
         confidence=item.confidence,
         sessions=item.sessions,
         evidence=tuple(Evidence(session="", uuid="", at=item.last_seen, quote=q) for q in quotes),

@@ -226,8 +226,10 @@ def _reason(cluster: Cluster) -> str:
 def _new_file(cluster: Cluster, words: Prose, form: Form, root: Path) -> tuple[Change, ...]:
     points = [point.text for point in words.points] or [cluster.idea]
     marks = (f"{n}." if form == "command" else "-" for n in range(1, len(points) + 1))
-    listed = "\n".join(map(bullet, points, marks))
-    body = "\n\n".join((f"# {words.title}", _OPENINGS[form], listed, _CLOSINGS[form]))
+    title, listed = f"# {words.title}", "\n".join(map(bullet, points, marks))
+    if form != "agent":
+        title, listed = extension.literal(title), extension.literal(listed)
+    body = "\n\n".join((title, _OPENINGS[form], listed, _CLOSINGS[form]))
     source = extension.render(form, words.name, words.description, body)
     path = path_of(root, form, words.name)
     file = FileChange(path=str(path), before=None, after=source)

@@ -12,6 +12,7 @@ from plasticity.domain.proposal import FileChange, Proposal, ProposalData
 from plasticity.domain.session import Project
 from plasticity.hosts import DEFAULT
 from plasticity.learn.projects import project_of
+from plasticity.learn.written import refuse_secret
 from plasticity.rules import examples, patterns
 from plasticity.runtime import checkouts
 from plasticity.runtime.rules import GLOBAL
@@ -88,6 +89,7 @@ def _read(path: Path) -> TeamFile:
     except UnicodeDecodeError:
         raise PlasticityError("it is not UTF-8; save it as UTF-8") from None
     learning = learning_file.parse(path.stem, source)
+    refuse_secret(learning)
     if refused := untrusted.refusal(learning.text):
         raise PlasticityError(refused)
     return TeamFile(

@@ -53,7 +53,9 @@ class ClaudeCli(Backend):
         # With CLAUDECODE set, the CLI takes itself for a nested session.
         env = {name: value for name, value in os.environ.items() if name != "CLAUDECODE"}
         timeout = self._settings.timeout
-        out, err = backend.run(ClaudeCode(), arguments, request.prompt, env | switches, timeout)
+        out, err = backend.run(
+            ClaudeCode(), arguments, request.escaped("@"), env | switches, timeout
+        )
         return _answer(request, _result(out, err))
 
 

@@ -53,7 +53,7 @@ class CodexCli(Backend):
                 *(f"--config={key}={json.dumps(value)}" for key, value in settings.items()),
                 *(f"--output-schema={paths['schema']}", "-"),
             ]
-            prompt = request.prompt.replace("$", "\\u0024")  # `$name` would load that skill.
+            prompt = request.escaped("@$")  # `$name` would load that skill.
             out, err = backend.run(host, arguments, prompt, env, self._settings.timeout)
         events = [as_object(line) for line in out.decode(errors="replace").split("\n")]
         last = {as_object(e.get("item")).get("type") or e.get("type"): e for e in events}

@@ -52,7 +52,7 @@ class GeminiCli(Backend):
             files.replace(folder / "system.md", request.system)
             try:
                 arguments, timeout = [*_ISOLATION, f"--model={name}"], self._settings.timeout
-                out, err = backend.run(host, arguments, request.prompt, env, timeout, folder)
+                out, err = backend.run(host, arguments, request.escaped("@"), env, timeout, folder)
             finally:
                 _delete_transcripts(host.transcript_folder(paths), folder)
         result = _result(out) or _result(err)

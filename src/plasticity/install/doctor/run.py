@@ -16,6 +16,7 @@ from plasticity.hosts import connected
 from plasticity.install import launcher, schedule
 from plasticity.install.doctor import canary, data, delivery, jobs
 from plasticity.install.doctor.checks import checks_hold
+from plasticity.learn.exclusions import idle_exclusions
 from plasticity.runtime.state import AFTER_LOSS, LOST
 from plasticity.store import INSTALLED, Store, backups, database
 from plasticity.store.config import Config
@@ -79,7 +80,7 @@ def run_checks(store: Store, project: Path | None) -> list[Check]:
     """It repairs nothing, and saves what it found for `Runs.last_checks`."""
     paths = store.paths
     probes: dict[str, Callable[[], Diagnosis]] = {
-        "config": partial(_config, paths),
+        "config": partial(_settings, store),
         "database": partial(data.database, store),
         "hooks": partial(hooks, store, project),
         "interpreter": partial(interpreter, store),
@@ -133,6 +134,13 @@ def without_store(paths: Paths, error: Exception) -> list[Check]:
     if config.status == "fail":
         return [config, Check("database", "skip", "Nothing else is checked until that is fixed.")]
     return [config, Check("database", *_failure(error, paths))]
+
+
+def _settings(store: Store) -> Diagnosis:
+    found = _config(store.paths)
+    if found.status == "pass" and (idle := idle_exclusions(store)):
+        return Diagnosis("warn", " ".join(idle), f"edit {store.paths.config}")
+    return found
 
 
 def _config(paths: Paths) -> Diagnosis:

@@ -72,3 +72,11 @@ def test_repeated_findings_become_a_criterion_for_that_reviewer_alone(machine, c
 def test_a_slash_command_runs_its_stage(machine, claude):
     machine.run("init", "--no-schedule", "--no-backfill")
     assert "Health: 100 of 100" in claude.run("/dream").main[0].text
+
+
+def test_a_dollar_in_a_grown_command_stays_text(machine, claude):
+    point = "Print each migration's name with `awk '{print $1}'`, and $ARGUMENTS with `echo $0`."
+    learn_all(machine.install(), MIGRATIONS | {"names": point}, when="{always: true}")
+    (proposal,) = grow(machine.store)
+    approve(machine.store, proposal, "command")
+    assert point in claude.run(f"/{proposal.id.removeprefix('grow-')} one two").main[0].text
