@@ -17,6 +17,9 @@ ARGUMENTS = "$ARGUMENTS"
 """In a command's file, stands for what the owner types after its name."""
 
 _PLACEHOLDER = re.compile(r"(?<!\\)\$(?=\d|ARGUMENTS)")
+_CODE_OR_IMPORT = re.compile(
+    r"(?s)(`{3,}).*?\1|(`+)[^`\n]+\2|(?P<stray>`+)|(?P<path>(?<![^\W_])@[^\s`]*[^\s`.,;:!?)*_])"
+)
 _OPENING = re.compile(r"(?:\s*# [^\n]*\n)?")
 _FENCE_OR_HEADING = re.compile(r"^(?:```.*?^```|(#{1,2} [^\r\n]*))", re.S | re.M)
 
@@ -52,7 +55,18 @@ def check(path: PurePath, source: str) -> None:
 
 def literal(text: str) -> str:
     """For a skill or command, in which the client would put arguments in place of `$1`."""
-    return _PLACEHOLDER.sub(r"\\$", text)
+    return _PLACEHOLDER.sub(r"\\$", without_imports(text))
+
+
+def without_imports(text: str) -> str:
+    """A host loads the file that `@path` names, unless that is set as code."""
+
+    def as_code(found: re.Match[str]) -> str:
+        if found["stray"]:  # It would pair with one of ours.
+            return found[0].replace("`", "\\`")
+        return f"`{found[0]}`" if found["path"] else found[0]
+
+    return _CODE_OR_IMPORT.sub(as_code, text)
 
 
 def bullet(text: str, mark: str = "-") -> str:

@@ -14,6 +14,7 @@ from plasticity.hosts import instructions
 from plasticity.rules.instructions import files
 from plasticity.runtime import checkouts
 from plasticity.safety import untrusted
+from plasticity.text.extension import without_imports
 
 HEADING = re.compile(r"(#{1,6})[ \t]+(.*)")
 BULLET = re.compile(r"(\s*)(?:[-*+•]|\d{1,3}[.)])[ \t]+(.*)")
@@ -98,9 +99,6 @@ _LINES_NAMED = 20
 BEGIN = "<!-- plasticity:begin format=1. `plasticity export` rewrites this block. -->"
 END = "<!-- plasticity:end -->"
 
-_CODE_OR_IMPORT = re.compile(
-    r"(?s)(`{3,}).*?\1|(`+)[^`\n]+\2|(?P<stray>`+)|(?P<path>(?<![^\W_])@[^\s`]*[^\s`.,;:!?)*_])"
-)
 _MARKER = re.compile(r"(?m)(?:^|(?<=\ufeff))<!-- plasticity:(begin|end)\b[^\n]*?-->")
 
 
@@ -133,17 +131,10 @@ def read(text: str, path: Path) -> Iterator[Entry]:
 
 def render_block(rules: Iterable[str]) -> str:
     """A rule cannot end the block early, or open a comment that hides the rest."""
-    rules = (_CODE_OR_IMPORT.sub(_as_code, untrusted.visible(rule)) for rule in rules)
+    rules = (without_imports(untrusted.visible(rule)) for rule in rules)
     bullets = (f"- {rule}".replace("<!--", "&lt;!--").replace("\n", "\n  ") for rule in rules)
     lines = "\n".join([BEGIN, "## Learnings", "", *bullets, END]).split("\n")
     return "\n".join(line.rstrip() for line in lines) + "\n"
-
-
-def _as_code(found: re.Match[str]) -> str:
-    """A host loads the file that `@path` names, unless that is set as code."""
-    if found["stray"]:  # It would pair with one of ours.
-        return found[0].replace("`", "\\`")
-    return f"`{found[0]}`" if found["path"] else found[0]
 
 
 def put_block(text: str, block: str) -> str:
