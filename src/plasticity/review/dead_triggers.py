@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 
 from plasticity.domain.learning import Learning, Trigger
-from plasticity.runtime.wire.claude import EDIT_TOOLS, READ_TOOLS, SHELL_TOOLS
+from plasticity.runtime.action import CHANGE, COMMAND, READ
+from plasticity.runtime.wire.translated import TOOLS
 from plasticity.runtime.words import split, terms
 
 _NO_GLOB = {
@@ -18,8 +19,8 @@ _NO_GLOB = {
     r"(?:^|/)\.\./": "holds `..`: start it at `~` or at the repository",
 }
 _BRACES = re.compile(r"\{[^{}]*,[^{}]*\}")
-_FILE_TOOLS = {tool.lower() for tool in (*READ_TOOLS, *EDIT_TOOLS)}
-_SHELLS = {tool.lower() for tool in SHELL_TOOLS}
+_FILE_TOOLS = {tool.lower() for tool in (*TOOLS[READ], *TOOLS[CHANGE])}
+_SHELLS = {tool.lower() for tool in TOOLS[COMMAND]}
 
 
 def dead_parts(learning: Learning) -> Iterator[str]:
