@@ -31,7 +31,8 @@ def plant(machine):
             script.reject(f"use {text} instead", command=f"{tool} {text}")
         report = "\n".join(f"- CRITICAL: leaked {secret.text} in app.py" for secret in SECRETS)
         script.subagent("code-reviewer").prompt("Review").say(report).save()
-        script.prompt("why are you printing to stderr?").save()
+        script.prompt("why are you printing to stderr?").say("Sorry.")
+        script.prompt("From now on, always write dates in ISO format.").save()
 
 
 def repeating_model():
