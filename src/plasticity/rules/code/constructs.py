@@ -289,7 +289,8 @@ def _word(span: str, setting: Setting) -> list[Entry]:
     if mark == ":" or (re.match("key$|keys|propert", setting.noun) and _is_data(setting)):
         text = rf"""(?:^|[\s{{,;(])(?P<at>["']?{pattern}["']?)\s*:"""
         return [entry(text=text, broken=f"{sample}: x", everyday=True)]
-    if "-" in name and (re.match("class|utilit", setting.noun) or "*" in name):
+    is_utility = re.match(r"(?:text|bg|border|[pm][xytblr]?|gap|rounded|font)-", name)
+    if "-" in name and (re.match("class|utilit", setting.noun) or "*" in name or is_utility):
         text = rf"""(?:^|[\s"'`:.])(?P<at>{pattern})(?:$|[^\w-])"""
         zones = {"in": "code string"}
         return [

@@ -49,7 +49,7 @@ FILLER = (
     r"|calls?|statements?|functions?|methods?|macros?|keywords?|types?|annotations?|attributes?|decorators?|operators?|blocks?|loops?|tags?|elements?"
     r"|librar(?:y|ies)|packages?|modules?|crates?|imports?|comments?|directives?|class(?:es)?|props?|propert(?:y|ies)|keys?|hooks?|apis?|syntax|casts?"
     r"|declarations?|assertions?|expressions?|usage|lines?|values?|literals?|logging|output|chains?|objects?|clauses?|modifiers?|utilit(?:y|ies)|family"
-    r"|hints?|aliases|form|formatting|variants?|helpers?|pragmas?|suppressions?|markers?|definitions?|checks?|comparisons?|period|exceptions|instead|constructor|sdk|force|placeholders?|stubs?|anything|fields?(?= like| such)"
+    r"|hints?|aliases|form|formatting|variants?|helpers?|pragmas?|suppressions?|markers?|definitions?|checks?|comparisons?|period|exceptions|instead|constructor|sdk|force|entirely|altogether|completely|placeholders?|stubs?|anything|fields?(?= like| such)"
     r"|us(?:e|es|ed|ing)|call(?:ing)?|writ(?:e|es|ing|ten)|add(?:s|ing)?|introduc(?:e|ing)|leav(?:e|ing)|commit(?:ting)?|put|include|contains?|have|has|gets?|takes?|ship"
     r"|reach for|rely on|resort to|depend on|fall back (?:on|to)|access(?:ing)?|reads?|reading|invoke|declare|define|create|instantiate|want|need|sprinkle|pull in|bring in|importing"
     r"|catch(?:ing)?|rescue|throw(?:ing)?|rais(?:e|ing)|return(?:ing)?|extend|subclass|inherit|editing|working|touch"

@@ -132,13 +132,18 @@ class Skeleton:
         skeleton = re.sub(
             r" in (?:review|subprocess calls|(?:our|this) \S+ version)\b", "", self.skeleton
         )
+        if re.match(rf"[a-z ]*{P}", skeleton):  # The place that the rule began with.
+            skeleton = re.sub(r" in them\b", "", skeleton)
         # "When logging" says what a thing is used for, and sets no condition.
         skeleton = re.sub(r"(?<=[^.;:] )when(?= [a-z]+ing\b)", "for", skeleton)
         return self._companions(self._comment_duty(self._confined(skeleton)))
 
     def _confined(self, skeleton: str) -> str:
         """Rewrites "X only in P" and "only P may use X" as a ban outside P."""
-        things, where = rf"{T}(?:(?:,| or| and|/)+ ?{T})*", rf"{P}(?:(?:,| or| and|/| the)* ?{P})*"
+        things, where = (
+            rf"{T}(?:(?:,| or| and| ?/)+ ?{T})*",
+            rf"{P}(?:(?:,| or| and|/| the)* ?{P})*",
+        )
         words = r"(?:[a-z' ]*?)"
         skeleton = re.sub(
             r"\bin (?:exactly|only|just) one (?:place|file|module)[,:]", "only in", skeleton
@@ -169,7 +174,7 @@ class Skeleton:
         for form, ban in (
             (rf",? \(?(?:without|unless){comment}{rest}", ""),
             (
-                rf"(?P<t>{T}(?:(?:,| or| and|/)+ ?{T})*)(?P<p>(?:{words}{P})*){words} (?:needs?|requires?|gets?|(?:must|should|has to|have to) (?!not|never)\w+|carr(?:y|ies)|only with)\b{comment}{rest}",
+                rf"(?P<t>{T}(?:(?:,| or| and| ?/)+ ?{T})*)(?P<p>(?:{words}{P})*){words} (?:needs?|requires?|gets?|(?:must|should|has to|have to) (?!not|never)\w+|carr(?:y|ies)|only with)\b{comment}{rest}",
                 "no",
             ),
             (

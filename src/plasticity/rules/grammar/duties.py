@@ -81,7 +81,10 @@ def _runnable(found: Mention) -> bool:
 def _asks_to_run(text: str) -> bool:
     """A command that is only spoken of, as in "the hook runs it", is no duty."""
     if has(
-        r"(hooks?|ci|husky|it|which|that) (\w+ )?(runs|will run)|automatically|(is|are) run by",
+        (
+            r"(hooks?|ci|husky|it|which|that) (\w+ )?(runs|will run)|(runs|is run|are run) "
+            r"automatically|(is|are) run by"
+        ),
         text,
     ):
         return False

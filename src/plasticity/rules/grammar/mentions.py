@@ -72,7 +72,7 @@ class Mentions:
     def tag_literals(self, text: str) -> str:
         """Lower-case text in which whatever was written out, such as `a.py`, is a token."""
         git = has(
-            r"commit~|push~|merge~|rebase~|branch\w*|force-\w+|prs?|pull requests?|git",
+            r"commit~|push~|merge~|rebase~|branch\w*|force-\w+|prs?|pull requests?|checked out|git",
             text.lower(),
         )
         # A NUL marks each token until the rest is in lower case.

@@ -18,7 +18,7 @@ YOU = r"(?:(?:you|we|are|have|any|every|each|a) )*"
 _CHANGES = (
     rf"for (?P<what>{PATHS}) %changes",
     (
-        rf"(?:%whenever )?{SOME}%changes (?:to|in|under|inside|of|touching|affecting|"
+        rf"(?:%whenever |for )?{SOME}%changes (?:to|in|under|inside|of|touching|affecting|"
         rf"that (?:touch|affect|change|modify)~) (?P<what>{SOME}(?:{PATHS}|{_CODE}))"
     ),
     rf"(?:%whenever |^){YOU}{CHANGING} (?P<what>{SOME}(?:{PATHS}|{_CODE}))(?: %changes)?",

@@ -78,7 +78,7 @@ def _take_addition(reading: Reading, rest: Rest) -> Draft | None:
         rf"^(?:every |each |any |all |an? )?{_ADDITION}|"
         rf"(?=%whenever){_ADDITION.replace('?P<', '?P<later_')}"
     ).search(rest.text)
-    if not found or has("^(add|create) ", found[0]):
+    if not found or has("^(add|create) |or (modify|change|edit|update)~", found[0]):
         return None
     what, noun = found["what"] or found["later_what"], found["noun"] or found["later_noun"] or ""
     places = reading.mentions.of(what, PATH)
@@ -106,7 +106,7 @@ def _take_edit(reading: Reading, rest: Rest) -> Draft | None:
             "sample": name.replace("*", "X"),
         }
     imperative = phrase(r"^(update|add|edit|change|bump|write|create) ").search(rest.text)
-    if imperative and has("%whenever", rest.text):
+    if imperative and has("%whenever|for (any|every|each) %changes", rest.text):
         rest.text = f"also {rest.text}"  # Its first verb is the duty, and not the change.
     elif imperative and not has("without|also|too|as well", rest.text):
         return None

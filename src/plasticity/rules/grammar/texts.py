@@ -61,6 +61,8 @@ def template(shape: str) -> tuple[str, str]:
             regex, sample = rf"{regex}{mark}\d+", f"{sample}{mark}12"
         elif re.fullmatch(f"{_SLOT.pattern}|{_SLOT_WORDS}", part):
             regex, sample = regex + ".+", sample + "parser"
+        elif trailer := re.fullmatch(r"([A-Z][a-z]+(?:-\w+)+:) .+", part):  # Its value varies.
+            regex, sample = rf"{regex}{re.escape(trailer[1])} \S", sample + part
         elif regex and re.match(r"[\]):]* +\w+ \w", part):  # The rest of an example.
             mark = re.escape(part.partition(" ")[0])
             regex, sample = rf"{regex}{mark} \S", sample + part
