@@ -16,6 +16,7 @@ EXCEPTIONS = {
     "cli/commands/export.py": {"CLAUDE.md"},  # Help.
     "cli/commands/statusline.py": {"settings.json"},  # Help.
     "learn/projects.py": {".codex"},  # Among other tools' worktrees.
+    "rules/code/places.py": {"PowerShell"},  # The language.
     "runtime/languages.py": {"PowerShell"},  # The language.
     "cli/commands/share.py": {"Write"},  # The verb.
 }

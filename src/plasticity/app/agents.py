@@ -25,7 +25,7 @@ from plasticity.store import Store
 _NEED_THE_SESSION = ("order", "asked")
 
 
-class Finding(NamedTuple):
+class RuleAtStake(NamedTuple):
     id: str
     rule: str
     action: str
@@ -34,11 +34,11 @@ class Finding(NamedTuple):
 
 
 class Judgement(NamedTuple):
-    broken: list[Finding]
-    conditional: list[Finding]
+    broken: list[RuleAtStake]
+    conditional: list[RuleAtStake]
     """Broken unless the agent has done, or been asked, what the rule needs."""
-    reminders: list[Finding]
-    unchecked: list[Finding]
+    reminders: list[RuleAtStake]
+    unchecked: list[RuleAtStake]
 
 
 def recall(store: Store, query: str, folder: str) -> str:
@@ -86,7 +86,7 @@ def check(store: Store, action: Action) -> Judgement:
             if not (learning := holding.get(snapshot.get(f"rule:{number}")["id"])):
                 continue
             where, instead = map(context.one_line, found.details.get(number, ("", "")))
-            finding = Finding(learning.id, learning.text, learning.action, where, instead)
+            finding = RuleAtStake(learning.id, learning.text, learning.action, where, instead)
             if number not in found.get(BROKEN, ()):
                 result.unchecked.append(finding)
             elif moment == TOUCHING or learning.action == "remind":

@@ -15,7 +15,7 @@ from plasticity.learn import reading
 from plasticity.learn.intake import Intake
 from plasticity.learn.projects import is_excluded, project_of
 from plasticity.store import INSTALLED, Store, files
-from plasticity.store.archive import COMPRESSED, Copies, Reading
+from plasticity.store.archive import COMPRESSED, ArchiveReading, Copies
 from plasticity.store.database import MetaKey
 
 PARTIAL = ".partial"
@@ -90,7 +90,7 @@ def read_orphans(store: Store, intake: Intake) -> None:
                 copies.credit_to_live(found.path)
 
 
-def is_read(copy: transcripts.Found, reading: Reading | None) -> bool:
+def is_read(copy: transcripts.Found, reading: ArchiveReading | None) -> bool:
     """A copy keeps its transcript's time, and is compressed only after all of it was read."""
     if reading is None or reading.modified < copy.modified:
         return False

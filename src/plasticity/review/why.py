@@ -11,7 +11,7 @@ from plasticity.runtime.words import STOP, split, stem, terms
 from plasticity.store import Store, vector_index
 
 
-class Match(NamedTuple):
+class PromptMatch(NamedTuple):
     id: str
     score: float
     text: str
@@ -19,8 +19,8 @@ class Match(NamedTuple):
 
 
 class Reasons(NamedTuple):
-    matches: list[Match]
-    lessons: list[Match]
+    matches: list[PromptMatch]
+    lessons: list[PromptMatch]
 
 
 def selection_for(store: Store, prompt: str, folder: str, agent: str = MAIN) -> prompts.Selection:
@@ -55,12 +55,12 @@ def why(store: Store, prompt: str, folder: str, agent: str = MAIN) -> Reasons:
         words = " ".join([rule["text"], *rule["when"].get("keywords", ())])
         because = _shared(prompt, words) if place < rules_by_words else "its meaning"
         because = "its phrase" if score == prompts.PHRASE_SCORE else because
-        reasons.matches.append(Match(rule["id"], round(score, 2), rule["text"], because))
+        reasons.matches.append(PromptMatch(rule["id"], round(score, 2), rule["text"], because))
     for place, (score, fact) in enumerate(selection.facts):
         text = fact[lessons.TEXT]
         words = f"{fact[lessons.SUBJECT]} {text}"
         because = _shared(prompt, words) if place < facts_by_words else "its meaning"
-        reasons.lessons.append(Match(fact[lessons.ID], round(score, 2), text, because))
+        reasons.lessons.append(PromptMatch(fact[lessons.ID], round(score, 2), text, because))
     return reasons
 
 

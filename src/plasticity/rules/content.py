@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 
 from plasticity.rules import examples
 from plasticity.rules.code import constructs, places, wording
-from plasticity.rules.code.catalogue import Check, Entry, entry
-from plasticity.rules.code.skeleton import Reading, Thing
+from plasticity.rules.code.catalogue import Check, Construct, entry
+from plasticity.rules.code.skeleton import CodeReading, Thing
 from plasticity.rules.code.wording import ALLOW, BAN, WANT, Unclear
 from plasticity.runtime import regex, syntax
 from plasticity.runtime.checks import content
@@ -47,11 +47,11 @@ def content_checks(
     return _merged(checks), ""
 
 
-def _might_be_code(reading: Reading) -> bool:
+def _might_be_code(reading: CodeReading) -> bool:
     return any(thing.entries for thing in reading.things)
 
 
-def _entries(reading: Reading, named: Sequence[str]) -> list[Entry]:
+def _entries(reading: CodeReading, named: Sequence[str]) -> list[Construct]:
     things = reading.things
     wanted = [thing.text for thing in things if thing.is_span and thing.sense == WANT]
     stated = [made for thing in things for made in thing.entries.get("says", ())]
@@ -77,8 +77,8 @@ def _entries(reading: Reading, named: Sequence[str]) -> list[Entry]:
 
 
 def _banning(
-    thing: Thing, reading: Reading, named: Sequence[str], wanted: Sequence[str]
-) -> list[Entry]:
+    thing: Thing, reading: CodeReading, named: Sequence[str], wanted: Sequence[str]
+) -> list[Construct]:
     if thing.companion:
         return constructs.lacking(thing.text, thing.companion)
     if "ban" in thing.entries and thing.verb in ("", "import"):
@@ -93,7 +93,7 @@ def _banning(
     )
 
 
-def _prose(words: str, wanted: Sequence[str], zone: str) -> Entry:
+def _prose(words: str, wanted: Sequence[str], zone: str) -> Construct:
     """Words in a document or a comment. Their case counts only if that is what is corrected."""
     text = re.sub(r"^(?=\w)|(?<=\w)$", r"\\b", re.escape(words))
     exact = words.lower() in [other.lower() for other in wanted]
@@ -106,10 +106,12 @@ def _catches(check: Check, thing: Thing) -> bool:
     return any(regex.spans(text, form) for text in check.get("text", ()) for form in forms)
 
 
-def _chosen(entries: list[Entry], named: Sequence[str], *guesses: Sequence[str]) -> list[Entry]:
+def _chosen(
+    entries: list[Construct], named: Sequence[str], *guesses: Sequence[str]
+) -> list[Construct]:
     """Those in the languages that are named. A guess only picks among a name's meanings."""
 
-    def suits(found: Entry, names: Sequence[str]) -> bool:
+    def suits(found: Construct, names: Sequence[str]) -> bool:
         own = found.check.get("language")
         in_page = set(names) & set(PAGES) and set(own or ()) & {"typescript", "css"}
         return not own or bool(in_page) or not set(own).isdisjoint(names)
@@ -122,7 +124,7 @@ def _chosen(entries: list[Entry], named: Sequence[str], *guesses: Sequence[str])
     return entries
 
 
-def _check(found: Entry, reading: Reading, named: Sequence[str]) -> Check | None:
+def _check(found: Construct, reading: CodeReading, named: Sequence[str]) -> Check | None:
     check: Check = {"kind": "content", **found.check}
     own = check.get("language", [])
     shared = [name for name in dict.fromkeys(named) if not own or name in own]
@@ -143,7 +145,7 @@ def _check(found: Entry, reading: Reading, named: Sequence[str]) -> Check | None
     return _with_examples(check, own)
 
 
-def _place(check: Check, reading: Reading) -> None:
+def _place(check: Check, reading: CodeReading) -> None:
     paths = [place for place in reading.within if place.files]
     if {"vue", "svelte"} >= set(check["language"]):  # Each of their files is a component.
         paths = [place for place in paths if len(place.files) == 1]
@@ -179,7 +181,7 @@ def _place(check: Check, reading: Reading) -> None:
         check["except"] = [*check.get("except", ()), *excepted]
 
 
-def _excuse(check: Check, reading: Reading) -> None:
+def _excuse(check: Check, reading: CodeReading) -> None:
     """Let pass what the rule allows or asks for, and what a comment may excuse."""
     unless = list(check.get("unless", ()))
     banned = {thing.text for thing in reading.things if thing.sense == BAN}

@@ -69,7 +69,7 @@ _SPACED = str.maketrans(
 )
 
 
-class Sentence:
+class PromptSentence:
     def __init__(self, text: str) -> None:
         self.is_question = text.endswith("?")
         self.words = [word.strip(".?") or word for word in text.replace(": ", " : ").split()]
@@ -171,12 +171,12 @@ class Sentence:
         return words[: next((n for n, word in enumerate(words) if word in _PLACES), len(words))]
 
 
-def sentences(text: str) -> "list[Sentence]":
+def sentences(text: str) -> "list[PromptSentence]":
     if len(text) > 2 * _EDGE:
         text = f"{text[:_EDGE]}\n{text[-_EDGE:]}"
     plain = unstyled(without_blocks(text)).lower().translate(_SPACED)
     lines = plain.replace(". ", "\n").replace("? ", "?\n").split("\n")
-    return [Sentence(line.strip()) for line in lines if line.strip()]
+    return [PromptSentence(line.strip()) for line in lines if line.strip()]
 
 
 def phrase(text: str) -> str:
@@ -189,7 +189,7 @@ def is_file(word: str) -> bool:
     return "/" in word or bool(dot and ending[:1].isalpha() and (stem or len(ending) > 2))
 
 
-def agrees(prompt: "Sequence[Sentence]") -> bool:
+def agrees(prompt: "Sequence[PromptSentence]") -> bool:
     """Whether the prompt opens with a yes. "OK" is one only if little else follows."""
     words = [word for sentence in prompt[:3] for word in sentence.words if word not in _BREAKS]
     if _NOT & {*words[:3]}:
@@ -199,7 +199,7 @@ def agrees(prompt: "Sequence[Sentence]") -> bool:
     return bool(short) or any(f" {yes} " in start for yes in _YES)
 
 
-def offered(reply: "Sequence[Sentence]") -> "Sequence[Sentence]":
+def offered(reply: "Sequence[PromptSentence]") -> "Sequence[PromptSentence]":
     """The sentences that a yes would be an answer to."""
     end = reply[-8:]
     asking = [each for each in end if each.is_question or each.says(_OFFERS)]

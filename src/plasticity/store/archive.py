@@ -17,7 +17,7 @@ COMPRESSED = ".zst"
 _ELSEWHERE = "@"
 
 
-class Reading(NamedTuple):
+class ArchiveReading(NamedTuple):
     """The version of a transcript that the sweep has read, and when it did."""
 
     size: int
@@ -70,12 +70,12 @@ class Copies(Table):
     def drop(self, live: str) -> None:
         self.db.execute("DELETE FROM archived WHERE path = ?", (os.fsencode(live),))
 
-    def readings(self) -> dict[str, Reading]:
+    def readings(self) -> dict[str, ArchiveReading]:
         rows = self.db.execute(
             """SELECT path, size, modified, t.swept, coalesce(id, '')
                FROM transcripts t LEFT JOIN sessions ON number = session"""
         )
-        return {os.fsdecode(row[0]): Reading(*row[1:]) for row in rows}
+        return {os.fsdecode(row[0]): ArchiveReading(*row[1:]) for row in rows}
 
     def credit_to_live(self, copy: str) -> None:
         """Count what was read from a copy as read from its transcript."""

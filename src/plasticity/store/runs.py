@@ -30,7 +30,7 @@ _SCHEDULER = MetaKey("scheduler", "")
 _CHECKS = MetaKey[list[Check]]("checks", [], list[Check])
 
 
-class Run(NamedTuple):
+class JobRun(NamedTuple):
     at: int = 0
     problem: str = ""
 
@@ -51,12 +51,12 @@ class Runs(Table):
         self.db.set(_SCHEDULER, scheduler)
         self.tell_hook()
 
-    def last(self, job: Job) -> Run:
+    def last(self, job: Job) -> JobRun:
         row = self.db.execute("SELECT at, problem FROM runs WHERE job = ?", (job,)).fetchone()
-        run = Run(*row or ())
+        run = JobRun(*row or ())
         # A sweep by hand counts too.
         swept = self.db.get(SWEPT_AT) if job == "sweep" else 0
-        return Run(swept) if swept > run.at else run
+        return JobRun(swept) if swept > run.at else run
 
     def record(self, job: Job, problem: str = "") -> None:
         row = (job, self._store.now(), problem)

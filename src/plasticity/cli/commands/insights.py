@@ -8,7 +8,7 @@ from plasticity.cli import emit, json_command, open_store, say, table
 from plasticity.domain.describe import count
 from plasticity.features.impact.verdicts import Impact, headline, impact
 from plasticity.features.insights.report import insights
-from plasticity.features.insights.usage import Usage, Use, duration
+from plasticity.features.insights.usage import Usage, UsageCount, duration
 
 _ROWS = 6
 _STEPS = "▁▂▃▄▅▆▇█"
@@ -83,7 +83,7 @@ def _rankings(usage: Usage) -> None:
         table(("CALLS", "SESSIONS", "TIME", "FROM", "ERROR"), errors)
 
 
-def _row(use: Use, most: int) -> tuple[object, ...]:
+def _row(use: UsageCount, most: int) -> tuple[object, ...]:
     figures = f"{use.calls:,}", f"{use.error_rate:.0%}", duration(use.seconds)
     return use.name[:40], *figures, _bar(use.calls, most)
 

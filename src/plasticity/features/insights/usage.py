@@ -18,7 +18,7 @@ _NOT_AN_ERROR = ("rejected by the owner", "(no output)", "Sibling tool call", "C
 
 
 @dataclass(frozen=True)
-class Use:
+class UsageCount:
     """The calls of one tool, command, kind of subagent, project or machine."""
 
     name: str
@@ -70,11 +70,11 @@ class Period:
 class Usage:
     unit: str
     periods: list[Period]
-    projects: list[Use]
-    machines: list[Use]
-    subagents: list[Use]
-    tools: list[Use]
-    commands: list[Use]
+    projects: list[UsageCount]
+    machines: list[UsageCount]
+    subagents: list[UsageCount]
+    tools: list[UsageCount]
+    commands: list[UsageCount]
     errors: list[RecurringError]
     injected_sessions: int
 
@@ -174,7 +174,7 @@ def _uses(
     column: str,
     sessions: Iterable[str] = (),
     names: Mapping[str, str] = {},
-) -> list[Use]:
+) -> list[UsageCount]:
     """Calls by `column`, most used first. Values that have one name in `names` are added up."""
     calls, errors, millis = Counter[str](), Counter[str](), Counter[str]()
     query = f"SELECT {column}, sum(calls), sum(errors), sum(millis) FROM {_ROLLUPS} GROUP BY 1"
@@ -184,7 +184,8 @@ def _uses(
     counts = Counter(names.get(value, value) for value in sessions)
     ranked = sorted({*calls, *counts} - {""}, key=lambda name: (-calls[name], name))
     return [
-        Use(name, calls[name], errors[name], millis[name] // 1000, counts[name]) for name in ranked
+        UsageCount(name, calls[name], errors[name], millis[name] // 1000, counts[name])
+        for name in ranked
     ]
 
 

@@ -24,14 +24,14 @@ def read(path: Path, cursor: Cursor | None = None) -> Transcript:
     return CodexReader(path, cursor)
 
 
-def header(path: Path) -> records.Line:
+def header(path: Path) -> records.RolloutLine:
     """Only this says whose the file is."""
     with (
         suppress(*UNREADABLE, msgspec.DecodeError, RecursionError),
         open_bytes(path, 1 << 15) as file,
     ):
         return records.decode(file.readline(1 << 24).decode("utf-8-sig", "replace"))
-    return records.Line()
+    return records.RolloutLine()
 
 
 def session_of(path: Path) -> str:

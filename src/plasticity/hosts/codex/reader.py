@@ -10,7 +10,7 @@ from plasticity.domain import sha256
 from plasticity.domain.events import Call, Event, Injection, Turn
 from plasticity.domain.session import Cursor
 from plasticity.hosts.codex import layout, records
-from plasticity.hosts.codex.records import Ending, Item, Line, Payload, text_of
+from plasticity.hosts.codex.records import Ending, Payload, RolloutItem, RolloutLine, text_of
 from plasticity.hosts.reader import Head, LineReader, seconds, translated_calls
 from plasticity.runtime.context import MARK
 from plasticity.runtime.wire import codex, patch
@@ -23,7 +23,7 @@ _Step = tuple[str, list[tuple[str, object]], Ending | None]
 """One thing that a call did: the tool's own name, its translation, and how it ended."""
 
 
-class CodexReader(LineReader[Line]):
+class CodexReader(LineReader[RolloutLine]):
     host = codex.NAME
     decode = staticmethod(records.decode)
 
@@ -41,7 +41,7 @@ class CodexReader(LineReader[Line]):
         """The commands that were still running when their turn ended."""
         self._in_turn = False
 
-    def _records(self, file: BufferedIOBase) -> Iterator[Line]:
+    def _records(self, file: BufferedIOBase) -> Iterator[RolloutLine]:
         # Only the first header is the file's own: a fork copies its parent's.
         line = layout.header(self.path)
         meta, subagent = line.payload, line.payload.subagent
@@ -63,7 +63,7 @@ class CodexReader(LineReader[Line]):
         uuid = name or f"{self._thread}:{self._at:.3f}:{sha256(text)[:8]}"
         return uuid, self._at, self._offset, self._agent, self._agent_type, self.attended
 
-    def _read(self, record: Line) -> None:
+    def _read(self, record: RolloutLine) -> None:
         payload, kind = record.payload, record.payload.type
         if record.ordinal is not None and record.ordinal < self._own_from:
             return
@@ -100,7 +100,7 @@ class CodexReader(LineReader[Line]):
             self._events.append(Turn(*head, words, "queued" if self._in_turn else "prompt"))
             self._in_turn = True
 
-    def _item(self, item: Item) -> None:
+    def _item(self, item: RolloutItem) -> None:
         if item.type == "UserMessage":
             self._prompt(self._head(item.id), text_of(item.content))
         elif item.status == "declined" and not self._open and self._running:
@@ -118,7 +118,7 @@ class CodexReader(LineReader[Line]):
             else:  # Its script went on after its call had returned.
                 self._emit(self._head(item.id), [step], is_part=True)
 
-    def _step(self, item: Item) -> _Step | None:
+    def _step(self, item: RolloutItem) -> _Step | None:
         ended = Ending(
             item.aggregated_output or "", bool(item.exit_code) or item.status == "failed"
         )
@@ -203,7 +203,7 @@ class CodexReader(LineReader[Line]):
         return found
 
 
-def _changes(item: Item) -> Iterator[tuple[str, object]]:
+def _changes(item: RolloutItem) -> Iterator[tuple[str, object]]:
     for path, change in (item.changes or {}).items():
         if change.get("type") == "add":
             yield patch.added(path, text_of(change.get("content")))

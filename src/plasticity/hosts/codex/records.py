@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 
-class Item(msgspec.Struct, gc=False):
+class RolloutItem(msgspec.Struct, gc=False):
     """What newer versions write when something is complete."""
 
     type: str = ""
@@ -29,7 +29,7 @@ class Payload(msgspec.Struct, gc=False):
     role: str | None = None
     content: Any = None
     message: Any = None
-    item: Item | None = None
+    item: RolloutItem | None = None
     name: str = ""
     namespace: str | None = None
     call_id: str | None = None
@@ -60,14 +60,14 @@ class Payload(msgspec.Struct, gc=False):
         return str(next((name for name in named if name and name != self.id), self.id or ""))
 
 
-class Line(msgspec.Struct, gc=False):
+class RolloutLine(msgspec.Struct, gc=False):
     type: str = ""
     timestamp: str | None = None
     ordinal: int | None = None
     payload: Payload = msgspec.field(default_factory=Payload)
 
 
-decode = msgspec.json.Decoder(Line).decode
+decode = msgspec.json.Decoder(RolloutLine).decode
 
 
 class Ending(NamedTuple):

@@ -18,16 +18,16 @@ _JUST_BEFORE = 30  # Seconds. Hooks run between the entry and the record.
 _CLEARING = ("/clear", "/new")
 
 
-class Entry(msgspec.Struct, rename="camel", gc=False):
+class TypedEntry(msgspec.Struct, rename="camel", gc=False):
     session_id: str = ""
     message: str = ""
     timestamp: str = ""
 
 
 class TypedLog:
-    def __init__(self, entries: list[Entry]) -> None:
+    def __init__(self, entries: list[TypedEntry]) -> None:
         self._sessions = {entry.session_id for entry in entries}
-        self._by_words: defaultdict[str, list[Entry]] = defaultdict(list)
+        self._by_words: defaultdict[str, list[TypedEntry]] = defaultdict(list)
         for entry in entries:
             entry.message = entry.message.strip()
             self._by_words[entry.message].append(entry)
@@ -36,7 +36,7 @@ class TypedLog:
         """Whether someone typed in this session, or typed the command that started it."""
         return session in self._sessions or self.find(session, started, *_CLEARING) is not None
 
-    def find(self, session: str, at: float, *texts: str) -> Entry | None:
+    def find(self, session: str, at: float, *texts: str) -> TypedEntry | None:
         """The latest entry of one of these texts that could have become a record at this time."""
         for text in filter(None, texts):
             for entry in reversed(self._by_words.get(text, ())):
@@ -55,6 +55,6 @@ def read(project: Path) -> TypedLog | None:
 def _read(path: Path, version: tuple[int, ...]) -> TypedLog | None:
     try:
         text = (files.read_bytes(path) or b"[]").decode("utf-8-sig", "replace")
-        return TypedLog(msgspec.convert(json.loads(text), list[Entry]))
+        return TypedLog(msgspec.convert(json.loads(text), list[TypedEntry]))
     except (ValueError, msgspec.ValidationError, RecursionError):
         return None

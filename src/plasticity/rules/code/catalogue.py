@@ -26,7 +26,7 @@ _LISTS = ("text", "code", "unless", "inside", "outside", "broken", "kept")
 
 
 @dataclass(frozen=True)
-class Entry:
+class Construct:
     check: Check
     """With no `language`, it suits any."""
     everyday: bool = False
@@ -38,7 +38,7 @@ def languages(words: str) -> list[str]:
     return [name for word in words.split() for name in _FAMILIES.get(word, word).split()]
 
 
-def entry(name: str = "", /, **fields: Any) -> Entry:
+def entry(name: str = "", /, **fields: Any) -> Construct:
     asked = {key: fields.pop(key) for key in ("span", *PHRASES) if key in fields}
     everyday = fields.pop("everyday", False)
     check: Check = {}
@@ -51,11 +51,11 @@ def entry(name: str = "", /, **fields: Any) -> Entry:
             value = [value]
         if value:
             check[key] = value
-    return Entry(check, everyday, name, asked)
+    return Construct(check, everyday, name, asked)
 
 
 @cache
-def entries() -> tuple[Entry, ...]:
+def entries() -> tuple[Construct, ...]:
     return tuple(
         entry(name, **fields)
         for path in sorted(Path(__file__).parent.glob("*.toml"))
@@ -63,7 +63,7 @@ def entries() -> tuple[Entry, ...]:
     )
 
 
-def for_span(span: str) -> list[Entry]:
+def for_span(span: str) -> list[Construct]:
     return [
         found
         for found in entries()
@@ -71,7 +71,7 @@ def for_span(span: str) -> list[Entry]:
     ]
 
 
-def phrases_in(text: str) -> list[tuple[int, int, str, Entry]]:
+def phrases_in(text: str) -> list[tuple[int, int, str, Construct]]:
     """Where the text has an entry's words, and under which key."""
     folded = "".join(letter.lower()[0] for letter in text)
     return [

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from plasticity.rules.code import catalogue
-from plasticity.rules.code.catalogue import Entry, entry
+from plasticity.rules.code.catalogue import Construct, entry
 from plasticity.runtime.shell.families import is_program
 
 _NAME = r"[A-Za-z_$][\w$]*"
@@ -112,7 +112,7 @@ class Setting:
     """The spans that it asks for instead."""
 
 
-def entries_for(span: str, setting: Setting) -> list[Entry]:
+def entries_for(span: str, setting: Setting) -> list[Construct]:
     """What bans the span, in each language that it may be in. Nothing if its shape is unknown."""
     if setting.verb in _VERBS and (name := re.fullmatch(rf"(?:new )?({_PATH})(?:\(.*\))?", span)):
         return _filled(_VERBS[setting.verb], re.escape(name[1]), name[1])
@@ -145,7 +145,7 @@ def is_package(word: str) -> bool:
     return known and word.lower() not in _ALSO_ENGLISH
 
 
-def lacking(span: str, companion: str) -> list[Entry]:
+def lacking(span: str, companion: str) -> list[Construct]:
     """What bans a call, a tag or a statement that does not have its companion with it."""
     needed = re.match(r"\w+(?= ?[=:]|$)", companion)
     unless = rf"\b{needed[0]}\b" if needed else pattern_of(companion)
@@ -173,14 +173,14 @@ def _overlap(own: Sequence[str] | None, named: Sequence[str]) -> bool:
     return not own or not named or not set(own).isdisjoint(named)
 
 
-def _filled(table: dict[str, tuple[str, str]], pattern: str, name: str) -> list[Entry]:
+def _filled(table: dict[str, tuple[str, str]], pattern: str, name: str) -> list[Construct]:
     return [
         entry(language=language, text=text.replace("%s", pattern), broken=sample % name)
         for language, (text, sample) in table.items()
     ]
 
 
-def _module(span: str, setting: Setting) -> list[Entry]:
+def _module(span: str, setting: Setting) -> list[Construct]:
     homes = [key for key, names in _PACKAGES.items() if span.lower() in names.split()]
     is_path = re.fullmatch(
         r"@[\w-]+/.+|(?:node|dart|package):.+|(?:[\w-]+\.[a-z]+|io|encoding|math|net|next|react\S*|testify|pkg|lodash)/.+",
@@ -225,7 +225,7 @@ def _from_import(package: str, member: str) -> str:
     return rf"\bfrom\s+{re.escape(package)}\s+import\s+(?:\([^)]*|[^\n(]*)\b{re.escape(member)}\b"
 
 
-def _directive(span: str, setting: Setting) -> list[Entry]:
+def _directive(span: str, setting: Setting) -> list[Construct]:
     if not (match := _DIRECTIVE.fullmatch(span)):
         return []
     words = re.sub(r"\s*(?:\.\.\.|…|\*)$", "", match[1] or match[2])
@@ -240,7 +240,7 @@ def _directive(span: str, setting: Setting) -> list[Entry]:
     return [entry(text=start + pattern + end, broken=words, **{"in": "comment"})]
 
 
-def _annotation(span: str, setting: Setting) -> list[Entry]:
+def _annotation(span: str, setting: Setting) -> list[Construct]:
     forms = (
         ("rust", r"#!?\[(%s)(?:\((.*)\))?\]", r"#!?\[\s*%s", "#[%s]\nfn f() {}"),
         ("csharp", r"\[(?=[A-Z])(%s)(?:\((.*)\))?\]", r"(?:\[|\],?|^\s*\[.*,)\s*%s", "[%s]"),
@@ -258,7 +258,7 @@ def _annotation(span: str, setting: Setting) -> list[Entry]:
     return []
 
 
-def _tag(span: str, setting: Setting) -> list[Entry]:
+def _tag(span: str, setting: Setting) -> list[Construct]:
     if not (match := re.fullmatch(r"<([A-Za-z][\w./-]*?)(?:\s+([^<>]*?))?\s*/?>", span)):
         return []
     name, inner = match[1], (match[2] or "").strip(".… ")
@@ -275,7 +275,7 @@ def _tag(span: str, setting: Setting) -> list[Entry]:
     return [entry(language="js pages", text=text, broken=f"<{name} {sample_of(inner or 'a')} />")]
 
 
-def _word(span: str, setting: Setting) -> list[Entry]:
+def _word(span: str, setting: Setting) -> list[Construct]:
     """An attribute, a key, or a name with hyphens, such as a CSS class."""
     if not (
         match := re.fullmatch(r"([:@]?[A-Za-z][\w*-]*)(=|:|=[\"'{]+(?:\.\.\.|…)?[\"'}]+)?", span)
@@ -305,7 +305,7 @@ def _is_data(setting: Setting) -> bool:
     return bool({"css", "yaml", "json"} & set(setting.languages))
 
 
-def _name(span: str, setting: Setting) -> list[Entry]:
+def _name(span: str, setting: Setting) -> list[Construct]:
     """A function, method, macro, type or member, with or without its arguments."""
     if receiver := _RECEIVER.match(span):
         span = "." + span[receiver.end() :]
@@ -393,7 +393,7 @@ def _bare(name: str, is_call: bool, setting: Setting) -> str:
     return f"{skipped}|(?P<at>{word})"
 
 
-def _keyword(name: str, setting: Setting) -> list[Entry]:
+def _keyword(name: str, setting: Setting) -> list[Construct]:
     """A plain word is code only if the sentence says so, or names the language."""
     is_said = re.match("keyword|statement|type|block|loop|modifier|macro|declar|oper", setting.noun)
     beside_code = any(re.search(r"[a-z][A-Z_]|\(\)", other) for other in setting.alternatives)
@@ -403,7 +403,7 @@ def _keyword(name: str, setting: Setting) -> list[Entry]:
     return [entry(text=rf"[.$]{word}\b|(?P<at>\b{word}\b)", broken=f"{name} x", everyday=True)]
 
 
-def _tokens(span: str, setting: Setting) -> list[Entry]:
+def _tokens(span: str, setting: Setting) -> list[Construct]:
     """Any other code, token by token."""
     is_command = re.fullmatch(r"(?:[a-z][\w-]* +)?-{1,2}\w.*|[a-z][\w-]*(?: +[a-z][\w:.-]*)+", span)
     is_code = re.match(r"(?:import|export|using|use|from|as|new|extends|pub|async|raise) ", span)

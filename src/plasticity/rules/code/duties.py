@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from plasticity.rules.code.catalogue import Entry, entry
+from plasticity.rules.code.catalogue import Construct, entry
 
-Found = Iterator[tuple[int, int, Entry]]
+Found = Iterator[tuple[int, int, Construct]]
 
 _AT_MOST = (
     r"(?:max(?:imum)?|limit\w*|under|below|within|at most|up to|exceed\w*|longer than|more than|over"

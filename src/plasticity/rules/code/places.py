@@ -9,7 +9,7 @@ from plasticity.runtime.languages import languages_of
 
 
 @dataclass(frozen=True)
-class Place:
+class CodePlace:
     languages: tuple[str, ...] = ()
     files: tuple[str, ...] = ()
     tests: str = ""
@@ -55,30 +55,30 @@ _PROGRAMS = (
 _KINDS = (
     (
         r"(?:non-?test|production|prod|application|app|shipped|runtime)(?= (?:\S+ )?(?:code|paths?|files?|sources?)\b)|(?<=in )production",
-        Place(tests="skip"),
+        CodePlace(tests="skip"),
     ),
     (
         r"library(?= (?:\S+ )?(?:code|crates?|packages?|modules?)\b)|(?<=in )libraries",
-        Place(tests="skip", without=_PROGRAMS),
+        CodePlace(tests="skip", without=_PROGRAMS),
     ),
-    (r"(?:e2e|end-to-end) (?:tests?|specs?)", Place(tests="only")),
+    (r"(?:e2e|end-to-end) (?:tests?|specs?)", CodePlace(tests="only")),
     (
         r"(?:unit )?(?:tests|specs|test(?= (?:code|files?|suites?|modules?|cases?))|(?<=\ba )test)|#\[cfg\(test\)\]",
-        Place(tests="only"),
+        CodePlace(tests="only"),
     ),
     (
         r"(?:GitHub )?(?:Actions )?workflows?|GitHub Actions",
-        Place(("yaml",), (".github/workflows/",)),
+        CodePlace(("yaml",), (".github/workflows/",)),
     ),
-    (r"(?:docker[ -])?compose files?", Place(("yaml",), ("*compose*.{yml,yaml}",))),
-    (r"header files?|(?<=in )headers", Place(("cpp", "c"), ("*.{h,hpp,hh,hxx}",))),
-    (r"config(?:uration)? files?", Place(files=("{config,configs}/", "*{config,settings}.*"))),
-    (r"(?<=in )(?:the )?README(?:s|\.md)?", Place(files=("README*",))),
-    (r"migrations?", Place(files=("{migrations,Migrations,migration,migrate}/",))),
-    (r"(?<=in )(?:code )?comments", Place(zone="comment")),
-    (r"(?:(?<=in )|(?<=inside )|(?<=within ))(?:an? )?loops?", Place(nodes=("loop",))),
-    (r"async (?:code|functions?|methods?|fns?|contexts?|handlers?)", Place(nodes=("async",))),
-    (r"(?:(?<=in )|(?<=outside )|(?<=outside of ))main(?:\(\))?", Place(nodes=("main",))),
+    (r"(?:docker[ -])?compose files?", CodePlace(("yaml",), ("*compose*.{yml,yaml}",))),
+    (r"header files?|(?<=in )headers", CodePlace(("cpp", "c"), ("*.{h,hpp,hh,hxx}",))),
+    (r"config(?:uration)? files?", CodePlace(files=("{config,configs}/", "*{config,settings}.*"))),
+    (r"(?<=in )(?:the )?README(?:s|\.md)?", CodePlace(files=("README*",))),
+    (r"migrations?", CodePlace(files=("{migrations,Migrations,migration,migrate}/",))),
+    (r"(?<=in )(?:code )?comments", CodePlace(zone="comment")),
+    (r"(?:(?<=in )|(?<=inside )|(?<=within ))(?:an? )?loops?", CodePlace(nodes=("loop",))),
+    (r"async (?:code|functions?|methods?|fns?|contexts?|handlers?)", CodePlace(nodes=("async",))),
+    (r"(?:(?<=in )|(?<=outside )|(?<=outside of ))main(?:\(\))?", CodePlace(nodes=("main",))),
 )
 # Conventional names, which are a folder or the end of a file's name.
 _ROLES = (
@@ -129,13 +129,13 @@ _HINTS = {
 }
 
 
-def places_in(text: str) -> Iterator[tuple[int, int, Place]]:
+def places_in(text: str) -> Iterator[tuple[int, int, CodePlace]]:
     for pattern, place in _KINDS:
         for match in re.finditer(rf"(?<![\w-])(?:{pattern})(?![\w-])", text, re.I):
             yield *match.span(), place
     for names, pattern in _LANGUAGES.items():
         for match in re.finditer(rf"(?<![\w.])(?:{pattern})(?![\w+#-])", text, re.I):
-            yield *match.span(), Place(tuple(languages(names)))
+            yield *match.span(), CodePlace(tuple(languages(names)))
     for match in re.finditer(rf"\b({_ROLES})s\b", text, re.I):
         role, title = match[1].lower(), match[1].capitalize()
         globs: tuple[str, ...] = (f"{{{role}s,{title}s}}/", f"*{{{role},{role}s,{title}}}.*")
@@ -145,15 +145,15 @@ def places_in(text: str) -> Iterator[tuple[int, int, Place]]:
             globs = ("*.{html,vue,svelte}", *globs)
         elif role == "script":
             globs = ("scripts/", "*.sh")
-        yield *match.span(), Place(files=globs)
+        yield *match.span(), CodePlace(files=globs)
 
 
-def place_of(span: str) -> Place | None:
+def place_of(span: str) -> CodePlace | None:
     """A code span that is a path, a glob or a file's ending."""
     if span in ("main", "main()"):
-        return Place(nodes=("main",))
+        return CodePlace(nodes=("main",))
     if span == "#[cfg(test)]":
-        return Place(tests="only")
+        return CodePlace(tests="only")
     if not re.fullmatch(r"[\w@.*/{},\[\]-]+", span) or span.startswith(("@", "//", "..")):
         return None
     if re.fullmatch(r"\.[\w.]+|_\w+\.\w+", span) and languages_of(f"a{span}"):
@@ -161,7 +161,7 @@ def place_of(span: str) -> Place | None:
     known = languages_of(span.replace("{", "").partition(",")[0])
     if "/" not in span and not known:
         return None
-    return Place(tuple(known) if "{" not in span else (), (span,))
+    return CodePlace(tuple(known) if "{" not in span else (), (span,))
 
 
 def hinted(text: str) -> list[str]:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from plasticity.rules.code import catalogue, constructs, duties, places
-from plasticity.rules.code.catalogue import Entry
+from plasticity.rules.code.catalogue import Construct
 from plasticity.rules.code.cues import (
     EXPLAINED,
     FIRST_PLACE,
@@ -13,7 +13,7 @@ from plasticity.rules.code.cues import (
     T,
     left_over,
 )
-from plasticity.rules.code.places import Place
+from plasticity.rules.code.places import CodePlace
 
 _BARE_CODE = re.compile(
     r"(?<![\w`./@#<-])(?:[A-Za-z_][\w]*(?:(?:\.|::)[A-Za-z_*]\w*)*!?\([^()\s]*\)|\.\w+\(\)"
@@ -30,7 +30,7 @@ class Thing:
 
     text: str
     is_span: bool = False
-    entries: dict[str, list[Entry]] = field(default_factory=dict)
+    entries: dict[str, list[Construct]] = field(default_factory=dict)
     sense: str = ""
     verb: str = ""
     noun: str = ""
@@ -42,10 +42,10 @@ class Thing:
 
 
 @dataclass
-class Reading:
+class CodeReading:
     things: list[Thing] = field(default_factory=list)
-    within: list[Place] = field(default_factory=list)
-    outside: list[Place] = field(default_factory=list)
+    within: list[CodePlace] = field(default_factory=list)
+    outside: list[CodePlace] = field(default_factory=list)
     needs_comment: bool = False
     """Whether a comment excuses it."""
     marker: str = ""
@@ -73,16 +73,16 @@ def _plain(text: str) -> tuple[str, list[tuple[int, int]]]:
 
 class Skeleton:
     def __init__(self, text: str) -> None:
-        self.reading = Reading()
+        self.reading = CodeReading()
         self.named: dict[str, str] = {}
-        self.places: list[Place] = []
+        self.places: list[CodePlace] = []
         self.skeleton = self._skeleton(*_plain(text))
 
     def restored(self, words: str) -> str:
         return re.sub(f"{T}|{P}", lambda mark: self.named[mark[0]], words).strip(" ,")
 
     def _skeleton(self, text: str, spans: list[tuple[int, int]]) -> str:
-        found: dict[tuple[int, int], Thing | Place] = {}
+        found: dict[tuple[int, int], Thing | CodePlace] = {}
 
         def is_free(start: int, end: int) -> bool:
             return not any(start < b and a < end for a, b in found)
@@ -123,7 +123,7 @@ class Skeleton:
     def things_in(self, words: str) -> list[Thing]:
         return [self.reading.things[ord(mark) - FIRST_THING] for mark in re.findall(T, words)]
 
-    def places_in(self, words: str) -> list[Place]:
+    def places_in(self, words: str) -> list[CodePlace]:
         return [self.places[ord(mark) - FIRST_PLACE] for mark in re.findall(P, words)]
 
     def rewritten(self) -> str:
@@ -233,7 +233,7 @@ class Skeleton:
         return skeleton
 
 
-def _span(span: str, before: str, after: str) -> Thing | Place:
+def _span(span: str, before: str, after: str) -> Thing | CodePlace:
     is_imported = re.search(
         r"\b(?:import\w*(?: \w+){0,2} from|import(?:ing)?|depend on)(?: the)? $", before
     )
@@ -257,5 +257,5 @@ def _span(span: str, before: str, after: str) -> Thing | Place:
         and re.match(" (?:folder|directory|package|crate|module|layer)", after)
         and re.search(r"\b(?:in|inside|outside|under|of) the $", before)
     ):
-        return Place(files=(f"{span}/",))
+        return CodePlace(files=(f"{span}/",))
     return Thing(span, True)

@@ -27,8 +27,8 @@ from plasticity.rules.code.cues import (
     T,
     left_over,
 )
-from plasticity.rules.code.places import Place
-from plasticity.rules.code.skeleton import Reading, Skeleton, Thing
+from plasticity.rules.code.places import CodePlace
+from plasticity.rules.code.skeleton import CodeReading, Skeleton, Thing
 
 BAN, WANT, ALLOW, ASIDE = "ban", "want", "allow", "aside"
 
@@ -37,7 +37,7 @@ class Unclear(Exception):
     """Words that may narrow the rule, and that were not understood."""
 
 
-def read(text: str) -> Reading:
+def read(text: str) -> CodeReading:
     reader = _Reader(text)
     try:
         reader.read()
@@ -51,6 +51,8 @@ class _Reader(Skeleton):
 
     def read(self) -> None:
         skeleton = self.rewritten()
+        if within := re.match(rf"\W*(?:inside|within|in) (?:an? )?{T}", skeleton):
+            raise Unclear(within[0])
         last, at, pending = "", 0, ""
         for edge in [*BREAK.finditer(skeleton), None]:
             clause = skeleton[at : edge.start() if edge else None].strip(" ,")
@@ -226,7 +228,7 @@ class _Reader(Skeleton):
             if is_path and (self.has_ban or HOLDS_IT.search(before)):
                 if self.named[match[0]][0] not in "*.":  # The alternative's own home may use it.
                     self.reading.outside.append(
-                        Place(files=tuple(_stem(glob) for glob in place.files))
+                        CodePlace(files=tuple(_stem(glob) for glob in place.files))
                     )
             elif not self.has_ban and not re.search(r"\b(?:use|with|from|via)(?: the)? *$", before):
                 self._scope(
@@ -343,7 +345,7 @@ class _Reader(Skeleton):
             raise Unclear(clause)
 
 
-def _file_named(thing: Thing) -> Place | None:
+def _file_named(thing: Thing) -> CodePlace | None:
     place = places.place_of(thing.text) if thing.is_span else None
     return place if place and place.languages else None
 

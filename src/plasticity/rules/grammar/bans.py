@@ -99,6 +99,9 @@ class _Ban:
 
     def _asks_elsewhere(self) -> bool:
         """Whether another clause, which names nothing of its own, says to ask."""
+        after = self.sentence.text.partition(self.clause.text)[2]
+        if has("%permission", after) and has("unless|without", after) and not has("%never", after):
+            return True
         others = (c for s in self.reading.sentences for c in s.clauses if c != self.clause)
         return any(
             has("%permission", other.text)

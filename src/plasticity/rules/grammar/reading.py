@@ -27,7 +27,7 @@ _TURN = (
 
 _AFTER_A_BAN = (
     r"(?<=\w)(,|:| and) (?=%order(?!,| or )|%next_order|A# (the |only |specific )?files|"
-    r"%subject|[A-Z]# (is|are|\w+s) )"
+    r"%subject|[A-Z]# (is|are|(?!unless)\w+s) )"
 )
 
 _SPLICED = r", (it|they|you|we|the \w+( \w+)?) (will|would|is|are|does|lose|get|\w+s) .*"

@@ -36,12 +36,8 @@ def required_flags(reading: Reading, sentence: Sentence) -> Iterator[Draft]:
         ):
             continue
         either = has("F# or F#", rest.text)
-        rest.take(
-            r"(name|specify|set|select|pick)~ (its|the|an?|your) \w+(?= (with|via|using) F#)|calls?|"
-            r""
-            r""
-            r"given"
-        )
+        rest.take(r"(name|specify|set|select|pick)~ (its|the|an?|your) \w+(?= (with|via|using) F#)")
+        rest.take("calls?|given")
         rest.take(
             "[CWAF]#|%must|%run|%use|%allowed|only|valid|needs?|requires?|add~|include~|carry~|when|whenever|time|invocations?"
         )

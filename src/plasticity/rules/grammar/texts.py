@@ -5,7 +5,7 @@ import re
 from msgspec.structs import replace
 
 from plasticity.rules.grammar.reading import Clause, Reading, Sentence, clauses_of
-from plasticity.rules.grammar.vocabulary import Mark, any_of, has, phrase, vocabulary
+from plasticity.rules.grammar.vocabulary import TextMark, any_of, has, phrase, vocabulary
 
 _LITERAL = "QWPCB"
 _SLOT = re.compile(
@@ -21,7 +21,7 @@ def literals(reading: Reading, text: str) -> list[str]:
     return [found.said for found in reading.mentions.of(text, _LITERAL)]
 
 
-def marks_in(clause: Clause, of: str) -> list[Mark]:
+def marks_in(clause: Clause, of: str) -> list[TextMark]:
     known = dict(vocabulary().marks)
     if has("claude|ai|codex|copilot|gemini|yourself|agent|assistant", clause.text):
         # "No Claude co-author" says nothing against a person's trailer.

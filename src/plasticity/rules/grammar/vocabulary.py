@@ -19,14 +19,14 @@ class Activity(msgspec.Struct, frozen=True):
     words: tuple[str, ...]
 
 
-class Thing(msgspec.Struct, frozen=True, rename={"exempt": "except"}):
+class FileKind(msgspec.Struct, frozen=True, rename={"exempt": "except"}):
     said: str
     files: tuple[str, ...]
     exempt: tuple[str, ...] = ()
     generated: bool = False
 
 
-class Mark(msgspec.Struct, frozen=True):
+class TextMark(msgspec.Struct, frozen=True):
     said: str
     regex: str
     sample: str
@@ -45,8 +45,8 @@ class Vocabulary(msgspec.Struct, frozen=True):
     words: dict[str, str]
     activities: dict[str, Activity]
     tasks: dict[str, str]
-    things: dict[str, Thing]
-    marks: dict[str, Mark]
+    things: dict[str, FileKind]
+    marks: dict[str, TextMark]
     idioms: dict[str, Idiom]
 
 

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
 
     from plasticity.runtime.checks.asked import Subject
-    from plasticity.runtime.requests import Sentence
+    from plasticity.runtime.requests import PromptSentence
 
 # The check's notes. After GIVEN or LASTING come digests of the only things meant, if any are named.
 GIVEN, LASTING, REFUSED, OFFERED, USED = "given", "lasting", "refused", "offered", "used"
@@ -21,7 +21,7 @@ _PRONOUNS = {"it", "that", "this", "them", "one"}
 _FILLING = {"the", "file", "files", "and", ",", "please", "old", "now"}
 
 
-def offer(subject: "Subject", reply: "Sequence[Sentence]") -> str:
+def offer(subject: "Subject", reply: "Sequence[PromptSentence]") -> str:
     words = [*subject["words"], *(requests.DELETING if subject["verb"] == "delete" else ())]
     words += _ADOPTING[:3] * subject["installs"]
     asking = requests.offered(reply)
@@ -30,7 +30,7 @@ def offer(subject: "Subject", reply: "Sequence[Sentence]") -> str:
     return OFFERED if any(True for each in asking for _ in each.places(words)) else ""
 
 
-def answer(subject: "Subject", prompt: "Sequence[Sentence]", offered: bool) -> str:
+def answer(subject: "Subject", prompt: "Sequence[PromptSentence]", offered: bool) -> str:
     """What the prompt says of the subject. Its last word on it stands."""
     outcome = GIVEN if offered and requests.agrees(prompt) else ""
     read = {"run": _on_running, "delete": _on_deleting}.get(subject["verb"], _on_writing)
@@ -45,7 +45,7 @@ def answer(subject: "Subject", prompt: "Sequence[Sentence]", offered: bool) -> s
     return outcome
 
 
-def _stances(sentence: "Sentence", words: "Sequence[str]") -> "Iterator[tuple[int, str]]":
+def _stances(sentence: "PromptSentence", words: "Sequence[str]") -> "Iterator[tuple[int, str]]":
     """Each place at which the sentence orders one of the words, or rules it out."""
     for at in sorted(set(sentence.places(words))):
         if sentence.only_wonders(at):
@@ -58,7 +58,7 @@ def _stances(sentence: "Sentence", words: "Sequence[str]") -> "Iterator[tuple[in
             yield at, GIVEN
 
 
-def _on_running(subject: "Subject", sentence: "Sentence", _: object) -> "list[str]":
+def _on_running(subject: "Subject", sentence: "PromptSentence", _: object) -> "list[str]":
     found = [stance for _, stance in _stances(sentence, subject["words"])]
     if not found and any(s == GIVEN for _, s in _stances(sentence, subject["implying"])):
         return [_IMPLIED]
@@ -71,7 +71,7 @@ def _on_running(subject: "Subject", sentence: "Sentence", _: object) -> "list[st
     return [GIVEN] if GIVEN in found else found
 
 
-def _on_deleting(subject: "Subject", sentence: "Sentence", _: object) -> "Iterator[str]":
+def _on_deleting(subject: "Subject", sentence: "PromptSentence", _: object) -> "Iterator[str]":
     for at, stance in _stances(sentence, [*subject["words"], *requests.DELETING]):
         what = sentence.object_of(at)
         names = [word.rstrip("/").rpartition("/")[2] for word in what if requests.is_file(word)]
@@ -84,7 +84,7 @@ def _on_deleting(subject: "Subject", sentence: "Sentence", _: object) -> "Iterat
 
 
 def _on_writing(
-    subject: "Subject", sentence: "Sentence", following: "Sequence[Sentence]"
+    subject: "Subject", sentence: "PromptSentence", following: "Sequence[PromptSentence]"
 ) -> "Iterator[str]":
     """Any verb may ask for a change, so what is listed is those that do not."""
     others = requests.LOOKING | (requests.CHANGING if subject["verb"] == "create" else set())
@@ -102,7 +102,7 @@ def _on_writing(
             yield GIVEN + name
 
 
-def _change_it(sentences: "Sequence[Sentence]") -> bool:
+def _change_it(sentences: "Sequence[PromptSentence]") -> bool:
     """Whether "bump it", or the like, follows a remark on the file."""
     return any(
         stance == GIVEN and _PRONOUNS & {*sentence.words[at + 1 : at + 2]}
