@@ -26,7 +26,7 @@ def overview(store: Store) -> Situation:
     learnings = [approved.learning for approved in store.in_force()]
     in_force = [learning for learning in learnings if learning.level != "draft"]
     since = store.now() - 7 * DAY
-    stops = store.firings.stops(since)
+    stops, allowed = store.firings.stops(since), store.firings.allowed(since)
     stopped = [(learning, stops[learning.id]) for learning in in_force if learning.id in stops]
     return Situation(
         installed=store.db.get(INSTALLED),
@@ -34,7 +34,7 @@ def overview(store: Store) -> Situation:
         in_force=in_force,
         drafts=len(learnings) - len(in_force),
         stopped=sorted(stopped, key=lambda pair: -pair[1]),
-        allowed=sum(store.firings.allowed(since).values()),
+        allowed=sum(allowed.get(learning.id, 0) for learning, _ in stopped),
         waiting=sum(proposal.status == "pending" for proposal in store.proposals.open()),
         sessions=store.sessions.count(),
     )

@@ -98,6 +98,8 @@ def show_summary(card: Card, number: int) -> None:
     split = ", ".join(f"{n:,} {label}" for label, n in counts.items() if n)
     _wrapped(f"{count(len(proposals), 'item')}: {split}. {card.id}", "  ", dim=True)
     _wrapped(("First: " if proposals[1:] else "") + owner.brief(proposals[0].text, 170), "  ")
+    if warnings := Counter(warning for item in card.items for warning in item.warnings):
+        _wrapped(f"Warning: {owner.brief(warnings.most_common(1)[0][0], 130)}", "  ! ", fg="yellow")
 
 
 def show_line(proposal: Proposal, err: bool = False) -> None:
