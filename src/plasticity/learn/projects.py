@@ -13,6 +13,7 @@ from plasticity.domain.session import Project
 from plasticity.hosts import HOSTS
 from plasticity.learn.origins import Origins
 from plasticity.runtime import project
+from plasticity.runtime.checkouts import FOLDERS
 from plasticity.runtime.rules import GLOBAL
 from plasticity.store import Store
 from plasticity.store.learnings import MERGED
@@ -141,7 +142,7 @@ def named(store: Store, name: str, others: Sequence[Project] = ()) -> Project | 
 def forget_folders(store: Store, name: str) -> None:
     """Delete the hook's notes of where this project's sessions ran."""
     merged = store.db.get(MERGED)
-    for note in (store.paths.state / project.FOLDERS).glob("*") if name else ():
+    for note in (store.paths.state / FOLDERS).glob("*") if name else ():
         root, origin, *_ = [*note.read_text("utf-8", "replace").split("\n"), ""]
         if merged.get(noted := project.digest(origin or root), noted) == name:
             note.unlink(missing_ok=True)

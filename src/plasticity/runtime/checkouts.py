@@ -7,6 +7,7 @@ from plasticity.runtime.startup import OS, exists, make_folder, sha256, system
 
 FOLDER = ".claude/plasticity"
 NOTES = "checkouts"
+FOLDERS = "folders"  # In the state folder: a note of the repository that each folder was in.
 SETTLED = "team-settled"  # The `mark` of each team file that waits for no decision.
 
 
@@ -33,6 +34,12 @@ def mark(project: str, text: str) -> str:
 
 def note_path(state: str, root: str) -> str:
     return f"{state}/{NOTES}/{sha256(root)[:16]}"
+
+
+def folder_note(state: str, folder: str) -> str:
+    """Where the repository of a session's folder is noted. Every start looks, so it has no hash."""
+    number = int.from_bytes(folder.encode("utf-8", "surrogateescape"), "big") % (2**89 - 1)
+    return f"{state}/{FOLDERS}/{number:x}"
 
 
 def write_note(state: str, root: str, announced: str = "") -> None:

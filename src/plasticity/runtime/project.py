@@ -3,8 +3,6 @@
 from plasticity.runtime.rules import GLOBAL
 from plasticity.runtime.startup import OS, append, exists, make_folder, read, sha256
 
-FOLDERS = "folders"  # In the state folder: a note of the repository that each folder was in.
-
 
 def normalize_origin(url: str) -> str:
     """`https://me:token@Host/a/b.git` and `git@host:a/b` are both `host/a/b`."""
@@ -45,7 +43,9 @@ def project_id(folder: str) -> str:
 
 def remember(state: str, folder: str) -> None:
     """Note the repository while `folder` is there: a sweep may come after a worktree is gone."""
-    note = f"{state}/{FOLDERS}/{digest(folder)}"
+    from plasticity.runtime.checkouts import FOLDERS, folder_note
+
+    note = folder_note(state, folder)
     if not exists(note) and (found := locate(folder)):
         try:
             make_folder(f"{state}/{FOLDERS}")
@@ -56,7 +56,9 @@ def remember(state: str, folder: str) -> None:
 
 def remembered(state: str, folder: str) -> "tuple[str, str] | None":
     """What `locate` gave when a session first started in `folder`."""
-    lines = read(f"{state}/{FOLDERS}/{digest(folder)}").split("\n")
+    from plasticity.runtime.checkouts import folder_note
+
+    lines = read(folder_note(state, folder)).split("\n")
     return (lines[0], lines[1]) if len(lines) > 2 else None
 
 

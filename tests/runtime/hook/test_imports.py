@@ -33,6 +33,7 @@ def test_the_common_path_imports_no_more_than_this(machine):
     machine.write("b", "when: {error: refused, keywords: [helm, chart]}", "Lint it.")
     machine.write("c", "when: {finish: {edited: 'src/**', run: pytest}}", "Test it.")
     machine.approve()
+    machine.hook("SessionStart")  # The first in a folder notes its repository.
     state = machine.paths.state
     for event, (fields, own) in EVENTS.items():
         payload = {"hook_event_name": event, "cwd": str(machine.project), **fields}

@@ -2,7 +2,7 @@
 
 import time
 
-from plasticity.runtime import context
+from plasticity.runtime import checkouts, context
 from plasticity.runtime.context import MARK
 from plasticity.runtime.hook import LiveSession
 from plasticity.runtime.ledger import LEARNING, OUTCOME, PASSED_ON, RESET
@@ -85,8 +85,6 @@ def notices(session: LiveSession) -> None:
 
 def team(session: LiveSession) -> None:
     """Tell the owner, once for each change, that the repository's team learnings wait."""
-    from plasticity.runtime import checkouts
-
     root = checkouts.root_of(session.moment.folder)
     folder = f"{root}/{checkouts.FOLDER}"
     if not root or not exists(f"{folder}/.") or session.agent != MAIN:
@@ -118,10 +116,11 @@ def team(session: LiveSession) -> None:
 
 
 def note_project(session: LiveSession) -> None:
-    from plasticity.runtime.project import remember
+    folder = session.moment.folder
+    if folder and not exists(checkouts.folder_note(session.state, folder)):
+        from plasticity.runtime.project import remember
 
-    if session.moment.folder:
-        remember(session.state, session.moment.folder)
+        remember(session.state, folder)
 
 
 def upkeep(session: LiveSession) -> None:
