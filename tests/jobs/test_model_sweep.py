@@ -106,6 +106,24 @@ def test_an_outage_ends_the_run_at_the_first_session(machine, store):
     assert (result.calls, result.remaining) == (1, 2)
 
 
+def test_an_outage_uses_up_no_attempt(machine, store):
+    corrected_session(machine)
+    down, now = ScriptedModel(ModelError("unavailable", "HTTP 529")), time.time()
+    for days in range(ATTEMPTS + 2):
+        store.clock = lambda days=days: now + days * DAY
+        assert run(store, down).calls == 1
+    assert run(store, ScriptedModel()).sessions == 1
+
+
+def test_a_session_that_always_looks_like_an_outage_holds_up_no_other(machine, store):
+    corrected_session(machine), corrected_session(machine)
+    down = ModelError("unavailable", "HTTP 500")
+    run(store, ScriptedModel(down))
+    first = {number for number, state in store.extractions.all().items() if state.calls}
+    assert run(store, ScriptedModel(NOTHING, down)).sessions == 1
+    assert {number for number, state in store.extractions.all().items() if not state.valid} == first
+
+
 def test_an_overlong_session_is_split_and_resumes_at_the_part_that_failed(machine):
     store, script = machine.configure("[model]\nrequest_characters = 2000"), machine.session()
     for number in range(12):

@@ -111,6 +111,24 @@ def test_a_truncated_answer_is_not_taken(connect, server):
     assert failure(connect()).kind == "truncated"
 
 
+def test_a_refusal_is_named_and_is_no_outage(connect, server):
+    server.refuses = True
+    error = failure(connect())
+    assert (error.kind, error.is_outage, "declined" in str(error)) == ("refused", False, True)
+    assert len({body["model"] for body in server.bodies}) == 1
+
+
+@pytest.mark.parametrize("connect", ["openai"], indirect=True)
+def test_a_server_that_drops_part_of_the_request_is_not_believed(connect, server):
+    long = request("Put the helpers beside their callers, please. " * 500)
+    server.input_tokens = 5000
+    assert connect().ask(long).value == Colour("blue")
+    for server.input_tokens in (2050, 4096):  # What Ollama keeps of it, now and formerly.
+        with pytest.raises(ModelError, match="OLLAMA_CONTEXT_LENGTH") as raised:
+            connect().ask(long)
+        assert raised.value.is_outage
+
+
 def test_a_call_that_could_pass_the_cap_is_never_sent(connect, server):
     assert isinstance(failure(connect("week_cap = 0.001")), NotAllowed)
     assert server.bodies == []

@@ -18,11 +18,14 @@ class Server:
     prose: str = ""
     status: int = 200
     truncated: bool = False
+    refuses: bool = False
     hang: str = ""
     """`silent`, or `dripping` for a reply that never ends."""
     input_tokens: int = 1000
     url: str = ""
     bodies: list = field(default_factory=list)
+    keys: list = field(default_factory=list)
+    """What each request paid with."""
     asked: threading.Event = field(default_factory=threading.Event)
     closing: threading.Event = field(default_factory=threading.Event)
 
@@ -34,11 +37,12 @@ class Server:
         return whole[: len(whole) // 2] if self.truncated else whole
 
     def messages(self, body):
-        as_tool = body.get("tools") and not (self.prose or self.truncated)
+        as_tool = body.get("tools") and not (self.prose or self.truncated or self.refuses)
         block = tool("StructuredOutput", **self.value(body)) if as_tool else text(self.words(body))
-        stream = list(_events(Turn([block], input_tokens=self.input_tokens), body["model"]))
-        if self.truncated:
-            stream[-2]["delta"]["stop_reason"] = "max_tokens"
+        turn = Turn([block], input_tokens=self.input_tokens)
+        stream = list(_events(turn, body["model"]))
+        if self.truncated or self.refuses:
+            stream[-2]["delta"]["stop_reason"] = "refusal" if self.refuses else "max_tokens"
         return "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in stream)
 
     def completion(self, body):
@@ -46,6 +50,8 @@ class Server:
             "message": {"role": "assistant", "content": self.words(body)},
             "finish_reason": "length" if self.truncated else "stop",
         }
+        if self.refuses:
+            choice["message"] |= {"content": None, "refusal": "No."}
         usage = {"prompt_tokens": self.input_tokens, "completion_tokens": 50}
         return json.dumps({"choices": [choice], "usage": usage})
 
@@ -58,6 +64,7 @@ def serve():
         def do_POST(self):
             body = json.loads(self.rfile.read(int(self.headers["content-length"])))
             script.bodies.append(body)
+            script.keys.append(self.headers["x-api-key"] or self.headers["authorization"])
             script.asked.set()
             with suppress(ConnectionError):
                 self.reply(body, streams=self.path.startswith("/v1/messages"))

@@ -93,6 +93,6 @@ def change_setting(store: Store, name: str, value: object, channel: Channel) -> 
     store.config.set(section, key, value)
     # Consent pins the caps, so a synced file cannot raise them. The owner's own change may.
     spend, model = store.spend, store.config[ModelSettings]
-    if section == "model" and key.endswith("_cap") and spend.consent(model):
-        spend.agree(model)
+    if section == "model" and key.endswith("_cap") and (given := spend.consent(model)):
+        spend.agree(model, given.payers)
     follow_upgrade(store)

@@ -10,7 +10,7 @@ from plasticity.domain.health import Diagnosis, Handler
 from plasticity.domain.paths import Paths
 from plasticity.domain.session import Cursor
 from plasticity.domain.settings import ModelSettings
-from plasticity.llm.model import Model
+from plasticity.llm.model import Model, Payers
 from plasticity.store import Store
 
 
@@ -76,8 +76,8 @@ class Host(Protocol):
     def main_checkout(self, folder: str) -> str:
         """The checkout that `folder` is a temporary worktree of, or else `folder`."""
 
-    def model(self, settings: ModelSettings) -> Model:
-        """Its program as a model backend, on the owner's login."""
+    def model(self, settings: ModelSettings, agreed: Payers | None = None) -> Model:
+        """Its program as a model backend, on the owner's login or the payers they `agreed` to."""
 
     def checks(self, store: Store, project: Path | None) -> dict[str, Callable[[], Diagnosis]]:
         """The doctor's checks of the host itself, by id."""

@@ -96,12 +96,11 @@ def _read_backlog(
             result.problem, result.failed, in_a_row = str(error), result.failed + 1, in_a_row + 1
             result.calls += 1
             result.dollars += error.cost or 0
+            record = store.extractions.met_outage if error.is_outage else store.extractions.failed
             with store.db.transaction():
                 for session in _still_kept(store, asked):
-                    share = (error.cost or 0) / len(asked.sessions)
-                    store.extractions.failed(session.number, share, store.now())
-            # An outage would use up every session's attempts.
-            if error.kind == "unavailable" or in_a_row == _FAILURES_IN_A_ROW:
+                    record(session.number, (error.cost or 0) / len(asked.sessions), store.now())
+            if error.is_outage or in_a_row == _FAILURES_IN_A_ROW:
                 break
     if result.sessions:
         try:

@@ -73,7 +73,10 @@ class Backlog:
         self._planned: set[int] = set()
 
     def unread(self) -> list[UnreadSession]:
-        """Newest first, so that a cap cuts off what matters least."""
+        """Newest first, so that a cap cuts off what matters least.
+
+        Those whose last call failed come last, so that none can hold up the others for good.
+        """
         store, states = self._store, self._store.extractions.all()
         grouped: defaultdict[Session, list[Swept]] = defaultdict(list)
         for swept in store.sessions.transcripts():
@@ -99,8 +102,8 @@ class Backlog:
                 and state.size != unread.size
                 and any(self._is_here(swept) for swept in transcripts)
             ):
-                found.append(unread)
-        return sorted(found, key=lambda item: (-item.session.ended, item.session.id))
+                found.append((state.retry_at, -session.ended, session.id, unread))
+        return [unread for *_, unread in sorted(found)]
 
     def oldest(self) -> int:
         """When the oldest session that can still be read started; 0 if there is none."""

@@ -9,13 +9,14 @@ import msgspec
 
 from plasticity.domain.settings import ModelSettings
 from plasticity.hosts import DEFAULT, HOSTS
-from plasticity.llm.model import Answer, Model, ModelError, Request, Shape, instructions
+from plasticity.hosts.backend import ProgramBackend
+from plasticity.llm.model import Answer, Model, ModelError, Payers, Request, Shape, instructions
 from plasticity.safety import untrusted
 from plasticity.safety.redact import redact
 from plasticity.store import Store
 
 
-def connect(settings: ModelSettings) -> Model:
+def connect(settings: ModelSettings, agreed: Payers | None = None) -> Model:
     """Nothing is sent until the model is asked. Raises `ModelError` if its extra is missing."""
     backend = settings.backend.lower()
     try:
@@ -30,7 +31,13 @@ def connect(settings: ModelSettings) -> Model:
     except ImportError:
         advice = f"it needs an extra; in your clone, run: uv tool install --force '.[{backend}]'"
         raise ModelError("unavailable", advice) from None
-    return HOSTS.get(backend, DEFAULT).model(settings)
+    return HOSTS.get(backend, DEFAULT).model(settings, agreed)
+
+
+def payers(settings: ModelSettings) -> Payers:
+    """What a host's program would now use before its login."""
+    model = HOSTS[name].model(settings) if (name := settings.backend.lower()) in HOSTS else None
+    return model.payers() if isinstance(model, ProgramBackend) else ()
 
 
 class NotAllowed(ModelError):
@@ -52,7 +59,9 @@ class Budgeted:
     @cached_property
     def _backend(self) -> Model:
         """An SDK is slow to import, and most sweeps have nothing to ask."""
-        return self._given or connect(self._store.config[ModelSettings])
+        settings = self._store.config[ModelSettings]
+        consent = self._store.spend.consent(settings)
+        return self._given or connect(settings, consent.payers if consent else ())
 
     def ceiling(self, request: Request[Any]) -> float:
         return self._backend.ceiling(request)
@@ -66,6 +75,10 @@ class Budgeted:
         except ModelError as error:
             cost = ceiling if error.cost is None else error.cost
             self._store.spend.settle(reservation, error.kind, cost)
+            if error.kind == "substituted":  # Or every run would pay for it once more.
+                self._store.spend.withdraw()
+                advice = "Set model.name to one that is allowed, then run: plasticity model on"
+                self._store.notify("model", f"the model is off, as {error.reason}. {advice}")
             # A server's error can quote the key that it refused.
             raise ModelError(error.kind, redact(error.reason), cost) from None
         self._store.spend.settle(reservation, "valid", answer.cost)

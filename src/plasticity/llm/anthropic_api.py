@@ -21,6 +21,8 @@ class AnthropicApi(Backend):
         ) as client:
             message = within(settings.timeout, lambda: self._send(client, request))
         cost = self._price.of(message.usage.input_tokens, message.usage.output_tokens)
+        if message.stop_reason == "refusal":
+            raise ModelError.declined(cost)
         if message.stop_reason in (None, "max_tokens", "model_context_window_exceeded"):
             raise ModelError("truncated", "its answer was cut off", cost)
         return request.parse("".join(b.text for b in message.content if b.type == "text"), cost)

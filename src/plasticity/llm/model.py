@@ -6,6 +6,7 @@ class Theme(msgspec.Struct):
 theme = model.ask(Request("theme", instructions("themes"), material, Theme)).value
 """
 
+import re
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -24,7 +25,12 @@ _KEPT = ("type", "enum")
 
 
 Shape = TypeVar("Shape", bound=msgspec.Struct)
-Failure = Literal["unavailable", "refused", "timeout", "invalid", "truncated", "over-budget"]
+Failure = Literal[
+    "unavailable", "refused", "timeout", "invalid", "truncated", "over-budget", "substituted"
+]
+Payers = tuple[str, ...]
+"""The names of the keys and servers that a host's program uses before its own login."""
+_ABOUT_THE_ACCOUNT = re.compile(r"credit balance|usage limit|billing|api key not valid", re.I)
 
 
 def instructions(name: str) -> str:
@@ -117,8 +123,17 @@ class ModelError(PlasticityError):
     @classmethod
     def from_status(cls, status: int, detail: str, cost: float = 0.0) -> "ModelError":
         """`refused` is about this request, and `unavailable` would meet any other too."""
-        kind: Failure = "refused" if status in (400, 413, 422) else "unavailable"
-        return cls(kind, f"HTTP {status}: {detail[:200]}", cost)
+        refused = status in (400, 413, 422) and not _ABOUT_THE_ACCOUNT.search(detail)
+        return cls("refused" if refused else "unavailable", f"HTTP {status}: {detail[:200]}", cost)
+
+    @classmethod
+    def declined(cls, cost: float) -> "ModelError":
+        return cls("refused", "the model declined to answer", cost)
+
+    @property
+    def is_outage(self) -> bool:
+        """Whether it says nothing about the request."""
+        return self.kind in ("unavailable", "substituted")
 
 
 class Model(Protocol):
@@ -208,7 +223,12 @@ def model_name(settings: ModelSettings) -> str:
 
 def is_local(settings: ModelSettings) -> bool:
     loopback = urlsplit(settings.base_url).hostname in ("localhost", "127.0.0.1", "::1")
-    return settings.backend.lower() == "openai" and loopback
+    return settings.backend.lower() == "openai" and loopback and not is_cloud(settings)
+
+
+def is_cloud(settings: ModelSettings) -> bool:
+    """Ollama passes a request for such a model on to its own servers."""
+    return bool(re.search(r"[-:]cloud(?::latest)?$", settings.name.strip(), re.I))
 
 
 def price_of(settings: ModelSettings) -> Price:

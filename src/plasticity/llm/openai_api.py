@@ -1,6 +1,7 @@
 """Any OpenAI-compatible server as a backend. It needs the `openai` extra."""
 
 import os
+import re
 from typing import Any
 
 import msgspec
@@ -8,10 +9,14 @@ import openai
 
 from plasticity.llm.model import Answer, Backend, ModelError, Request, Shape, within
 
+_SMALLEST_CUT = 1024  # Half of the smallest context that a server has by default.
+_CHARACTERS_A_TOKEN = 5.5  # Plain English has under 5, and all other text has fewer.
+
 
 # The SDK does not check what a server sends, and compatible servers differ.
 class _ChatMessage(msgspec.Struct):
     content: str | None = None
+    refusal: str | None = None
 
 
 class _Choice(msgspec.Struct):
@@ -49,6 +54,9 @@ class OpenAiApi(Backend):
         cost = self.ceiling(request)
         if usage:
             cost = self._price.of(usage.prompt_tokens, usage.completion_tokens)
+            _check_read_whole(request, usage.prompt_tokens, cost)
+        if choice.message.refusal or choice.finish_reason == "content_filter":
+            raise ModelError.declined(cost)
         if choice.finish_reason == "length":
             raise ModelError("truncated", "its answer was cut off", cost)
         return request.parse(choice.message.content or "", cost)
@@ -74,3 +82,14 @@ class OpenAiApi(Backend):
             raise ModelError.from_status(error.status_code, error.message) from None
         except openai.APIConnectionError:
             raise ModelError("unavailable", f"{client.base_url} could not be reached") from None
+
+
+def _check_read_whole(request: Request[Any], tokens: int, cost: float) -> None:
+    """Ollama drops what does not fit its context, and only the count of tokens shows it."""
+    sent = re.sub(r"(\W)\1+", r"\1", request.system + request.prompt)  # A run can be one token.
+    if _SMALLEST_CUT <= tokens < len(sent) / _CHARACTERS_A_TOKEN:
+        reason = (
+            f"the server read only {tokens:,} tokens of {len(sent):,} characters. Raise its "
+            "context length (OLLAMA_CONTEXT_LENGTH, for Ollama), or lower model.request_characters"
+        )
+        raise ModelError("unavailable", reason, cost)

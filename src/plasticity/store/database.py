@@ -13,6 +13,7 @@ from plasticity.store import files
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 _WAIT_SECONDS = 600
+_OLDEST_SQLITE = (3, 35)  # For RETURNING, and ON CONFLICT with no columns.
 
 
 Value = TypeVar("Value")
@@ -108,6 +109,11 @@ class Table:
 
 
 def connect(path: Path) -> Database:
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        raise PlasticityError(
+            f"This Python has SQLite {sqlite3.sqlite_version}, and Plasticity needs 3.35 or later. "
+            "In your clone, reinstall it on another: uv tool install --force --managed-python ."
+        )
     if not path.exists():
         path.touch(0o600)
     db = sqlite3.connect(path, timeout=_WAIT_SECONDS, isolation_level=None, factory=Database)

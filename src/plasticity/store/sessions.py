@@ -178,6 +178,10 @@ class Extractions(Table):
         wait = f"{_FIRST_WAIT} * (1 << 2 * failures)"
         self._called(session, dollars, f"retry_at = ? + {wait}, failures = failures + 1", now)
 
+    def met_outage(self, session: int, dollars: float, now: int) -> None:
+        """It uses up no attempt, and may be tried again at once."""
+        self._called(session, dollars, "retry_at = ?", now)
+
     def finish(self, session: int, size: int) -> None:
         self._update(session, "size = ?", size)
 

@@ -23,6 +23,8 @@ class Consent(msgspec.Struct, frozen=True):
     destination: tuple[str, str, str]
     run_cap: float
     week_cap: float
+    payers: tuple[str, ...] | None = None
+    """What a host's program may use before its login. The first release did not record it."""
 
 
 _CONSENT = MetaKey[Consent | None]("model-consent", None, Consent | None)
@@ -54,9 +56,9 @@ class Spend(Table):
         row = (outcome, max(dollars, 0), reservation)
         self.db.execute("UPDATE spend SET outcome = ?, dollars = ? WHERE number = ?", row)
 
-    def agree(self, settings: ModelSettings) -> None:
+    def agree(self, settings: ModelSettings, payers: tuple[str, ...] | None = None) -> None:
         """Only call this when the owner has just seen the terms and said yes."""
-        given = Consent(_destination(settings), settings.run_cap, settings.week_cap)
+        given = Consent(_destination(settings), settings.run_cap, settings.week_cap, payers)
         self.db.set(_CONSENT, given)
 
     def withdraw(self) -> None:
@@ -68,7 +70,8 @@ class Spend(Table):
         if not given or given.destination != _destination(settings):
             return None
         caps = min(given.run_cap, settings.run_cap), min(given.week_cap, settings.week_cap)
-        return None if given.destination[0] == "none" else Consent(given.destination, *caps)
+        is_off = given.destination[0] == "none"
+        return None if is_off else Consent(given.destination, *caps, given.payers)
 
     def _totals(self, condition: str, value: int | str) -> Totals:
         sums = "total(dollars), count(*), count(*) FILTER (WHERE outcome = 'valid')"

@@ -16,7 +16,7 @@ from plasticity.domain.describe import count
 from plasticity.domain.settings import ModelSettings
 from plasticity.jobs.model_sweep import Estimate, model_sweep, preview
 from plasticity.jobs.sweep import sweep
-from plasticity.learn.budgeted import budgeted_model
+from plasticity.learn.budgeted import budgeted_model, payers
 from plasticity.store import DAY, Store
 
 
@@ -90,4 +90,4 @@ def _ask(store: Store, estimate: Estimate, err: bool) -> None:
             "terminal outside your coding agent."
         )
     consent.confirm("Learn with this model, now and from now on?")
-    spend.agree(settings)
+    spend.agree(settings, payers(settings))

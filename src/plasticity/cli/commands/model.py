@@ -11,6 +11,7 @@ from plasticity.domain.describe import count
 from plasticity.domain.settings import ModelSettings
 from plasticity.hosts import DEFAULT, HOSTS, connected
 from plasticity.jobs.model_sweep import Estimate, preview
+from plasticity.learn.budgeted import payers
 from plasticity.llm import model
 from plasticity.store import Store
 
@@ -29,7 +30,7 @@ def command(switch: str | None, as_json: bool) -> None:
         consent.require_owner()
         say(terms(settings, estimate(store)), err=as_json)
         consent.confirm("Learn with this model?")
-        store.spend.agree(settings)
+        store.spend.agree(settings, payers(settings))
         store.extractions.try_again()
     (emit if as_json else show_model)(model_status(store))
 
@@ -48,7 +49,7 @@ def offer(store: Store, err: bool = False) -> bool:
         if click.confirm("Learn with this model?", err=True):
             if settings != store.config[ModelSettings]:
                 store.config.set("model", "backend", settings.backend)
-            spend.agree(settings)
+            spend.agree(settings, payers(settings))
             return True
     say(
         "No model is on, so only the detectors run. We recommend one, at about "
@@ -88,8 +89,16 @@ def cost_of(history: Estimate) -> str:
 
 def destination(settings: ModelSettings) -> str:
     backend = settings.backend.lower()
+    if named := ", ".join(payers(settings)):
+        return (
+            f"through the `{backend}` CLI. Text leaves this machine.\n"
+            f"Payer    Set here, and used in place of a subscription: {named}.\n"
+            "         Scheduled jobs need the same. To pay otherwise, unset it and run this again."
+        )
     if backend in HOSTS:
         return f"through the `{backend}` CLI and its login. Text leaves this machine."
+    if model.is_cloud(settings):
+        return f"in the cloud, by way of {settings.base_url}. Text leaves this machine."
     if model.is_local(settings):
         return f"on the server at {settings.base_url}, on this machine."
     server = settings.base_url or ("the Anthropic API" if backend == "anthropic" else "no server")

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from plasticity.domain.paths import Paths
     from plasticity.domain.settings import ModelSettings
     from plasticity.hosts.host import Connection, TranscriptFormat
-    from plasticity.llm.model import Model
+    from plasticity.llm.model import Model, Payers
     from plasticity.store import Store
 
 
@@ -94,16 +94,16 @@ class ClaudeCode(BaseHost):
     def main_checkout(self, folder: str) -> str:
         return re.sub(r"[\\/]\.claude[\\/]worktrees[\\/].*", "", folder)
 
-    def model(self, settings: ModelSettings) -> Model:
+    def model(self, settings: ModelSettings, agreed: Payers | None = None) -> Model:
         from plasticity.hosts.claude.backend import ClaudeCli
 
-        return ClaudeCli(settings)
+        return ClaudeCli(settings, agreed)
 
     def checks(self, store: Store, project: Path | None) -> dict[str, Callable[[], Diagnosis]]:
         from plasticity.hosts.claude import doctor
 
         return {
-            "claude-version": doctor.version,
+            "claude-version": lambda: doctor.version(store),
             "hooks-enabled": lambda: doctor.hooks_enabled(store, project),
             "agent-rewrite": lambda: doctor.agent_rewrite(store, project),
         }

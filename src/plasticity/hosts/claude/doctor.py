@@ -1,13 +1,12 @@
 """Checks for what in Claude Code itself can get in the way."""
 
 import re
-import shutil
 import subprocess
 from pathlib import Path
 
 from plasticity.domain.describe import listed
 from plasticity.domain.health import Diagnosis, Handler
-from plasticity.domain.settings import DeliverSettings
+from plasticity.domain.settings import DeliverSettings, ModelSettings
 from plasticity.hosts.claude import ClaudeCode
 from plasticity.runtime import regex
 from plasticity.runtime.wire.claude import AGENT_TOOLS
@@ -15,10 +14,11 @@ from plasticity.store import Store
 
 _FIRST_WITH_SUBAGENT_START = (2, 0, 43)
 _FIRST_TO_SKIP_UNKNOWN_EVENTS = (2, 1, 101)
+_FIRST_WITH_SAFE_MODE = (2, 1, 169)
 
 
-def version() -> Diagnosis:
-    program = shutil.which("claude")
+def version(store: Store) -> Diagnosis:
+    program = ClaudeCode().program()
     if program is None:
         return Diagnosis("skip", "There is no `claude` on PATH to ask.")
     try:
@@ -33,9 +33,16 @@ def version() -> Diagnosis:
         return Diagnosis(
             "fail", f"{name} has no hook for the start of a subagent.", "claude update"
         )
+    settings = store.config[ModelSettings]
+    is_backend = settings.backend.lower() == ClaudeCode.name and store.spend.consent(settings)
+    no_model = f"{name} has no --safe-mode, without which it cannot be the model backend."
+    if number < _FIRST_WITH_SAFE_MODE and is_backend:
+        return Diagnosis("fail", no_model, "claude update")
     if number < _FIRST_TO_SKIP_UNKNOWN_EVENTS:
         problem = f"{name} ignores all of settings.json if that names a newer hook event."
         return Diagnosis("warn", problem, "claude update")
+    if number < _FIRST_WITH_SAFE_MODE:
+        return Diagnosis("warn", no_model, "claude update")
     return Diagnosis("pass", f"{name}.")
 
 

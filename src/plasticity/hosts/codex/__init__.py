@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from plasticity.domain.settings import ModelSettings
     from plasticity.hosts.codex.connection import CodexHooks
     from plasticity.hosts.host import TranscriptFormat
-    from plasticity.llm.model import Model
+    from plasticity.llm.model import Model, Payers
     from plasticity.store import Store
 
 
@@ -47,10 +47,10 @@ class Codex(BaseHost):
 
         return CodexHooks(self)
 
-    def model(self, settings: ModelSettings) -> Model:
+    def model(self, settings: ModelSettings, agreed: Payers | None = None) -> Model:
         from plasticity.hosts.codex.backend import CodexCli
 
-        return CodexCli(settings)
+        return CodexCli(settings, agreed)
 
     def configured_folder(self, paths: Paths) -> Path:
         named = os.environ.get("CODEX_HOME")

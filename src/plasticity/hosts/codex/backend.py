@@ -1,7 +1,6 @@
-"""The `codex` CLI as a backend. It uses the login that the owner already has."""
+"""The `codex` CLI as a backend."""
 
 import json
-import os
 import re
 import tempfile
 from pathlib import Path
@@ -11,7 +10,7 @@ from plasticity.domain.paths import Paths
 from plasticity.hosts import backend
 from plasticity.hosts.codex import Codex
 from plasticity.hosts.codex.records import as_object
-from plasticity.llm.model import Answer, Backend, ModelError, Request, Shape, model_name
+from plasticity.llm.model import Answer, ModelError, Request, Shape, model_name
 
 _FEATURES = ("hooks", "shell_tool", "view_image", "multi_agent", "goals", "apps", "plugins")
 _SETTINGS = (
@@ -26,7 +25,8 @@ _ISOLATION = (
 _OWN_TOKENS = 8000  # Its list of skills, and the owner's own AGENTS.md.
 
 
-class CodexCli(Backend):
+class CodexCli(backend.ProgramBackend):
+    payer_names = "CODEX_API_KEY|OPENAI_BASE_URL"
     _catalog: str | None = None
 
     def ceiling(self, request: Request[Any]) -> float:
@@ -35,7 +35,7 @@ class CodexCli(Backend):
 
     def ask(self, request: Request[Shape]) -> Answer[Shape]:
         host, name = Codex(), model_name(self._settings)
-        env = {**os.environ}
+        env = self.environment()
         if (home := host.folder(Paths.from_environment())).is_dir():
             env["CODEX_HOME"] = str(home)
         with tempfile.TemporaryDirectory(prefix="plasticity-") as scratch:

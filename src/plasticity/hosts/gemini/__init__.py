@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from plasticity.domain.settings import ModelSettings
     from plasticity.hosts.gemini.connection import GeminiSettings
     from plasticity.hosts.host import TranscriptFormat
-    from plasticity.llm.model import Model
+    from plasticity.llm.model import Model, Payers
     from plasticity.store import Store
 
 
@@ -47,10 +47,10 @@ class Gemini(BaseHost):
 
         return GeminiSettings(self)
 
-    def model(self, settings: ModelSettings) -> Model:
+    def model(self, settings: ModelSettings, agreed: Payers | None = None) -> Model:
         from plasticity.hosts.gemini.backend import GeminiCli
 
-        return GeminiCli(settings)
+        return GeminiCli(settings, agreed)
 
     def configured_folder(self, paths: Paths) -> Path:
         home = Path(os.environ.get("GEMINI_CLI_HOME") or paths.user)

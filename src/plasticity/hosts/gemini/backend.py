@@ -1,4 +1,4 @@
-"""The `gemini` CLI as a backend. It uses the login that the owner already has."""
+"""The `gemini` CLI as a backend."""
 
 import json
 import os
@@ -12,7 +12,7 @@ from filelock import FileLock
 from plasticity.domain.paths import Paths
 from plasticity.hosts import backend
 from plasticity.hosts.gemini import Gemini
-from plasticity.llm.model import Answer, Backend, ModelError, Request, Shape, model_name
+from plasticity.llm.model import Answer, ModelError, Request, Shape, model_name
 from plasticity.store import files
 
 _ISOLATION = ("--output-format=json", "--extensions=none", "--allowed-mcp-server-names=none")
@@ -26,7 +26,9 @@ _SETTINGS = {
 _OWN_TOKENS = 4000  # What it says of the session, and the owner's own GEMINI.md.
 
 
-class GeminiCli(Backend):
+class GeminiCli(backend.ProgramBackend):
+    payer_names = r"(?:GEMINI|GOOGLE)_API_KEY|GOOGLE_(?:GENAI_USE_VERTEXAI|\w+_BASE_URL)"
+
     def ceiling(self, request: Request[Any]) -> float:
         return self._price.ceiling(request) + self._price.of(_OWN_TOKENS, 0)
 
@@ -42,7 +44,7 @@ class GeminiCli(Backend):
         override = {"match": {"isChatModel": True}, "modelConfig": {"generateContentConfig": asked}}
         settings = {**_SETTINGS, "modelConfigs": {"customOverrides": [override]}}
         env = {
-            **os.environ,
+            **self.environment(),
             "GEMINI_CLI_HOME": str(host.folder(paths).parent),
             "GEMINI_CLI_TRUST_WORKSPACE": "true",  # Or it would ignore our settings.
             "GEMINI_SYSTEM_MD": str(folder / "system.md"),
