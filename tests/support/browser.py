@@ -31,14 +31,17 @@ def chromium(program, home):
 
 
 @contextmanager
-def serving(machine, *options):
-    """Runs `review --web` on a terminal. Yields that terminal, and the first link on it."""
+def serving(machine, *options, inside=()):
+    """Runs `review --web` on a terminal. Yields that terminal, and the first link on it.
+
+    `inside` is a command that starts it, such as `nsenter`.
+    """
     import pexpect
 
-    arguments = [*COMMAND[1:], "review", "--web", "--no-open", *options]
+    program, *arguments = [*inside, *COMMAND, "review", "--web", "--no-open", *options]
     where = {"env": machine.env, "cwd": machine.project, "dimensions": (50, 200)}
     # A shell's background job ignores Ctrl-C, and passes that on to its children.
     where["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
-    with pexpect.spawn(COMMAND[0], arguments, encoding="utf-8", timeout=120, **where) as terminal:
+    with pexpect.spawn(program, arguments, encoding="utf-8", timeout=120, **where) as terminal:
         terminal.expect(LINK)
         yield terminal, terminal.after
