@@ -83,7 +83,19 @@ def parse(path: Path, content: bytes | None, comments: bool = False) -> dict[str
 
 
 def is_ours(handler: object) -> bool:
-    return isinstance(handler, dict) and _OURS in str(handler.get("command"))
+    return _OURS in command_of(handler)
+
+
+def words_of(handler: object) -> tuple[str, ...]:
+    """Its command or address, and then any `args`, with which it is started without a shell."""
+    if not isinstance(handler, dict):
+        return ()
+    arguments = handler["args"] if isinstance(handler.get("args"), list) else []
+    return tuple(map(str, [handler.get("command") or handler.get("url") or "", *arguments]))
+
+
+def command_of(handler: object) -> str:
+    return " ".join(words_of(handler))
 
 
 def filtered(hooks: Hooks, test: Callable[[object], bool], passing: bool) -> Hooks:

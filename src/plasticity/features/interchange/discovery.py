@@ -4,12 +4,13 @@ import json
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from plasticity import hosts
-from plasticity.domain import sha256
+from plasticity.domain import PlasticityError, sha256
 from plasticity.domain.paths import Paths
 from plasticity.domain.session import Project
 from plasticity.features.interchange.foreign import Foreign
@@ -17,7 +18,7 @@ from plasticity.features.interchange.formats import bullets
 from plasticity.features.interchange.formats.record import Fields
 from plasticity.features.interchange.reading import SIZE_LIMIT
 from plasticity.hosts.claude.layout import folder_named
-from plasticity.hosts.settings_file import filtered
+from plasticity.hosts.settings_file import SettingsFile, command_of, filtered
 from plasticity.learn.projects import NO_PROJECT, project_of
 from plasticity.runtime.project import digest, normalize_origin
 from plasticity.runtime.rules import GLOBAL
@@ -28,8 +29,11 @@ _HEX_ID = re.compile(r"[0-9a-f]{12}(?:[0-9a-f]{4})?")
 
 
 class ProjectFinder:
-    def __init__(self, paths: Paths, known: Iterable[Project], here: Project) -> None:
-        self._paths, self._here = paths, here
+    def __init__(
+        self, paths: Paths, known: Iterable[Project], here: Project, owners: Mapping[Path, str]
+    ) -> None:
+        """`owners` has the project's folder for each folder of notes that is one project's."""
+        self._paths, self._here, self._owners = paths, here, owners
         self._known = [project for project in (*known, here) if project.id != GLOBAL]
         self._by_id = {name: project for project in self._known for name in foreign_ids(project)}
         self.notes: dict[str, None] = {}
@@ -44,6 +48,8 @@ class ProjectFinder:
             return NO_PROJECT
         if found.project_folder:
             return self._at(found.project_folder)
+        if owner := next(filter(None, map(self._owners.get, path.parents)), ""):
+            return self._at(owner)
         filed = next((p.name for p in path.parents[:4] if p.parent.name == "projects"), "")
         name = found.project_id or (filed if _HEX_ID.fullmatch(filed) else "")
         if name and name != GLOBAL:
@@ -148,6 +154,7 @@ def _registered(get: Fields) -> Project | None:
 
 
 AUTO_MEMORY = "Claude Code's auto memory"
+_MEMORY_SETTING = "autoMemoryDirectory"
 
 _DATA = {
     "homunculus": "ECC or Homunculus",
@@ -205,13 +212,29 @@ def host_folders(store: Store, here: str) -> list[Path]:
     return [folder for folder in dict.fromkeys([own, *local]) if os.path.isdir(folder)]
 
 
-def learned(store: Store, folders: Iterable[Path]) -> list[ToolPath]:
+def learned(store: Store, folders: list[Path]) -> list[ToolPath]:
     """The files and folders that hold instincts, drafts and notes."""
     found = {root: _DATA["homunculus"] for root in _roots(store.paths.user) if root.is_dir()}
     for folder in folders:
         for pattern, tool in _DATA.items():
             found |= {path: tool for path in sorted(folder.glob(pattern)) if path.exists()}
+    found |= dict.fromkeys(moved_memory(store, folders), AUTO_MEMORY)
     return [ToolPath(tool, path) for path, tool in found.items()]
+
+
+def moved_memory(store: Store, folders: Iterable[Path]) -> dict[Path, str]:
+    """Each `autoMemoryDirectory`, with the folder of its project if only one uses it.
+
+    Like Claude Code, it passes over a project's checked-in settings, which anyone may write.
+    """
+    own, found = hosts.DEFAULT.folder(store.paths), dict[Path, str]()
+    for folder in folders:
+        file = folder / ("settings.json" if folder == own else "settings.local.json")
+        with suppress(PlasticityError, OSError):
+            named = Path(os.path.expanduser(str(SettingsFile(file).data.get(_MEMORY_SETTING))))
+            if named.is_absolute() and named.is_dir() and not own.is_relative_to(named):
+                found[named] = "" if folder == own or named in found else str(folder.parent)
+    return found
 
 
 def installed(folders: Iterable[Path]) -> Iterator[ToolPath]:
@@ -267,7 +290,7 @@ def tool_of(text: str) -> str:
 
 def old_hooks(settings: Mapping[str, Any]) -> list[OldHook]:
     return [
-        OldHook(tool_of(_command(handler)), event, _command(handler))
+        OldHook(tool_of(command_of(handler)), event, command_of(handler))
         for event, groups in filtered(settings.get("hooks", {}), _is_old, passing=True).items()
         for group in groups
         for handler in group["hooks"]
@@ -292,12 +315,4 @@ def without_old_tools(settings: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _is_old(handler: object) -> bool:
-    return bool(tool_of(_command(handler)))
-
-
-def _command(handler: object) -> str:
-    if not isinstance(handler, dict):
-        return ""
-    arguments = handler.get("args")
-    words = [handler.get("command", ""), *(arguments if isinstance(arguments, list) else ())]
-    return " ".join(map(str, words))
+    return bool(tool_of(command_of(handler)))

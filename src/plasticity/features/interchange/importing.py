@@ -1,7 +1,7 @@
 """Turns other people's and other tools' files into sorted proposals."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -67,12 +67,17 @@ class Imported:
 
 
 def import_paths(
-    store: Store, paths: Iterable[Path], here: Project, scope: str = "", local: bool = False
+    store: Store,
+    paths: Iterable[Path],
+    here: Project,
+    scope: str = "",
+    local: bool = False,
+    owners: Mapping[Path, str] | None = None,
 ) -> Imported:
     """`scope` overrides each record's own. `local` files were written on this machine."""
     entries, skipped = reading.read(paths)
     projects = {project.id: project for project in store.sessions.projects()}
-    finder = ProjectFinder(store.paths, projects.values(), here)
+    finder = ProjectFinder(store.paths, projects.values(), here, owners or {})
     items, superseded, notes = list[ImportItem](), list[str](), dict[str, None]()
     for file, entry in entries:
         if isinstance(entry, Unusable):

@@ -132,7 +132,8 @@ class RetirePlan:
 
 def import_learned(store: Store, folders: list[Path], here: str) -> tuple[list[ToolPath], Imported]:
     found = discovery.learned(store, folders)
-    return found, import_paths(store, [path for _, path in found], project_of(here), local=True)
+    paths, owners = [path for _, path in found], discovery.moved_memory(store, folders)
+    return found, import_paths(store, paths, project_of(here), local=True, owners=owners)
 
 
 def plan(store: Store, folders: list[Path]) -> RetirePlan:
