@@ -35,3 +35,5 @@ class Handler(NamedTuple):
     timeout: float
     ours: bool
     is_async: bool
+    words: tuple[str, ...] = ()
+    """The program and its arguments, if it is started without a shell."""

@@ -10,6 +10,8 @@ LAUNCHER_FOLDER = ".local/state/plasticity"
 """Under the user's home folder. The same on every machine, as a host's settings may be synced."""
 # Sourced rather than run, which saves starting a second shell.
 HOOK_COMMAND = f'f="$HOME/{LAUNCHER_FOLDER}/hook.sh"; [ ! -r "$f" ] || . "$f"'
+DIRECT_LAUNCHER = f"{LAUNCHER_FOLDER}/hook.sh.py"
+"""For where there is no POSIX shell. Our hooks are known by the start of this name."""
 
 
 def hook_command(host: str) -> str:

@@ -12,7 +12,7 @@ from plasticity.domain import PlasticityError
 from plasticity.domain.health import Handler
 from plasticity.hosts import commented_json
 from plasticity.hosts.host import Host, SampleEvent, SettingsEdit
-from plasticity.hosts.settings_file import Hooks, SettingsFile, is_ours
+from plasticity.hosts.settings_file import Hooks, SettingsFile, command_of, is_ours, words_of
 from plasticity.runtime.state import REGISTERED
 from plasticity.store import Store, files
 
@@ -170,17 +170,16 @@ class HookFile:
         for event, groups in data.get("hooks", {}).items():
             for group in _objects(groups):
                 for hook in _objects(group.get("hooks")):
-                    arguments = hook["args"] if isinstance(hook.get("args"), list) else []
-                    words = [hook.get("command") or hook.get("url") or "", *arguments]
                     timeout = hook.get("timeout")
                     yield Handler(
                         file,
                         event,
                         str(group.get("matcher") or ""),
-                        " ".join(map(str, words)),
+                        command_of(hook),
                         timeout * self.seconds if isinstance(timeout, (int, float)) else 60,
                         is_own and is_ours(hook),
                         bool(hook.get("async")),
+                        words_of(hook) if "args" in hook else (),
                     )
 
     def _note_needs(self, store: Store) -> None:

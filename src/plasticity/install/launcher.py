@@ -14,9 +14,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from plasticity import hosts
-from plasticity.domain.paths import HOOK_COMMAND, LAUNCHER_FOLDER, Paths
+from plasticity.domain.paths import DIRECT_LAUNCHER, HOOK_COMMAND, LAUNCHER_FOLDER, Paths
 from plasticity.domain.settings import ScheduleSettings
 from plasticity.runtime import packed
+from plasticity.runtime.startup import OS
 from plasticity.store import Store, files
 
 COMMAND = HOOK_COMMAND
@@ -92,6 +93,7 @@ def remove(paths: Paths) -> None:
 
     hook_script(paths).unlink(missing_ok=True)
     cli_script(paths).unlink(missing_ok=True)
+    (paths.user / DIRECT_LAUNCHER).unlink(missing_ok=True)
     shutil.rmtree(paths.state / "runtime", ignore_errors=True)
     with suppress(OSError):  # On Linux it is usually the state folder too, and stays.
         (paths.user / LAUNCHER_FOLDER).rmdir()
@@ -165,4 +167,19 @@ exec "$python" -I -S -c '{_START}' {runtime} "${{plasticity_host:-{hosts.DEFAULT
 PATH="$PATH:$HOME/.local/bin"
 exec plasticity "$@"
 """
-    return {hook_script(paths): hook, cli_script(paths): cli}
+    scripts = {hook_script(paths): hook, cli_script(paths): cli}
+    return scripts | ({paths.user / DIRECT_LAUNCHER: _direct(paths)} if OS == "windows" else {})
+
+
+def _direct(paths: Paths) -> str:
+    runtime, libraries = str(paths.state / "runtime"), sysconfig.get_path("platlib")
+    return f"""# Plasticity's launcher where there is no POSIX shell.
+import sys
+
+sys.path.insert(0, {runtime!a})
+from plasticity.runtime.hook import main
+
+is_async = sys.argv[1:] == ["async"]
+sys.argv[1:] = {runtime!a}, main.getenv("PLASTICITY_STATE") or {str(paths.state)!a}, {libraries!a}
+main.main(is_async=is_async)
+"""

@@ -8,6 +8,7 @@ with ten learnings as with ten thousand.
 
 import marshal
 import mmap
+import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,6 +48,8 @@ class Snapshot:
     @classmethod
     def open(cls, path: str) -> "Snapshot":
         with open(path, "rb", buffering=0) as file:
+            if sys.platform == "win32":  # There a file cannot be replaced while it is mapped.
+                return cls(file.read())
             return cls(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
 
     def get(self, key: str, default: "Any" = None) -> "Any":

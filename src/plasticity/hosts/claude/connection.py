@@ -8,7 +8,7 @@ from typing import Any
 from plasticity.domain import PlasticityError
 from plasticity.domain.health import Handler
 from plasticity.domain.paths import LAUNCHER_FOLDER
-from plasticity.hosts.claude import hooks, plugin, slash
+from plasticity.hosts.claude import hooks, no_shell, plugin, slash
 from plasticity.hosts.connection import HookFile
 from plasticity.hosts.host import SampleEvent, SettingsEdit
 from plasticity.hosts.settings_file import Hooks, SettingsFile
@@ -25,13 +25,14 @@ _REST = (
 
 class ClaudeSettings(HookFile):
     project_files = ("settings.json", "settings.local.json")
-    has_posix_shell = True  # On Windows, Git Bash.
+    has_posix_shell = True  # On Windows, Git Bash. Without that, see `no_shell`.
 
     def wanted(self, store: Store, present: Hooks) -> Hooks:
         return hooks.merged(store, present)
 
     def use_plugin(self, store: Store, chosen: bool) -> None:
         if chosen:
+            _require_shell()
             file = self.open(store)
             file.set_our_hooks({})
             self._save(store, file)
@@ -82,6 +83,8 @@ class ClaudeSettings(HookFile):
         return slash.differences(store)
 
     def show_status(self, store: Store, shown: bool) -> None:
+        if shown:
+            _require_shell()
         file = self.open(store)
         _set_status_line(file, shown)
         if file.changed:
@@ -95,6 +98,11 @@ class ClaudeSettings(HookFile):
         event = super().sample_event(handler, folder, prompt)
         event.environment["CLAUDE_PROJECT_DIR"] = str(folder)
         return event
+
+
+def _require_shell() -> None:
+    if no_shell.applies():
+        raise PlasticityError(no_shell.ADVICE)
 
 
 def _set_status_line(file: SettingsFile, shown: bool) -> None:

@@ -12,15 +12,19 @@ from typing import Any
 
 from plasticity.domain.learning import Learning
 from plasticity.domain.paths import HOOK_COMMAND
+from plasticity.hosts.claude import no_shell
+from plasticity.hosts.claude.slash import FALLBACK
 from plasticity.hosts.needs import Need, needs
-from plasticity.hosts.settings_file import Hooks
+from plasticity.hosts.settings_file import Hooks, command_of
 from plasticity.runtime.action import AFTER, ANY, BEFORE, FAILED, STOP
+from plasticity.runtime.reports import REPORTS
+from plasticity.runtime.wire import LEARN
 from plasticity.runtime.wire.claude import EDIT_TOOLS, TOOLS
 from plasticity.store import Store, vector_index
 from plasticity.store.database import MetaKey
 
 TIMEOUT = 3
-_HANDOVER_TIMEOUT = 120  # `/learn` runs the command line, which may wait for a lock.
+_HANDOVER_TIMEOUT = 120  # A typed command runs the command line, which may wait for a lock.
 _BY_MEANING = {
     "hooks": [
         {
@@ -31,6 +35,7 @@ _BY_MEANING = {
         }
     ]
 }
+_COMMANDS = [prefix + name for name in (LEARN, *REPORTS) for prefix in ("", FALLBACK)]
 _EVERY = "*"
 _EVENTS = {
     BEFORE: ("PreToolUse",),
@@ -51,7 +56,8 @@ _REGISTERED = MetaKey[Hooks]("hooks", {}, Hooks)
 def wanted(store: Store) -> Hooks:
     needed = matchers((each.learning for each in store.learnings.all()), before=("Agent", "Task"))
     for_tools = {event: [group(matcher)] for event, matcher in needed.items()}
-    return always(by_meaning=vector_index.mode(store) == "async") | for_tools
+    hooks = always(by_meaning=vector_index.mode(store) == "async") | for_tools
+    return no_shell.direct(hooks, store.paths) if no_shell.applies() else hooks
 
 
 def always(by_meaning: bool) -> Hooks:
@@ -60,7 +66,7 @@ def always(by_meaning: bool) -> Hooks:
         "SessionStart": [group()],
         "SessionEnd": [group()],
         "UserPromptSubmit": [group(), *[_BY_MEANING] * by_meaning],
-        "UserPromptExpansion": [group("learn|plasticity-learn", _HANDOVER_TIMEOUT)],
+        "UserPromptExpansion": [group("|".join(_COMMANDS), _HANDOVER_TIMEOUT)],
         "Stop": [group()],
         "SubagentStart": [group()],
     }
@@ -134,7 +140,7 @@ def remember(store: Store) -> None:
 
 def _handlers(ours: Hooks) -> _Handlers:
     return {
-        (event, str(handler["command"]), tool): handler
+        (event, command_of(handler), tool): handler
         for event, groups in ours.items()
         for entry in groups
         for handler in entry["hooks"]

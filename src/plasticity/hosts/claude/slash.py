@@ -2,14 +2,16 @@
 
 Each installed file names its own hash in a comment. So it is known as ours on any machine that
 the Claude folder is synced to, and becomes the user's as soon as they edit it.
+
+The hook answers these commands. A file's own text is used only where the hook leaves it to the
+model, or does not run.
 """
 
-import re
 from contextlib import suppress
 from pathlib import Path
 
-from plasticity.domain import sha256
 from plasticity.domain.paths import LAUNCHER_FOLDER
+from plasticity.runtime.wire.claude import is_unedited, stamp
 from plasticity.store import Store, files
 from plasticity.text.extension import path_of
 
@@ -17,7 +19,6 @@ ASSETS = Path(__file__).with_name("assets")
 FALLBACK = "plasticity-"  # Put before a name that the user already has.
 
 _CLI = "{{plasticity}}"  # In an asset, the command line as it is found from any session.
-_STAMP = re.compile(r"# Installed by Plasticity \(format 1, (\w+)\)[^\n]*\n")
 
 
 def install(store: Store) -> list[str]:
@@ -91,14 +92,11 @@ def _read(path: Path) -> str:
 
 def _stamped(asset: Path) -> str:
     text = _read(asset).replace(_CLI, f"~/{LAUNCHER_FOLDER}/plasticity")
-    stamp = f"# Installed by Plasticity (format 1, {sha256(text)[:12]}). Edit it and it is yours.\n"
-    return text.replace("---\n", f"---\n{stamp}", 1)
+    return text.replace("---\n", f"---\n{stamp(text)}", 1)
 
 
 def _is_ours(path: Path) -> bool:
-    text = _read(path)
-    stamp = _STAMP.search(text)
-    return stamp is not None and stamp[1] == sha256(text.replace(stamp[0], "", 1))[:12]
+    return is_unedited(_read(path))
 
 
 def _delete(path: Path) -> None:

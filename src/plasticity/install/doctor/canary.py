@@ -86,7 +86,7 @@ def _run(handler: Handler, event: SampleEvent, state: Path, word: str) -> bytes:
     payload = {**event.payload, "plasticity_canary": word}
     env = {**os.environ, **event.environment, "PLASTICITY_STATE": str(state)}
     shell = shutil.which("sh") or shutil.which("bash") or "/bin/sh"
-    command, pipe = [shell, "-c", handler.command], subprocess.PIPE
+    command, pipe = handler.words or (shell, "-c", handler.command), subprocess.PIPE
     with subprocess.Popen(
         command, stdin=pipe, stdout=pipe, stderr=pipe, env=env, **detach.OWN_GROUP
     ) as process:

@@ -33,7 +33,7 @@ def warn(session: LiveSession) -> None:
     session.response.messages += [f"Plasticity: {text}" for text in found]
 
 
-def without_snapshot(state: str, kind: str) -> None:
+def without_snapshot(state: str, kind: str, command: str) -> None:
     """With no snapshot there is no session to answer through. Every host shows this reply."""
     if kind not in (wire.SESSION_START, action.PROMPTED, wire.LEARN):
         return
@@ -44,7 +44,7 @@ def without_snapshot(state: str, kind: str) -> None:
         except Exception:
             continue
     text = f"Plasticity: its snapshot is damaged, so no learning or guard is in force. {_FIX}"
-    answer = {"decision": "block", "reason": text} if kind == wire.LEARN else {}
+    answer = {"decision": "block", "reason": text} if command.endswith(wire.LEARN) else {}
     sys.stdout.write(dumps({"systemMessage": text, **answer}))
     sys.stdout.flush()
 

@@ -7,6 +7,7 @@ from plasticity.runtime.hook import LiveSession
 from plasticity.runtime.ledger import OFFERED, OUTCOME
 from plasticity.runtime.offers import DRAFT, KEPT, OFFER, RETRY, SHOWN, STOPPED, Offers
 from plasticity.runtime.startup import dumps
+from plasticity.runtime.wire import LEARN
 
 _SECONDS = 110  # Less than the hook's own timeout, after which the owner would see nothing.
 _OFFERS_PER_SESSION = 2
@@ -16,6 +17,11 @@ def answer(session: LiveSession) -> None:
     """The command line answers, so that no model is called."""
     moment = session.moment
     if not moment.actions:  # Someone else's command.
+        return
+    if moment.command != LEARN:
+        from plasticity.runtime.hook import reports
+
+        session.response.answer = reports.answer(session, _SECONDS)
         return
     import subprocess
 

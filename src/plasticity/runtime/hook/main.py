@@ -21,7 +21,7 @@ HANDLERS = {
 OPENING = "start.always start.last_session "  # First, at a moment that `opens` a context.
 
 
-def main(host: str = "claude") -> None:
+def main(host: str = "claude", is_async: bool = False) -> None:
     """The launcher names the wire module. Its arguments are the code, state and library folders."""
     state, event = sys.argv[2], "unknown"
     try:
@@ -35,13 +35,15 @@ def main(host: str = "claude") -> None:
         except Exception:
             from plasticity.runtime.hook.health import without_snapshot
 
-            without_snapshot(state, chosen.MOMENTS.get(event, ""))
+            without_snapshot(state, chosen.MOMENTS.get(event, ""), payload.get("command_name", ""))
             raise
         handlers = OPENING * session.moment.opens + HANDLERS.get(session.moment.kind, "")
         # Only now is it known that someone is there.
         if session.moment.opens and session.moment.kind == action.PROMPTED:
             handlers += " health.warn start.notices start.team"
-        for handler in ["prompt.by_meaning"] if getenv("PLASTICITY_ASYNC") else handlers.split():
+        if is_async or getenv("PLASTICITY_ASYNC"):
+            handlers = "prompt.by_meaning"
+        for handler in handlers.split():
             module, name = handler.split(".")
             try:
                 getattr(__import__(f"{__package__}.{module}", fromlist=[name]), name)(session)

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 # The kinds of moment, beside PROMPTED, BEFORE, AFTER and STOP in `action`.
 SESSION_START, SESSION_END = "session start", "session end"
 AGENT_START, AGENT_STOP = "subagent start", "subagent stop"
-LEARN = "learn"  # Our own `/learn` was typed. Its action is a prompt of the words that follow.
+LEARN = "learn"  # A command of ours was typed. Its action is a prompt of the words that follow.
 START_EVENTS = ("SessionStart", "SubagentStart")  # Every host has these names for the starts.
 
 
@@ -44,6 +44,8 @@ class Moment:
     """Whether a person may be there to read a message."""
     by_owner = False
     """Whether the host vouches that the owner typed this."""
+    command = LEARN
+    """Which of our commands was typed: `/learn`, or a key of `REPORTS`."""
     fresh = compacted = False
     """Whether a session starts with an empty context, or with a summary of its old one."""
     sent_back = False

@@ -25,6 +25,7 @@ MOMENTS = {
     "PostToolBatch": kinds.AFTER,
     "Stop": kinds.STOP,
 }
+_STAMP = "# Installed by Plasticity"
 
 SHELL_TOOLS = ("Bash", "PowerShell", "Monitor")
 READ_TOOLS = ("Read", "Grep")
@@ -88,7 +89,8 @@ def read(payload: "dict[str, Any]", meta: "dict[str, Any]") -> wire.Moment:
     elif kind == wire.SESSION_START:
         source = get("source", "startup")
         moment.fresh, moment.compacted = source in ("startup", "clear"), source == "compact"
-    elif kind == wire.LEARN and _is_ours(payload, f"{meta['claude']}/commands"):
+    elif kind == wire.LEARN and (name := _our_command(payload, f"{meta['claude']}/commands")):
+        moment.command = name
         moment.actions = [Action.of(kinds.PROMPT, text(payload, "command_args"), folder)]
         # Approval needs the client to say that someone is there; its silence is not enough.
         from_agent = getenv("AI_AGENT").endswith("_agent") or "agent_id" in payload
@@ -167,13 +169,29 @@ def add_result(action: Action, response: "dict[str, Any]") -> None:
             action.effect, action.before = kinds.EDIT, text(response, "originalFile") or None
 
 
-def _is_ours(payload: "dict[str, Any]", folder: str) -> bool:
-    """The user, a project or a plugin may have a `/learn` of their own."""
+def _our_command(payload: "dict[str, Any]", folder: str) -> str:
+    """The user, a project or a plugin may have a command of the same name."""
+    from plasticity.runtime.reports import REPORTS
+
+    typed = text(payload, "command_name")
+    name = typed.removeprefix("plasticity-")
     if payload.get("command_source", "userSettings") != "userSettings":
-        return False
-    ours = "plasticity-learn" if startup.exists(f"{folder}/plasticity-learn.md") else "learn"
-    marked = "Installed by Plasticity" in startup.read(f"{folder}/{ours}.md")
-    return marked and payload.get("command_name") == ours
+        return ""
+    if name != wire.LEARN and name not in REPORTS:
+        return ""
+    return name if is_unedited(startup.read(f"{folder}/{typed}.md")) else ""
+
+
+def stamp(content: str) -> str:
+    """The comment by which a file that we install is known."""
+    return f"{_STAMP} (format 1, {startup.sha256(content)[:12]}). Edit it and it is yours.\n"
+
+
+def is_unedited(content: str) -> bool:
+    """Whether we installed this file. A sync tool may have changed its line ends."""
+    head, mark, rest = content.lstrip("\ufeff").replace("\r\n", "\n").partition(_STAMP)
+    line, _, tail = rest.partition("\n")
+    return f"{mark}{line}\n" == stamp(head + tail)
 
 
 def text(fields: "dict[str, Any]", name: str) -> str:

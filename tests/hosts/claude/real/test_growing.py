@@ -71,7 +71,7 @@ def test_repeated_findings_become_a_criterion_for_that_reviewer_alone(machine, c
 
 def test_a_slash_command_runs_its_stage(machine, claude):
     machine.run("init", "--no-schedule", "--no-backfill")
-    assert "Health: 100 of 100" in claude.run("/dream").main[0].text
+    assert "Health: 100 of 100" in claude.run("/dream").stdout
 
 
 def test_a_dollar_in_a_grown_command_stays_text(machine, claude):

@@ -96,7 +96,7 @@ def test_learn_only_stages_from_a_headless_session(machine, claude):
     assert machine.json("list") == []
 
 
-def test_the_skill_drafts_and_the_wrappers_show_the_command_lines_output(machine, claude):
+def test_the_skill_drafts_and_the_reports_show_the_command_lines_output(machine, claude):
     machine.install().learn("quiet", "when: {command: nothing}", "NEVER-FIRED.")
     propose = bash(f"~/.local/state/plasticity/plasticity propose '{RULE}' --always")
     result = claude.run(
@@ -112,4 +112,5 @@ def test_the_skill_drafts_and_the_wrappers_show_the_command_lines_output(machine
         "projects": "LEARNINGS",
     }
     for name, text in expected.items():
-        assert text in claude.run(f"/{name}", allow="Read").main[0].text
+        result = claude.run(f"/{name}", allow="Read")
+        assert text in result.stdout and result.requests == []
