@@ -7,7 +7,7 @@ from plasticity.domain import slug
 from plasticity.domain.candidate import Candidate
 from plasticity.domain.events import Call, Event, Reply, Turn
 from plasticity.domain.learning import Learning, Prevents, Trigger
-from plasticity.learn import disputes, sentences, standing
+from plasticity.learn import disputes, sentences, standing, voice
 from plasticity.learn.drafts import Place, draft, key_for, program_of, what_agent_did
 from plasticity.learn.sentences import Cue, concedes, cue_of
 from plasticity.runtime.action import CHANGE
@@ -65,13 +65,13 @@ def detect(
     """`previous` is what the agent did last, `edited` its last file, and `answer` its reply."""
     about = turn.about or previous
     is_objection = about is not None and _is_objection(turn, about, answer)
-    parts, cues = _sentences_with_cues(turn.text)
+    said = voice.own_words(turn.text)
+    parts, cues = _sentences_with_cues(said)
     if not is_objection and max(cues, default=0) < (Cue.PUSHBACK if about else Cue.PREFERENCE):
         return None
     if untrusted.refusal(turn.text[:4000]):
         return None
     # Before it is cut up or reworded, as a secret is often told only by what stands around it.
-    said = sentences.without_pastes(turn.text)
     if (safe := redact(said)) != said:
         parts, cues = _sentences_with_cues(safe)
     if not parts:
@@ -88,7 +88,7 @@ def detect(
         if form != "directive":
             return None
         form = "feedback"  # Before the agent has done anything, it may only describe the task.
-    if _is_part_of_a_task(said, sentence, form):
+    if _is_part_of_a_task(sentences.without_pastes(turn.text), sentence, form):
         form = "feedback"
     text = sentences.as_directive(sentence)
     following = parts[position + 1] if position + 1 < len(parts) else ""

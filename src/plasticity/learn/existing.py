@@ -47,6 +47,8 @@ class ExistingRules:
 
     def reversed_by(self, learning: Learning) -> Learning | None:
         """The learning of the same scope that nobody could follow together with this one."""
+        if not self._approved:
+            return None
         meaning = Meaning(learning.text)
         for other, source in self._index(learning.scope).near(meaning):
             if isinstance(source, Learning) and meaning.contradicts(other):

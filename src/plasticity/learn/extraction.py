@@ -180,7 +180,7 @@ def _candidate(found: FoundCandidate, cited: _Cited) -> Candidate | None:
         kind=found.kind,
         draft=learning,
         evidence=tuple(
-            passage.place.evidence(passage.event, _whole(quote, passage), passage.context)
+            passage.place.evidence(passage.event, _whole(quote, passage), passage.last_step)
             for passage, quote in cited
         ),
         strength=_FROM_OWNER if by_owner else _FROM_ERROR,

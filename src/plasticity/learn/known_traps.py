@@ -78,6 +78,10 @@ _HAS_PLACE = re.compile(r"\d:\d")
 _SLIPS = re.compile(r"typecheck|unused|ineffassign|fmt|goimports|F401|F841|F821|I001", re.I)
 
 
+def is_lint_rule(error: str) -> bool:
+    return error in cures().habitual_lint or error in cures().lint
+
+
 def met_by(call: Call, line: str, later: Sequence[tuple[Call, str]]) -> Iterator[Trap]:
     """`line` is the call's error line, if it has one, and `later` are the calls that follow."""
     if call.rejected or call.stopped:

@@ -26,6 +26,7 @@ _OUR_TAGS = re.compile(r"<(?=\s*/?\s*(?:owner|agent|error)\b)", re.I)
 _PLUMBING = re.compile(r"\d?>\S+|\| *(?:head|tail)\b[^|;&]*|(?<!\S)[~/]\S*/")
 _COLOURS = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _MARKUP = re.compile(r"\*\*|-{3,}|(?<!\S)(?:\||#+)(?!\S)")
+_STEP = re.compile(r" \| (?=ran: |said: |SUCCEEDED |REJECTED )")
 _JOINERS = frozenset("\u200c\u200d")  # Some scripts need them.
 _ASSENT = frozenset(
     split("""a ahead all carry continue cool do fine go good great hello hi is it k lgtm looks
@@ -64,6 +65,12 @@ class Passage:
     def size(self) -> int:
         """The most characters that it takes in a request."""
         return len(self.render(9999)) + 8
+
+    @property
+    def last_step(self) -> str:
+        """The end of `context`, without the marks that are meant for the model."""
+        step = _STEP.split(self.context)[-1]
+        return step.replace("SUCCEEDED ", "then ", 1).removeprefix("REJECTED ")
 
     def render(self, number: int) -> str:
         words, context = (_OUR_TAGS.sub("‹", text) for text in (self.words, self.context))

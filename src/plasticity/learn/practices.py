@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from plasticity.domain.candidate import Candidate, Evidence
 from plasticity.domain.events import Call, Event, Turn
 from plasticity.domain.learning import Learning, Prevents, Trigger
-from plasticity.learn import sentences
+from plasticity.learn import sentences, voice
 from plasticity.learn.drafts import Place, key_for, what_agent_did
 
 _TURN_LIMIT = 1500  # A longer turn is a specification or a paste.
@@ -83,7 +83,7 @@ def detect(events: Sequence[Event], turn: Turn, place: Place) -> Iterator[Candid
     """`events` are those that follow `turn`."""
     if len(sentences.without_pastes(turn.text)) > _TURN_LIMIT:
         return
-    for name, sentence in asked_in(turn.text).items():
+    for name, sentence in asked_in(voice.own_words(turn.text)).items():
         entry = catalogue()[name]
         always = not entry.commands and not entry.keywords
         learning = Learning(
@@ -116,7 +116,8 @@ def _checks_run(events: Sequence[Event]) -> list[str]:
 
 def of(candidate: Candidate) -> Practice | None:
     name = candidate.draft.id if candidate.draft else ""
-    return catalogue().get(name) if candidate.key == key_for("habit", name) else None
+    found = catalogue().get(name)
+    return found if found and candidate.key == key_for("habit", name) else None
 
 
 def in_project(practice: Practice, learning: Learning, evidence: Sequence[Evidence]) -> Learning:

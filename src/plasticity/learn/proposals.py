@@ -13,7 +13,7 @@ from plasticity.domain.describe import count
 from plasticity.domain.learning import About, Approved, Learning
 from plasticity.domain.proposal import Advice, FileChange, Proposal, ProposalData
 from plasticity.hosts.extensions import Extensions
-from plasticity.learn import disputes, practices, standing
+from plasticity.learn import disputes, known_traps, practices, standing
 from plasticity.learn.consolidation import consolidate
 from plasticity.learn.existing import ExistingRules, rejections
 from plasticity.learn.merging import SAME, Group, groups_of
@@ -21,20 +21,23 @@ from plasticity.learn.sentences import Cue, cue_of
 from plasticity.llm.model import Model, ModelError
 from plasticity.rules.compiler import applied
 from plasticity.rules.drafting import Drafts, Wording
+from plasticity.rules.instructions.compiled import CompiledLines
 from plasticity.rules.repository import Repository
 from plasticity.runtime.rules import GLOBAL
 from plasticity.safety import untrusted
 from plasticity.store import DAY, MODEL_PROBLEM, Store, changes
 from plasticity.store.database import MetaKey
 from plasticity.text import extension
-from plasticity.text.likeness import Meaning, Neighbours
+from plasticity.text.likeness import Meaning, Neighbours, concepts
 
 SOURCE = "learn"
 DOUBTFUL = MetaKey("doubtful", 0)
 """How many groups of candidates wait for more evidence, or for a model to read them."""
 _EVIDENCE_SHOWN = 8
+_AT_A_GLANCE = 100  # Characters of a quote.
 _COMPILED = 150  # Two digests' worth. Compiling is slow, so the rest get checks as they move up.
 _SURE_FIX = 0.6  # The confidence of a clear fix in two sessions, or of a likely one in three.
+_SURE_LINT = 10  # Sessions. The linter catches it anyway, so a card saves only one round.
 
 
 class LearnData(ProposalData, frozen=True):
@@ -60,6 +63,7 @@ def learn(store: Store, model: Model | None = None) -> list[Proposal]:
     cards.sort(key=lambda group: (-group.sessions, -group.best.strength))
     proposals = [proposal for group in cards if (proposal := stage.proposal(group))]
     with store.db.transaction():
+        stage.compiled.save()
         for name, evidence in stage.sightings.items():
             _raise_confidence(store, name, evidence)
         doubtful = sum(g.listed and not g.is_card and not g.ruling for g in groups)
@@ -94,7 +98,7 @@ class _Stage:
         }
         self._rejected = [(Meaning(old.text), old) for old in rejections(store)]
         self._repository, self._drafts = cache(self._repository_of), Drafts(store)
-        self._compilations = itertools.count()
+        self._compilations, self.compiled = itertools.count(), CompiledLines(store)
         self.sightings = defaultdict[str, list[Evidence]](list)
         """New evidence for each approved learning."""
 
@@ -131,7 +135,8 @@ class _Stage:
         if learning.action != "remind" or when.error or next(self._compilations) >= _COMPILED:
             return learning
         rule = Wording(learning.text, learning.scope)
-        made = self._drafts.compile(rule, self._repository(rule.scope))
+        own = self.compiled.compile(rule.text, self._repository(rule.scope), "")
+        made = self._drafts.over(rule, own)
         # A trap's words describe a failure, which already stops the agent. Read as a rule they
         # would stop work that succeeds, unless they only name the command that fails.
         if learning.prevents.error and any(check["kind"] != "command" for check in made.checks):
@@ -225,7 +230,7 @@ class _Stage:
             confidence=trust,
             sessions=sessions,
             cost=len(evidence) * (1 if self._store.now() - group.latest < 90 * DAY else 0.5),
-            evidence=_shown(group),
+            evidence=_shown(group, learning.text),
             locked=locked,
             data=LearnData(group.best.kind).stored(),
         )
@@ -242,16 +247,22 @@ def _decided_first(proposal: Proposal) -> tuple[bool, bool, bool]:
     return proposal.status != "applied", proposal.status != "rejected", not proposal.edited
 
 
-def _shown(group: Group) -> tuple[Evidence, ...]:
-    """The clearest first: what the owner stated, what several readings cite, and the latest."""
+def _shown(group: Group, text: str) -> tuple[Evidence, ...]:
+    """The clearest first: what is about the card's subject, then what is short or stated."""
     cited = Counter(seen.uuid for member in group.members for seen in member.evidence)
-    by_owner = group.best.kind != "gotcha"
+    evidence, by_owner = group.evidence, group.best.kind != "gotcha"
+    quotes = {seen.quote for seen in evidence}
+    subject = set(concepts(text)) if by_owner and len(quotes) > 1 else set()
+    own = {seen.uuid for seen in group.best.evidence}
 
     def rank(seen: Evidence) -> tuple[int, ...]:
-        stated = by_owner and len(cited) > 1 and cue_of(seen.quote) >= Cue.PREFERENCE
-        return not seen.quote, -cited[seen.uuid], not stated, not seen.context, -seen.at
+        words = seen.quote if subject else ""
+        shared = min(len(subject.intersection(concepts(words))), 2) if words else 0
+        unclear = not seen.quote, seen.uuid not in own and not shared, len(words) > _AT_A_GLANCE
+        stated = bool(words) and cue_of(words) >= Cue.PREFERENCE
+        return *unclear, -shared, -cited[seen.uuid], not stated, not seen.context, -seen.at
 
-    shown = sorted(group.evidence, key=rank)
+    shown = sorted(evidence, key=rank)
     firsts = {seen.machine: seen for seen in reversed(shown)}
     shown.sort(key=lambda seen: firsts[seen.machine] is not seen)  # A card names every machine.
     return tuple(shown[: max(_EVIDENCE_SHOWN, len(firsts))])
@@ -269,6 +280,9 @@ def _advice(group: Group, trust: float, locked: str) -> tuple[Advice, str]:
         seen = f"The model drew this from your words in {where}."
     if locked:
         return "reject", f"{seen} But {locked}."
+    is_lint = best.draft and known_traps.is_lint_rule(best.draft.prevents.error)
+    if is_lint and group.sessions < _SURE_LINT:
+        return "ask", f"{seen} The linter catches it anyway. Is it worth a rule?"
     if _is_sure(group, trust):
         return "approve", seen
     question = {
@@ -291,8 +305,11 @@ def _is_sure(group: Group, trust: float) -> bool:
         return sessions > 1
     learning = group.learning
     # Stock advice was not said or seen in these words, so it needs more than the least.
+    # What the owner merely requests, and does not complain of, may be each time's own task.
     is_known_trap = best.kind == "gotcha" and not learning.when.error
-    if (practices.of(best) or is_known_trap) and learning.action == "remind":
+    if (practice := practices.of(best)) and not practice.against:
+        return sessions >= 2 * best.needs
+    if (practice or is_known_trap) and learning.action == "remind":
         return sessions > best.needs
     return trust >= (_SURE_FIX if best.kind == "gotcha" else confidence.MODERATE)
 

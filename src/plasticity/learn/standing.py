@@ -12,12 +12,18 @@ Form = Literal["remark", "feedback", "directive", "rule"]
 
 _LASTS = re.compile(
     r"(?:^|[,;:-] |\b(?:and|but|please|pls|also|just|so|we|you|should|must|to) )(?:always|never) |"
-    r"\b(?:from now on|going forward|in (?:the )?future,|next time|as a (?:general )?rule|"
+    # A time says how long an order holds only where it frames that order.
+    r"(?:^|[,;:-] |\b(?:and|but|please|also|so) )(?:in (?:the )?future|next time)\b(?! (?:it|the) )|"
+    r"\b(?:from now on|going forward|as a (?:general )?rule|"
     r"(?:every|each|any) ?time (?:you|we)|whenever (?:you|we|possible)|wher(?:ever|e) "
     r"(?:possible|we can|you can)|i(?:'ve| have)? (?:already )?told you|(?:don'?t|do not) ever|"
     r"(?:our|by) (?:convention|policy)|remember[:,]|(?:any|ever) ?(?:more|again)\W*$)",
     re.I,
 )
+_LATER = re.compile(r"\b(?:in (?:the )?future|next time)\W*$", re.I)
+_SUBORDINATE = re.compile(r"\b(?:if|so|because|since|in case|that|which|might|may|will)\b", re.I)
+# "Don't touch anything" names nothing, so it only holds the agent back for this turn.
+_HOLDS_BACK = re.compile(r"\w+ (?:anything|a thing|any (?:changes|code))(?:\W*$|,| (?:but|just|and) )")
 _OPENING_CLAUSE = re.compile(
     r"(?:in|for|on|with|when(?:ever)?|before|after|if|(?:every|each|any) ?time)\b"
     r"[^,]{2,80}, (?:please )?",
@@ -61,6 +67,7 @@ _SUBJECT = re.compile(
     r"where|when|which|who|is|are|do(?! not)|does|did|if|maybe|not?|only|all|so|same)\b|[\W\d]",
     re.I,
 )
+_ADVERB = re.compile(r"\w{2,}(?<!p)(?<!^re)ly,?|(?:however|otherwise|anyway),?", re.I)
 # An order with one of these only steers the conversation.
 _STEERS = frozenset(
     "worry bother care mind know think understand remember need want like see do forget".split()  # noqa: SIM905
@@ -126,19 +133,21 @@ def form_of(sentence: str, text: str) -> Form:
     """`sentence` is as it was typed, and `text` is the same as a directive."""
     if text.endswith("?") or not terms(text):
         return "remark"
-    said = _REASON.split(text)[0]
+    said, lasts = _REASON.split(text)[0], is_said_to_last(sentence)
     opening = _OPENING_CLAUSE.match(said)
     order, words = said[opening.end() if opening else 0 :], len(said.split())
     rest = next(
         (split(found[1] or "") for rule in (_BAN, _DUTY) if (found := rule.match(order))), []
     )
-    if rest and (not starts_order(rest) or (rest[0] in _STEERS and not _LASTS.search(sentence))):
+    if rest and (not starts_order(rest) or (rest[0] in _STEERS and not lasts)):
+        return "remark"
+    if not lasts and (ban := _BAN.match(order)) and _HOLDS_BACK.match(ban[1] or ""):
         return "remark"
     general = _BAN.match(order) or _NORM.match(order) or _NONE_OF.match(order)
     ordered = general or _DUTY.match(order) or _CHOICE.match(order) or is_order(order)
     if not ordered or _points_outside(said):
         return "remark"
-    if _LASTS.search(sentence) and words <= _LONGEST["rule"]:
+    if lasts and words <= _LONGEST["rule"]:
         return "feedback" if _SPECIFIES.match(order) else "rule"
     if len(terms(text)) < 2 and not general and not _CHOICE.match(order):
         return "remark"
@@ -169,13 +178,15 @@ def acts_unasked(text: str) -> bool:
 
 def is_said_to_last(words: str) -> bool:
     """Whether the owner's own words say "always", "from now on" or the like."""
-    return bool(_LASTS.search(words))
+    return bool(_LASTS.search(words) or (_LATER.search(words) and not _SUBORDINATE.search(words)))
 
 
 def is_order(text: str) -> bool:
     """Whether it opens with a verb, as an imperative does."""
     first, *rest = text.split()[:3] or [""]
     states = any(word.lower() in ("is", "are", "was", "should", "must", "will") for word in rest)
+    if _ADVERB.fullmatch(first):
+        return not first.endswith(",") and is_order(text.partition(" ")[2][:80])
     return not _SUBJECT.match(text) and (is_verb(first) or first.lower() == "get") and not states
 
 

@@ -209,18 +209,29 @@ def _catch_up(
     replays.expire(store.now() - _CACHE_DAYS * DAY)
 
 
+def _is_about_outcomes(learning: Learning) -> bool:
+    """Whether it matters how the calls ended. It does not to advice on a step or a kind of file."""
+    when = learning.when
+    if when.error or when.check or learning.action != "remind":
+        return when.on_tools or bool(when.error)
+    any_file = not when.command and any("*" in glob.rpartition("/")[2] for glob in when.path)
+    return when.on_tools and not any_file and not learning.prevents.correction
+
+
 def _summed(learning: Learning, history: Replayed) -> Backtest:
     hits = history.hits
     counts, rate = Counter(hits.outcomes.values()), hits.rate()
     newest = list({each.text: each for each in hits.latest()[::-1] if each.text}.values())
     newest.sort(key=lambda example: -example.at)
+    if not (on_calls := _is_about_outcomes(learning)) and not learning.when.check:
+        newest = [msgspec.structs.replace(example, outcome="") for example in newest]
     return Backtest(
         sessions=history.sessions,
         fired_in_sessions=history.broken_in,
         failed_calls=counts[FAILED],
         successful_calls=counts[SUCCEEDED],
         other_firings=counts[""],
-        on_calls=learning.when.on_tools or bool(learning.when.error),
+        on_calls=on_calls,
         examples=tuple(
             example
             for outcome in (FAILED, SUCCEEDED, "")

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -95,6 +96,7 @@ def refusal(text: str) -> str:
     return ""
 
 
+@lru_cache(maxsize=20_000)  # A digest asks about each candidate more than once.
 def harm(text: str) -> str:
     """What harm following `text` could do; nothing if it only forbids such things."""
     for name, rule in _HARM_RULES.items():
