@@ -2,7 +2,7 @@ import pytest
 
 from plasticity.domain.learning import as_written
 from plasticity.jobs.sweep import sweep
-from plasticity.learn import known_traps, practices, standing
+from plasticity.learn import known_traps, practices, standing, voice
 from plasticity.review.digest import build_digest
 from plasticity.review.queue import refresh
 from plasticity.runtime.project import project_id
@@ -372,3 +372,65 @@ def test_only_an_order_that_stands_alone_is_a_rule(machine, said, is_rule):
     machine.session().prompt("Go").say("Done. What do you see now?").prompt(said).save()
     assert bool(proposed(machine)) == is_rule
     assert is_rule or not stated_rule(said) or "no-verify" in said or "\n" in said
+
+
+@pytest.mark.parametrize(
+    ("said", "lasts"),
+    [
+        ("In the future, squash fixup commits", True),
+        ("use a fixture next time", True),
+        ("Add an index in case we sort by date in the future", False),
+        ("Otherwise, if the flag returns in the future, add a guard", False),
+    ],
+)
+def test_a_time_makes_a_rule_only_where_it_frames_the_order(said, lasts):
+    assert standing.is_said_to_last(said) == lasts
+
+
+def test_holding_the_agent_back_for_a_turn_is_no_rule():
+    for text in ("Don't touch anything, just explain.", "Alternatively, cache lookups forever."):
+        assert standing.form_of(text, text) == "remark"
+    assert standing.form_of(text := "Never delete anything.", text) == "rule"
+
+
+REPORT = (
+    "The loadRows helper opens a cursor for each page and the export path has the same loop, so "
+    "this logic is duplicated in two modules and will drift apart once paging changes again."
+)
+
+
+@pytest.mark.parametrize(
+    "pasted",
+    [
+        REPORT,
+        f"I got this review: {REPORT} We should not merge it.",
+        "Consider extracting the loop. " + REPORT.replace("loadRows", "paging"),
+        "+    // duplicated for speed\n+    rows = load();",
+    ],
+)
+def test_what_the_owner_pastes_is_not_what_they_ask(pasted):
+    assert "reuse-code" in practices.asked_in(pasted)
+    own = voice.own_words(f"{pasted}\n\nCan you add a regression test?")
+    assert list(practices.asked_in(own)) == ["add-tests"]
+
+
+def test_the_owners_own_long_rules_are_kept():
+    rules = "- Never call fetchAll in a handler\n" * 3 + "- Use load_rows for paging\n" * 3
+    assert voice.own_words(rules) == rules.strip()
+
+
+def test_a_lint_trap_is_the_owners_call_and_its_backtest_counts_no_outcomes(machine):
+    for _ in range(3):
+        finding = "a.go:3:2: Error return value is not checked (errcheck)"
+        machine.session().edit("a.go").fail("golangci-lint run", finding).save()
+    sweep(machine.store)
+    ((item,),) = [card.items for card in build_digest(machine.store).cards]
+    assert item.proposal.advice == "ask"
+    assert item.backtest.sentence == "would have fired in 3 of 3 sessions"
+
+
+def test_a_card_is_compiled_once(machine, monkeypatch):
+    machine.session().bash("git stash").prompt("Never run git stash").save()
+    (first,) = proposed(machine)
+    monkeypatch.delattr("plasticity.rules.instructions.compiled.compile_under")
+    assert proposed(machine) == [first] and first.when.check

@@ -1,5 +1,6 @@
 """The `plasticity` command. It imports only the command that is run."""
 
+import gc
 import io
 import runpy
 import sqlite3
@@ -110,6 +111,7 @@ def main() -> None:
 
 def run(load_page: Callable[[], object]) -> None:
     """Run the command line, and turn each expected failure into a message."""
+    gc.set_threshold(20_000)  # At the usual 700, seeking cycles is a fifth of a large digest.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

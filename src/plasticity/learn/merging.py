@@ -41,8 +41,9 @@ class Group:
     def evidence(self) -> list[Evidence]:
         """Each turn or call once, as the best member quotes it."""
         found: dict[str, Evidence] = {}
-        for seen in (seen for member in self.members for seen in member.evidence):
-            found.setdefault(seen.uuid, seen)
+        for member in self.members:
+            for seen in member.evidence:
+                found.setdefault(seen.uuid, seen)
         return list(found.values())
 
     @property
@@ -63,6 +64,8 @@ class Group:
         """At the widest scope that the evidence supports."""
         learning, practice = self.best.draft, practices.of(self.best)
         assert learning
+        if len(self.members) == 1 and not (self.ruling or practice or self.best.kind == "gotcha"):
+            return learning
         by_project = Counter(
             project for _, project in {(e.session, e.project) for e in self.evidence}
         )

@@ -230,7 +230,7 @@ class _Stage:
             confidence=trust,
             sessions=sessions,
             cost=len(evidence) * (1 if self._store.now() - group.latest < 90 * DAY else 0.5),
-            evidence=_shown(group, learning.text),
+            evidence=_shown(group, learning),
             locked=locked,
             data=LearnData(group.best.kind).stored(),
         )
@@ -247,18 +247,22 @@ def _decided_first(proposal: Proposal) -> tuple[bool, bool, bool]:
     return proposal.status != "applied", proposal.status != "rejected", not proposal.edited
 
 
-def _shown(group: Group, text: str) -> tuple[Evidence, ...]:
+def _shown(group: Group, learning: Learning) -> tuple[Evidence, ...]:
     """The clearest first: what is about the card's subject, then what is short or stated."""
-    cited = Counter(seen.uuid for member in group.members for seen in member.evidence)
     evidence, by_owner = group.evidence, group.best.kind != "gotcha"
+    if len(evidence) == 1:
+        return tuple(evidence)
+    cited = Counter(seen.uuid for member in group.members for seen in member.evidence)
     quotes = {seen.quote for seen in evidence}
-    subject = set(concepts(text)) if by_owner and len(quotes) > 1 else set()
+    subject = set(concepts(learning.text)) if by_owner and len(quotes) > 1 else set()
     own = {seen.uuid for seen in group.best.evidence}
 
     def rank(seen: Evidence) -> tuple[int, ...]:
         words = seen.quote if subject else ""
         shared = min(len(subject.intersection(concepts(words))), 2) if words else 0
-        unclear = not seen.quote, seen.uuid not in own and not shared, len(words) > _AT_A_GLANCE
+        elsewhere = learning.scope not in (GLOBAL, seen.project)
+        astray = elsewhere or (seen.uuid not in own and not shared)
+        unclear = not seen.quote, astray, len(words) > _AT_A_GLANCE
         stated = bool(words) and cue_of(words) >= Cue.PREFERENCE
         return *unclear, -shared, -cited[seen.uuid], not stated, not seen.context, -seen.at
 
@@ -277,7 +281,10 @@ def _advice(group: Group, trust: float, locked: str) -> tuple[Advice, str]:
         "workflow": f"You typed this request in {where}.",
     }[best.kind]
     if best.source == "model" and best.kind != "gotcha":
-        seen = f"The model drew this from your words in {where}."
+        said = {e.session for m in group.members if m.kind != "gotcha" for e in m.evidence}
+        seen = f"The model drew this from your words in {count(len(said), 'session')}"
+        others = group.sessions - len(said)
+        seen += f", and the agent hit it in {others:,} more." if others else "."
     if locked:
         return "reject", f"{seen} But {locked}."
     is_lint = best.draft and known_traps.is_lint_rule(best.draft.prevents.error)

@@ -43,7 +43,7 @@ def locked(store: Store, proposal: Proposal) -> Proposal:
 
 def lock_queue(store: Store) -> None:
     """For proposals that have been edited, or that an earlier version queued."""
-    for proposal in store.proposals.open():
+    for proposal in store.proposals.open(*UPKEEP):
         if (checked := locked(store, proposal)) != proposal:
             store.proposals.put(checked)
 

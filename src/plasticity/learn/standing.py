@@ -13,7 +13,8 @@ Form = Literal["remark", "feedback", "directive", "rule"]
 _LASTS = re.compile(
     r"(?:^|[,;:-] |\b(?:and|but|please|pls|also|just|so|we|you|should|must|to) )(?:always|never) |"
     # A time says how long an order holds only where it frames that order.
-    r"(?:^|[,;:-] |\b(?:and|but|please|also|so) )(?:in (?:the )?future|next time)\b(?! (?:it|the) )|"
+    r"(?:^|[,;:-] |\b(?:and|but|please|also|so) )"
+    r"(?:in (?:the )?future|next time)\b(?! (?:it|the) )|"
     r"\b(?:from now on|going forward|as a (?:general )?rule|"
     r"(?:every|each|any) ?time (?:you|we)|whenever (?:you|we|possible)|wher(?:ever|e) "
     r"(?:possible|we can|you can)|i(?:'ve| have)? (?:already )?told you|(?:don'?t|do not) ever|"
@@ -23,7 +24,9 @@ _LASTS = re.compile(
 _LATER = re.compile(r"\b(?:in (?:the )?future|next time)\W*$", re.I)
 _SUBORDINATE = re.compile(r"\b(?:if|so|because|since|in case|that|which|might|may|will)\b", re.I)
 # "Don't touch anything" names nothing, so it only holds the agent back for this turn.
-_HOLDS_BACK = re.compile(r"\w+ (?:anything|a thing|any (?:changes|code))(?:\W*$|,| (?:but|just|and) )")
+_HOLDS_BACK = re.compile(
+    r"\w+ (?:anything|a thing|any (?:changes|code))(?:\W*$|,| (?:but|just|and) )"
+)
 _OPENING_CLAUSE = re.compile(
     r"(?:in|for|on|with|when(?:ever)?|before|after|if|(?:every|each|any) ?time)\b"
     r"[^,]{2,80}, (?:please )?",

@@ -115,6 +115,7 @@ def _about(reading: Reading) -> About:
     acts = has("A#", text)
     named = (found for found in reading.mentions.of(text, "P") if found.name not in _LOOSE)
     files = [glob for found in named if not (found.name and acts) for glob in found.values]
+    files = [glob for glob in files if not re.fullmatch(r"/[a-z][\w:-]*", glob)]  # Slash commands.
     commands = [command for command in reading.mentions.values(text, "CA") if command[0] != "@"]
     return About(files=tuple(dict.fromkeys(files)), commands=tuple(commands))
 

@@ -21,9 +21,10 @@ class Proposals(Table):
         self._now = now
         self._learnings = learnings
 
-    def open(self) -> list[Proposal]:
-        """Pending and deferred, oldest first."""
-        return self._select(_OPEN)
+    def open(self, *sources: str) -> list[Proposal]:
+        """Pending and deferred, oldest first. Of every source, unless some are named."""
+        named = f" AND source IN ({', '.join('?' * len(sources))})" if sources else ""
+        return self._select(_OPEN + named, *sources)
 
     def count(self) -> int:
         return int(self.db.execute(f"SELECT count(*) FROM proposals WHERE {_OPEN}").fetchone()[0])

@@ -75,6 +75,11 @@ def _concepts_of(word: str) -> tuple[str, ...]:
     return tuple(_CONCEPT.get(term, term) for term in terms(word))
 
 
+@lru_cache(maxsize=20_000)  # A digest compares each candidate at several steps.
+def _terms_of(text: str) -> frozenset[str]:
+    return frozenset(concepts(negation.strip(text)))
+
+
 class _Clause(NamedTuple):
     asked: list[str]
     ruled_out: list[str]
@@ -85,8 +90,11 @@ class Meaning:
     """The terms of a text, and those among them that it rules out."""
 
     def __init__(self, text: str) -> None:
-        self._text = _PREFERENCE.sub(r"\1 rather than ", text)
-        self.terms = frozenset(concepts(negation.strip(text)))
+        self._written, self.terms = text, _terms_of(text)
+
+    @cached_property
+    def _text(self) -> str:
+        return _PREFERENCE.sub(r"\1 rather than ", self._written)
 
     @cached_property
     def refused(self) -> frozenset[str]:
@@ -108,7 +116,8 @@ class Meaning:
 
     def overlap(self, other: "Meaning") -> float:
         """Jaccard similarity of the terms."""
-        return len(self.terms & other.terms) / max(len(self.terms | other.terms), 1)
+        shared = len(self.terms & other.terms)
+        return shared / (len(self.terms) + len(other.terms) - shared or 1)
 
     def within(self, other: "Meaning") -> float:
         """The share of these terms that `other` has."""

@@ -47,7 +47,7 @@ def propose(store: Store) -> list[Proposal]:
 
 
 def waiting(store: Store) -> list[Proposal]:
-    return [proposal for proposal in store.proposals.open() if proposal.source == SOURCE]
+    return store.proposals.open(SOURCE)
 
 
 def _retirement(approved: Approved, trial: Trial) -> Proposal:

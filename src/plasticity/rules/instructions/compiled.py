@@ -32,6 +32,10 @@ class CompiledLines:
                 self._new[key] = made
         return made
 
+    def clear(self) -> None:
+        """For when sessions are forgotten: a card's check may quote one."""
+        self._store.db.set(_COMPILED, {})
+
     def save(self) -> None:
         if self._new:
             held = self._store.db.get(_COMPILED) | self._new
