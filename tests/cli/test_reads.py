@@ -24,6 +24,7 @@ def hub(tmp_path, tools, monkeypatch):
     hub, spoke = pinned.unpack(pinned.RELEASES[-1], tmp_path / "pinned", tools)
     monkeypatch.chdir(hub.project)
     assert run(hub, "digest").code == 0
+    assert run(hub, "why", "x").code == 0  # It tries to fetch the embedding model, once a day.
     audit.sample(hub.store)
     yield hub
     hub.close()

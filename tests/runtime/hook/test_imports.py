@@ -9,7 +9,7 @@ import pytest
 ALWAYS = "action context hook hook.main ledger rules snapshot startup wire wire.claude"
 CALL = {"tool_name": "Bash", "tool_input": {"command": "ls -l"}, "tool_response": "a.py"}
 EVENTS = {
-    "SessionStart": ({}, "hook.start checkouts"),
+    "SessionStart": ({}, "hook.start hook.health state checkouts"),
     "UserPromptSubmit": ({"prompt": "Rename this"}, "hook.prompt prompts keywords words"),
     "PreToolUse": (CALL, "hook.calls course evaluate"),
     "PostToolUse": (CALL, "hook.calls course evaluate"),

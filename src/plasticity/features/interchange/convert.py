@@ -40,6 +40,8 @@ class ImportItem(Record, frozen=True, kw_only=True):
 
     file: Path
     is_bullet: bool = False
+    words: str = ""
+    heading: str = ""
     learning: Learning
     source: str = ""
     """The exact file, if it is one of ours and may stay as it is."""
@@ -93,6 +95,8 @@ def to_item(file: Path, found: Foreign | Native, project: Project) -> ImportItem
     )
     return ImportItem(
         file=file,
+        words=redact(found.words),
+        heading=found.heading,
         is_bullet=found.format == bullets.FORMAT,
         learning=learning_file.parse(name, learning_file.render(learning)),
         project=_cleaned_project(project),

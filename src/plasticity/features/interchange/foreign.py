@@ -23,6 +23,9 @@ class Foreign:
     """A trigger in prose."""
     when: Trigger = field(default_factory=Trigger)
     """A trigger that a machine can match."""
+    words: str = ""
+    heading: str = ""
+    """The two parts of an instruction file's directive, which the compiler reads apart."""
     hints: str = ""
     """Tags or a heading, which may supply keywords."""
     action: Enforcement = "remind"

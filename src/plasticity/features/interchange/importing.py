@@ -21,7 +21,8 @@ from plasticity.features.interchange.foreign import Foreign, Native, Skipped, Un
 from plasticity.features.interchange.presort import KEPT, Assessment, ImportData, presort, themes
 from plasticity.rules import patterns
 from plasticity.rules.compilation import NotUnderstood
-from plasticity.rules.compiler import applied, compile_rule
+from plasticity.rules.compiler import applied
+from plasticity.rules.instructions.framing import compile_under
 from plasticity.rules.instructions.limits import limited
 from plasticity.rules.repository import Repository
 from plasticity.runtime.rules import GLOBAL
@@ -192,7 +193,7 @@ def _with_checks(item: ImportItem, repository: Repository) -> ImportItem:
     is_foreign = "imported_from" in learning.meta and not item.source
     if not is_foreign or when.pattern or when.tools or learning.action != "remind":
         return item
-    made = compile_rule(learning.text, repository)
+    made = compile_under(item.words or learning.text, repository, item.heading)
     try:
         checks = tuple(limited(check, when.path) for check in made.checks)
     except NotUnderstood:

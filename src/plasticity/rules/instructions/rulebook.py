@@ -53,9 +53,7 @@ class Rule:
 
     @property
     def wording(self) -> Wording:
-        # "Never mock the clock" as a heading is a rule of its own, and bans nothing under it.
-        frames = (frame for frame in self.passage.frames if not wording.is_whole_rule(frame))
-        return Wording(self.passage.words, self.learning.scope, ": ".join(frames))
+        return Wording(self.passage.words, self.learning.scope, heading_of(self.passage))
 
     @property
     def key(self) -> str:
@@ -166,6 +164,11 @@ class Rulebook:
             for each in in_force
             if each.learning.when.finish or each.learning.action != "remind"
         ]
+
+
+def heading_of(passage: FilePassage) -> str:
+    # "Never mock the clock" as a heading is a rule of its own, and bans nothing under it.
+    return ": ".join(frame for frame in passage.frames if not wording.is_whole_rule(frame))
 
 
 def same_checks(one: Learning, other: Learning) -> bool:

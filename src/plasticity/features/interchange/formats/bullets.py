@@ -12,6 +12,7 @@ from plasticity.domain.learning import Trigger
 from plasticity.features.interchange.foreign import Entry, Foreign, Unusable
 from plasticity.hosts import instructions
 from plasticity.rules.instructions import files
+from plasticity.rules.instructions.rulebook import heading_of
 from plasticity.runtime import checkouts
 from plasticity.safety import untrusted
 from plasticity.text.extension import without_imports
@@ -121,6 +122,8 @@ def read(text: str, path: Path) -> Iterator[Entry]:
                 format=FORMAT,
                 directive=passage.text,
                 when=Trigger(path=globs) if globs else Trigger(always=True),
+                words=passage.words,
+                heading=heading_of(passage),
                 hints=" ".join(passage.frames),
                 confidence=OWNER_WROTE,
             )
