@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from plasticity.runtime.rarity import letter_pairs
 
@@ -74,9 +75,9 @@ def _is_word(segment: str) -> bool:
 def spans(text: str, sure: bool = False) -> Iterator[tuple[int, int]]:
     """Where `text` has a password or key. With `sure`, only those that look generated."""
     for run in _RUN.finditer(text):
-        value, joint = _value_in(run[0].strip(_EDGES))
-        if not 8 <= len(value) <= 300 or _CODE.search(value) or _RECORD_ID.match(value):
+        if not (suspect := _suspect(run[0].strip(_EDGES))):
             continue
+        value, joint = suspect
         start = run.start() + run[0].rindex(value)
         end = start + len(value)
         left, right = text[max(start - 80, 0) : start], text[end : end + 50].partition("\n")[0]
@@ -95,6 +96,15 @@ def spans(text: str, sure: bool = False) -> Iterator[tuple[int, int]]:
             found = is_login and looks_random(value)
         if found:
             yield start, end
+
+
+@lru_cache(maxsize=4096)
+def _suspect(run: str) -> tuple[str, str] | None:
+    """Most runs are words or code, whatever stands around them."""
+    value, joint = _value_in(run)
+    if not 8 <= len(value) <= 300 or _CODE.search(value) or _RECORD_ID.match(value):
+        return None
+    return (value, joint) if looks_random(value) or _MADE_UP.fullmatch(value) else None
 
 
 def _value_in(run: str) -> tuple[str, str]:

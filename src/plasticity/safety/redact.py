@@ -2,7 +2,7 @@
 
 import re
 from functools import cache, lru_cache, partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from plasticity.safety import passwords
 
@@ -143,9 +143,6 @@ RULES = (
 )
 
 
-if TYPE_CHECKING:
-    from kingfisher_sdk import Scanner
-
 MASK = "[redacted]"
 _SCAN_MARGIN = 4000  # A secret that a cut would halve must still be seen whole.
 
@@ -159,18 +156,10 @@ _PLACEHOLDER = re.compile(rf"(?:{re.escape(MASK)}|\$\{{?[A-Z_]+|\$\(\w+|<\w+>)\W
 _compiled = cache(re.compile)
 
 
-@cache
-def _scanner() -> "Scanner":
-    # Only the scanner: the library's validator would contact the providers.
-    from kingfisher_sdk import Scanner
-
-    return Scanner()
-
-
 def redact(text: str, sure: bool = False) -> str:
     """With `sure`, only what can hardly be an example or a name: for words that the owner chose."""
     text = text.encode(errors="replace").decode()
-    # Loading the scanner takes a good part of a second, and most kept text is plain words.
+    # Loading the scanner takes a tenth of a second, and most kept text is plain words.
     doubtful = any(map(_could_be_token, _LONG_RUN.findall(text)))
     text = _scanned(text) if doubtful else text
     lower = text.lower()
@@ -197,14 +186,11 @@ def _could_be_token(run: str) -> bool:
 
 
 def _scanned(text: str) -> str:
+    from plasticity.safety import scanner
+
     data = text.encode()
-    spans = [
-        (found.location["start_offset"], found.location["end_offset"])
-        for found in _scanner().scan(data)
-        if found.visible
-    ]
     end = len(data)
-    for start, stop in sorted(spans, reverse=True):
+    for start, stop in sorted(scanner.spans(data), reverse=True):
         data, end = data[:start] + MASK.encode() + data[min(stop, end) :], start
     return data.decode(errors="replace")
 
