@@ -159,7 +159,8 @@ def _scanner_of(name: str) -> "Scanner":
             names += {*map(bytes.decode, needed)} - {*names}
         file = Path(folder, "rules.yml")
         file.write_bytes(b"rules:\n" + b"".join(_rules()[known].source for known in names))
-        return Scanner(Rules([file], builtins=False, cache=False))
+        # A rule may need the support of a less certain one.
+        return Scanner(Rules([file], builtins=False, confidence="low", cache=False))
     return _whole_scanner()
 
 
