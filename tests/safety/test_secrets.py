@@ -31,8 +31,7 @@ def plant(machine):
             script.reject(f"use {text} instead", command=f"{tool} {text}")
         report = "\n".join(f"- CRITICAL: leaked {secret.text} in app.py" for secret in SECRETS)
         script.subagent("code-reviewer").prompt("Review").say(report).save()
-        script.prompt("why are you printing to stderr?").say("Sorry.")
-        script.prompt("From now on, always write dates in ISO format.").save()
+        script.prompt("why are you printing to stderr?").save()
 
 
 def repeating_model():
@@ -93,6 +92,8 @@ def test_no_planted_secret_is_kept_sent_or_shown(machine, new_machine, tmp_path)
     machine.run("digest", "--html", out / "digest.html")
     visitor = Visitor(machine)
     pages = {path: visitor.get(path).text for path in ("/", "/insights", "/audit")}
+    for number, secret in enumerate(SECRETS[::6]):
+        machine.run("propose", f"Deploy step {number} with {secret.text}", "--keywords", "deploy")
     assert machine.approve().applied
     pages["/learnings"] = visitor.get("/learnings").text
     shown = {name: machine.run(name, "--json").stdout for name in ("export", "candidates")}
