@@ -8,6 +8,7 @@ from plasticity.rules import examples
 from plasticity.rules.compiler import compile_rule
 from plasticity.rules.repository import Repository
 from plasticity.rules.scenario import play
+from plasticity.runtime.checks import path as path_kind
 
 
 def edit(path, new="new", old="old"):
@@ -133,6 +134,22 @@ def test_a_rule_stops_its_breach_and_nothing_near_it(rule, broken, kept):
         "Leave the drafts be, and never stage them.",
         "Check that no other process holds the port (`sudo lsof -i :80`).",
         "No `eslint-disable` unless I ask.",
+        "No need to run `make lint` before committing.",
+        "You don't have to run the tests before you finish.",
+        "Don't use `sudo` with `pip`.",
+        "Never use `git stash` while rebasing.",
+        "Do not edit `package.json` scripts.",
+        "Do not remove `console.log` calls.",
+        "Never replace `parseInt()` with `Number()`.",
+        "Never use `db:reset` directly.",
+        "Replace `getAll()` with `getOne()` when the key is unique.",
+        "Use `pickFirst` instead of `pickOnly` when filtering by name + ownerId",
+        "Tests must not use `time.sleep` for more than a second.",
+        "Work in this order: read config.ts → edit server.ts → restart",
+        "`loadUser()` → returns the cached user",
+        "Keep commit subjects around 50 characters.",
+        "Keep commit messages short (~50 characters).",
+        "Never use ` `",
     ],
 )
 def test_what_is_not_understood_only_reminds_and_says_why(rule):
@@ -153,6 +170,28 @@ def test_a_heading_gives_the_sense():
 def test_a_bare_name_is_a_folder_if_the_repository_has_one():
     made = compile_rule("Never edit `fixtures`.", Repository.of({"fixtures/a.json": "{}"}))
     assert is_stopped(made, edit("fixtures/a.json"))
+
+
+def test_a_folder_needs_neither_backticks_nor_a_slash():
+    repository = Repository.of({"src/gen/a.ts": ""})
+    made = compile_rule("no console.log in src", repository)
+    assert is_stopped(made, write("src/b.ts", "console.log(1)"))
+    assert not is_stopped(made, write("tools/b.ts", "console.log(1)"))
+    assert is_stopped(compile_rule("don't touch src/gen", repository), write("src/gen/b.ts"))
+
+
+def test_a_folder_is_named_once_on_the_card():
+    (check,) = compile_rule("Never edit `vendor/`.").checks
+    assert path_kind.describe(check) == "when the agent edits or creates a file in `vendor/`"
+
+
+def test_an_arrow_between_two_names_replaces_the_first():
+    made = compile_rule("`moment` → `date-fns`")
+    assert is_stopped(made, write("a.ts", "import m from 'moment'"))
+
+
+def test_a_reason_quotes_the_owners_words():
+    assert '"unless it is a hotfix"' in compile_rule("never push unless it is a hotfix").reason
 
 
 def test_a_rule_that_needs_judgement_is_about_what_it_names():

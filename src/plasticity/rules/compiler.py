@@ -44,6 +44,10 @@ _FRAMES = (
 # These never stop on a guess, so a rule that admits no exception can block.
 _EXACT = ("command", "path", "branch", "commit")
 _LOOSE = ("root", "docs", "secrets", "readme", "variants")
+_WAIVER = (
+    r"^(there is )?no need to(?! ask| check| confirm)|"
+    r"^(you )?(do not (need|have) to|need not|(can|may) skip)"
+)
 _JUDGEMENT = "it names no command, file or wording that a program could check"
 
 
@@ -71,7 +75,7 @@ def _checks(reading: Reading) -> tuple[list[Draft], str]:
     drafts: list[Draft] = []
     reasons: list[str] = []
     for sentence in reading.sentences:
-        for frame in _FRAMES:
+        for frame in () if has(_WAIVER, sentence.words) else _FRAMES:
             try:
                 drafts += [draft for draft in list(frame(reading, sentence)) if draft not in drafts]
             except NotUnderstood as problem:

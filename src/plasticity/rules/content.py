@@ -1,7 +1,7 @@
 """From a rule about code to content checks, with no model."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from plasticity.rules import examples
 from plasticity.rules.code import constructs, places, wording
@@ -21,7 +21,7 @@ _TRAILING_COMMENT = r"\S.*(?://|\s#|/\*)\s*\w+ \w+"
 
 
 def content_checks(
-    text: str, heading: str = "", files: Iterable[str] = ()
+    text: str, heading: str = "", files: Sequence[str] = ()
 ) -> tuple[list[Check], str]:
     """The checks, with examples that pass, or why there are none.
 
@@ -29,7 +29,7 @@ def content_checks(
     """
     if len(text) > _LONGEST or _OTHER_MATTER.match(f"{heading} {text}"):
         return [], ""
-    reading = wording.read(text)
+    reading = wording.read(_with_folders(text, files))
     named = [name for place in reading.within for name in place.languages]
     if set(named) & set(PAGES) and len(named) > 1:
         named = [name for name in named if name in PAGES]
@@ -45,6 +45,18 @@ def content_checks(
     except Unclear as words:
         return [], f'"{str(words).strip()}" may narrow the rule in a way that no check here follows'
     return _merged(checks), ""
+
+
+def _with_folders(text: str, files: Sequence[str]) -> str:
+    """With "in src" written as a path, if the repository has such a folder."""
+
+    def as_path(found: re.Match[str]) -> str:
+        folder = f"{found[2]}/"
+        is_there = any(path.startswith(folder) for path in files)
+        is_known = any(places.places_in(found[0]))  # "In tests" means more than one folder.
+        return f"{found[1]} `{folder}`" if is_there and not is_known else found[0]
+
+    return re.sub(r"\b([Ii]n|under|inside) `?([\w-]+)`?(?=[.,;:]?$|[.,;:] )", as_path, text)
 
 
 def _might_be_code(reading: CodeReading) -> bool:

@@ -409,7 +409,8 @@ def _tokens(span: str, setting: Setting) -> list[Construct]:
     is_code = re.match(r"(?:import|export|using|use|from|as|new|extends|pub|async|raise) ", span)
     is_known = " " in span and is_program(span.split()[0])
     is_prose = re.fullmatch(r"[A-Z][a-z]+(?: [A-Za-z]+){2,}", span)
-    if (is_command or is_known or is_prose) and not (is_code or setting.languages):
+    is_script = re.fullmatch(r"[a-z][\w-]*(?::(?!latest)[a-z][\w-]*)+", span)
+    if (is_command or is_known or is_script or is_prose) and not (is_code or setting.languages):
         return []
     if not re.search(r"[A-Za-z_]{2}|[^\w\s]{2}", span.replace("...", "")) or len(span) > 120:
         return []

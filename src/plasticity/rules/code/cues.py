@@ -63,7 +63,7 @@ VERBS = {
     "extend": r"extend|subclass|inherit",
 }
 NARROWS = re.compile(
-    rf"\b(?:{CONDITION}|in|inside|within|outside|during|before|after|that|whose)\b"
+    rf"\b(?:{CONDITION}|in|inside|within|outside|during|before|after|that|whose|than)\b"
 )
 OUTSIDE = re.compile(
     r"\b(?:outside|except|other than|apart from|besides|unless|but|excluding|save for)\b"

@@ -65,7 +65,7 @@ def _plain(text: str) -> tuple[str, list[tuple[int, int]]]:
             piece = re.sub(r"\s*[✅✔✓]\ufe0f?", ". use", piece)
             found = [match.span() for match in _BARE_CODE.finditer(piece)]
             spans += [(len(plain) + start, len(plain) + end) for start, end in found]
-        elif piece:
+        elif piece and piece.strip():
             spans.append((len(plain), len(plain) + len(piece)))
         plain += piece or ""
     return re.sub(f"{T}|{P}", "?", plain), spans
@@ -135,7 +135,8 @@ class Skeleton:
         if re.match(rf"[a-z ]*{P}", skeleton):  # The place that the rule began with.
             skeleton = re.sub(r" in them\b", "", skeleton)
         # "When logging" says what a thing is used for, and sets no condition.
-        skeleton = re.sub(r"(?<=[^.;:] )when(?= [a-z]+ing\b)", "for", skeleton)
+        doing = rf"(?<=[^.;:] )when(?= [a-z]+ing(?: [a-z]+| {P}){{0,3}}(?:[.,;:]| [-–—(]|$))"
+        skeleton = re.sub(doing, "for", skeleton)
         return self._companions(self._comment_duty(self._confined(skeleton)))
 
     def _confined(self, skeleton: str) -> str:

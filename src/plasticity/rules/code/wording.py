@@ -166,7 +166,7 @@ class _Reader(Skeleton):
             at, (sense, words), kind = cue.end(), segments[-1], cue.lastgroup
             if kind == "want" and sense == BAN and not re.search(rf"{T}|,", words):
                 continue  # "Never use".
-            if kind == "over" and not (sense == WANT or re.search(T, words)):
+            if _is_no_cue(cue, sense, words):
                 segments[-1][1] += cue[0]
             elif kind == "after" and not re.search(T, clause[: cue.start()]):
                 segments.append([BAN, ""])
@@ -178,6 +178,8 @@ class _Reader(Skeleton):
             elif kind == "swap" and (
                 end := re.compile(r"\b(?:with|for|to|by)\b").search(clause, at)
             ):
+                if narrowed := re.search(rf"\b(?:{CONDITION})\b.*", clause[at:]):
+                    raise Unclear(narrowed[0])
                 segments += [[BAN, clause[at : end.start()]], [WANT, ""]]
                 at = end.end()
             else:
@@ -343,6 +345,18 @@ class _Reader(Skeleton):
             self.reading.outside += others
         elif not OLD_CODE.search(clause) and not re.match(r"(?:an )?empty\b", clause):
             raise Unclear(clause)
+
+
+def _is_no_cue(cue: re.Match[str], sense: str, before: str) -> bool:
+    """Whether the word lacks its usual force after `before`, which has that sense."""
+    if cue.lastgroup == "over":
+        return not (sense == WANT or re.search(T, before))
+    if cue.lastgroup == "arrow":  # It may as well join steps, or lead to a result.
+        things = rf"(?:{T}|,|/| |or|and)+"
+        swap = rf"{things}→ (?:(?:use |call |prefer )?{T}|[^→]* instead)[^→]*$"
+        return sense != BAN and not re.match(swap, cue.string)
+    is_negated = sense == BAN and not left_over(before) and not re.search(rf"{T}|,", before)
+    return is_negated and cue[0] in ("remove", "drop", "skip", "omit", "leave out", "replace")
 
 
 def _file_named(thing: Thing) -> CodePlace | None:

@@ -188,7 +188,16 @@ class _Ban:
                 place := phrase(r"(in|for|inside|under) \w+( \w+)?").search(lead.text)
             ):
                 raise self.reading.unclear(place[0])
+        if condition := phrase("%condition").search(self.rest.text):
+            # Quoted from the clause, as the rest has lost some of the owner's words.
+            self.reading.require_plain("".join(self.clause.text.partition(condition[0])[1:]))
         self.reading.require_plain(self.rest.text)
+        joined = phrase(r"[CW]# ((with|via|through|on|for|in) [CW]#|while A#)")
+        if pair := joined.search(self.clause.text):
+            raise self.reading.unclear(pair[0])  # Neither is banned by itself.
+        part = phrase(r"P# (scripts|commands)").search(self.clause.text)
+        if part and all(re.fullmatch(r"[^*]*\.\w+", name) for name in self._of(PATH)):
+            raise self.reading.unclear(part[0])  # A part of a file is not the file.
         if left := self.rest.unexplained():
             raise self.reading.unclear(left)
         if self._of(WORD) and self._of("CA") and not self._words_are_commands():

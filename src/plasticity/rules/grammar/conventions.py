@@ -125,7 +125,7 @@ def _subject(reading: Reading, clause: Clause, whole: str) -> Iterator[Draft]:
     limit = phrase(r"(?P<n>\d{2,3})[- ]?(char(acter)?s?|col(umn)?s?)").search(text)
     if (
         limit
-        and not has("at least|minimum|wrap~", text)
+        and not has(r"at least|minimum|wrap~|average|(?<!under )(about|around|roughly) \d+", text)
         and (has("%subject_line", whole) or not has("body", whole))
     ) and (has("%subject_line", text) or not has("body", text)):
         yield {

@@ -136,7 +136,8 @@ class Mentions:
             is_there = quoted and not is_program(path) and self._exists(path)
             if not (is_there or (quoted and called_folder)):
                 return []
-        if (called_folder or (quoted and path in repository.folders)) and path[-1] not in "/*":
+        is_folder = (quoted or "/" in path) and path in repository.folders
+        if (called_folder or is_folder) and path[-1] not in "/*":
             path += "/"
         return [path]
 

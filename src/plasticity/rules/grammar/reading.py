@@ -79,7 +79,7 @@ class Reading:
         text = re.sub(r"^\s*(?:[-*+]|\d+[.)])\s+(?:\[[ x]\] )?", "", text, flags=re.M)
         text = re.sub(r"\[([^\]\n]+)\]\([^)\s]+\)", r"\1", text)
         text = re.sub(r"(?<=with )([\U0001F300-\U0001FAFF])", r"`\1`", text)
-        words = self.mentions.tag_literals(text)
+        words = self.mentions.tag_literals(re.sub(r"(?<=[ (])~(?=\d)", "about ", text))
         words = _CROSS.sub(lambda x: "" if has(_BAN, words[x.end() :]) else "never ", words)
         words = re.sub(r"[^\w\s,.:;!?()'#+/—–<=-]", "", words).strip()
         words = phrase(r"(do not|never) (forget|fail|neglect)( to)?").sub("always", words)

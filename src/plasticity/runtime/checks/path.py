@@ -93,7 +93,7 @@ def judge(test: "Test", case: "Case") -> str:
         elif not all(banned) or ("\0" in path and verb != READ) or (exempt and "*" in path):
             verdict = CANNOT_TELL
         else:
-            return case.broken(path.replace("\0", ""), instead and f"Instead: {instead}")
+            return case.broken(path.replace("\0", ""), instead)
     return verdict
 
 
@@ -165,7 +165,12 @@ def problem(check: "Check") -> str:
 
 
 def describe(check: "Check") -> str:
-    acts = [f"{does} {either(check[verb])}" for verb, does in _VERBS.items() if verb in check]
+    deeds: dict[str, list[str]] = {}
+    for verb, does in _VERBS.items():
+        if verb in check:
+            within = "a file in " if all(glob.endswith("/") for glob in check[verb]) else ""
+            deeds.setdefault(within + either(check[verb]), []).append(does)
+    acts = [f"{' or '.join(does)} {files}" for files, does in deeds.items()]
     return f"when the agent {', or '.join(acts)}{' by hand' if check.get('by_hand') else ''}"
 
 
