@@ -110,6 +110,34 @@ def test_a_changed_or_deleted_line_becomes_a_proposal(machine, store, file):
     assert [status for _, status, *_ in figures(store)].count("enforced") == 2
 
 
+def test_a_reworded_line_changes_its_own_learning_and_no_other(machine, store, file):
+    file.write_text("- Never run `git stash`.\n- Never run `make clean`.")
+    rules.enforce(report(store))
+    machine.approve()
+    file.write_text("- Never run `git stash pop`.")
+    assert [each.kind for each in rules.enforce(report(store))] == ["edit"]
+    assert sorted((each.kind, each.text) for each in refresh(store).proposals) == [
+        ("edit", "Never run `git stash pop`."),
+        ("retire", "Stop enforcing: Never run `make clean`."),
+    ]
+
+
+def test_lines_that_exclude_each_other_are_not_approved_in_bulk(store, file):
+    file.write_text("- Use pnpm, never npm.\n- Use npm, never pnpm.\n- Never run `git stash`.")
+    rules.enforce(report(store))
+    assert sorted(each.locked for each in refresh(store).proposals) == [
+        "",
+        "it stops what CLAUDE.md:1 asks for",
+        "it stops what CLAUDE.md:2 asks for",
+    ]
+
+
+def test_a_harmful_command_under_a_heading_that_forbids_it_is_not_locked(store, file):
+    file.write_text("## Forbidden\n\n- `git reset --hard`")
+    rules.enforce(report(store))
+    assert [each.locked for each in refresh(store).proposals] == [""]
+
+
 def test_a_waiting_check_goes_when_its_line_does(store, file):
     rules.enforce(report(store))
     file.write_text(f"- {BAN}")

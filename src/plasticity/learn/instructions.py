@@ -2,6 +2,7 @@
 
 import difflib
 import os
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -10,11 +11,12 @@ from msgspec.structs import replace
 from plasticity.domain import confidence
 from plasticity.domain.describe import count
 from plasticity.domain.learning import Approved, Learning
-from plasticity.domain.proposal import Proposal
+from plasticity.domain.proposal import LearningChange, Proposal
 from plasticity.domain.session import Project
 from plasticity.learn.owner import brief, requeue
 from plasticity.learn.projects import NO_PROJECT, project_of
-from plasticity.rules.instructions import files
+from plasticity.learn.teaching import exclude_each_other
+from plasticity.rules.instructions import files, wording
 from plasticity.rules.instructions.report import Report, Row
 from plasticity.rules.instructions.rulebook import FILE, LINE, MACHINE, Rule, Rulebook, same_checks
 from plasticity.runtime.checkouts import root_of
@@ -24,7 +26,7 @@ from plasticity.safety.redact import redact
 from plasticity.store import DAY, Store, changes
 
 SOURCE, CHANGED = "instructions", "changed-instructions"
-_SAME_LINE = 0.55  # How alike a reworded line is to what it was.
+_SAME_LINE = 0.5  # The share of its words that a reworded line keeps.
 _WEEK = 7 * DAY
 
 
@@ -43,19 +45,41 @@ def owners_rulebook(store: Store) -> Rulebook:
 def propose(report: Report, rows: Sequence[Row]) -> list[Proposal]:
     """Queue these rules' checks, on one card for each file. Lines with one check share it."""
     store, project, own = report.book.store, report.book.project, list[Row]()
+    follow_lines(store)
+    # A reworded line changes the learning that it has, and gets no second one.
+    edits = {
+        change.learning.meta.get(LINE): proposal
+        for proposal in store.proposals.open()
+        for change in proposal.changes
+        if proposal.source == CHANGED and isinstance(change, LearningChange) and change.learning
+    }
+    changed = []
     for row in rows:
-        if not any(_is_covered(row.rule.learning, other.rule.learning) for other in own):
+        if edit := edits.get(row.rule.learning.meta[LINE]):
+            changed.append(edit)
+        elif not any(_is_covered(row.rule.learning, other.rule.learning) for other in own):
             own.append(row)
     if own and project.id != GLOBAL:
         store.sessions.add_project(project)
-    return store.proposals.offer([_enforcing(row, project) for row in own], again=True)
+    checked = [row for row in report.rows if row.rule.learning.when.check]
+    offered = [_enforcing(row, project, _clash(row, checked)) for row in own]
+    return [*store.proposals.offer(offered, again=True), *changed]
+
+
+def _clash(row: Row, others: Sequence[Row]) -> str:
+    """Two such checks would leave the agent no way to do the job, so the owner has to pick."""
+    mine = row.rule.learning
+    for other in others:
+        if other is not row and exclude_each_other(mine, other.rule.learning):
+            return f"it stops what {other.place} asks for"
+    return ""
 
 
 def _is_covered(learning: Learning, other: Learning) -> bool:
     return other.scope in (GLOBAL, learning.scope) and same_checks(learning, other)
 
 
-def _enforcing(row: Row, project: Project) -> Proposal:
+def _enforcing(row: Row, project: Project, clash: str) -> Proposal:
     learning, rate = row.rule.learning, row.rate
     homeless = row.rule.file.folder is not None and learning.scope == GLOBAL
     kept = f"It was broken {count(rate.broken, 'time')}." if rate.broken else ""
@@ -68,19 +92,22 @@ def _enforcing(row: Row, project: Project) -> Proposal:
         text=learning.text,
         changes=(changes.adding(learning),),
         theme=f"Enforce {row.file}{where}",
-        advice="ask" if homeless else "approve",
+        advice="ask" if homeless or clash else "approve",
         reason=f"{row.place} says so. {kept}".strip(),
         confidence=confidence.OWNER_WROTE,
         sessions=row.history.broken_in,
         cost=rate.broken,
-        locked=_lock(learning),
+        locked=_lock(learning) or clash,
         warnings=("Its folder is no git repository, so it would hold everywhere.",) * homeless,
     )
 
 
 def _lock(learning: Learning) -> str:
     """Anyone who can write to the repository can write the line."""
-    return untrusted.refusal(learning.text) or untrusted.harm(learning.text)
+    *frames, words = learning.text.split(": ")
+    is_ban = any(map(wording.forbids, frames[-1:])) and not wording.has_own_sense(words)
+    said = ": ".join([*frames, f"Never {words}"]) if is_ban else learning.text
+    return untrusted.refusal(learning.text) or untrusted.harm(said)
 
 
 def newly_broken(store: Store) -> list[Proposal]:
@@ -115,11 +142,10 @@ def follow_lines(store: Store) -> None:
     lines = _Lines(store)
     waiting = [p for p in store.proposals.open() if p.source == SOURCE and not p.edited]
     store.proposals.remove([p.key for p in waiting if p.learning and lines.lost(p.learning)])
+    lost = [(each, book) for each in store.in_force() if (book := lines.lost(each.learning))]
+    rivals = [approved.learning for approved, _ in lost]
     proposals = [
-        proposal
-        for approved in store.in_force()
-        if (book := lines.lost(approved.learning))
-        for proposal in _following(approved, book)
+        proposal for approved, book in lost for proposal in _following(approved, book, rivals)
     ]
     if proposals or store.proposals.of_source(CHANGED):
         requeue(store, CHANGED, proposals)
@@ -164,9 +190,9 @@ def _path_of(learning: Learning) -> Path:
     return Path(os.path.expanduser(str(learning.meta.get(FILE, ""))))
 
 
-def _following(approved: Approved, book: Rulebook) -> Iterator[Proposal]:
+def _following(approved: Approved, book: Rulebook, lost: Sequence[Learning]) -> Iterator[Proposal]:
     old, name = approved.learning, book.name_of(_path_of(approved.learning))
-    rule = _reworded(old, book)
+    rule = _reworded(old, book, lost)
     if rule is None or rule.reason:
         kind, text, change = "retire", f"Stop enforcing: {old.text}", changes.retiring(approved)
         reason = f"{name} no longer says this."
@@ -194,7 +220,7 @@ def _following(approved: Approved, book: Rulebook) -> Iterator[Proposal]:
     )
 
 
-def _reworded(old: Learning, book: Rulebook) -> Rule | None:
+def _reworded(old: Learning, book: Rulebook, lost: Sequence[Learning]) -> Rule | None:
     """The line of its file that is most like what it said, unless that is another learning's."""
     taken = {approved.learning.meta.get(LINE) for approved in book.store.in_force()}
     file = next((file for file in book.files if file.path == _path_of(old)), None)
@@ -202,5 +228,16 @@ def _reworded(old: Learning, book: Rulebook) -> Rule | None:
         return None
     free = {each.text: each for each in file.directives if book.mark(file, each) not in taken}
     renamed = [text for text, each in free.items() if old.text.endswith(each.words)]
-    close = renamed or difflib.get_close_matches(old.text, free, 1, _SAME_LINE)
+    rivals = [other for other in lost if _path_of(other) == file.path]
+    close = renamed or [
+        text
+        for text in sorted(free, key=lambda text: -_likeness(old.text, text))
+        if _likeness(old.text, text) >= _SAME_LINE
+        and max(rivals, key=lambda other: _likeness(other.text, text)) is old
+    ]
     return book.rule(file, free[close[0]]) if close else None
+
+
+def _likeness(one: str, other: str) -> float:
+    mine, theirs = (re.findall(r"\w+", text.lower()) for text in (one, other))
+    return difflib.SequenceMatcher(None, mine, theirs).ratio()

@@ -86,7 +86,7 @@ def reversed_by(store: Store, learning: Learning) -> list[Approved]:
     meaning = Meaning(learning.text)
 
     def is_opposite(old: Learning) -> bool:
-        if _stops_the_advice(old, learning) and _stops_the_advice(learning, old):
+        if exclude_each_other(old, learning):
             return True
         other = Meaning(old.text)
         # A ban is too much to lose on a likeness of a few words.
@@ -100,6 +100,10 @@ def reversed_by(store: Store, learning: Learning) -> list[Approved]:
         and (old.scope, old.only) == (learning.scope, learning.only)
         and is_opposite(old)
     ]
+
+
+def exclude_each_other(one: Learning, other: Learning) -> bool:
+    return _stops_the_advice(one, other) and _stops_the_advice(other, one)
 
 
 def _stops_the_advice(one: Learning, other: Learning) -> bool:
