@@ -99,7 +99,7 @@ def _proposal(approved: Approved, made: Compilation) -> Proposal | None:
         theme="Rules that a check can hold",
         reason="Today it only reminds. With this check, breaking it is stopped."
         if reminds
-        else "This check holds it more exactly than its trigger does.",
+        else "This check comes from its words, and may stop more than its trigger does.",
         confidence=approved.confidence,
         sessions=approved.sessions,
     )

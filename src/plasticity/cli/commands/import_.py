@@ -59,7 +59,8 @@ def show_imported(imported: Imported) -> None:
     for note in imported.notes:
         say(note, fg="yellow")
     for warning, number in Counter(w for proposal in proposals for w in proposal.warnings).items():
-        say(f"{count(number, 'item')}: {warning}", fg="yellow")
+        if warning not in imported.notes:
+            say(f"{count(number, 'item')}: {warning}", fg="yellow")
     for proposal in proposals:
         if proposal.locked:
             say(f"Locked {proposal.id}: {proposal.locked}.", fg="red")
