@@ -136,6 +136,17 @@ def test_a_rule_stops_its_breach_and_nothing_near_it(rule, broken, kept):
         "No `eslint-disable` unless I ask.",
         "No need to run `make lint` before committing.",
         "You don't have to run the tests before you finish.",
+        "Don't ask before running `git push`.",
+        "You don't need my permission to push.",
+        "We no longer require `make fmt` before committing.",
+        "Skip `make lint` before committing.",
+        "Branch names need not start with `feat/`.",
+        "There is no limit of 80 characters per line.",
+        "Don't ban `any`.",
+        "Do not switch from `pip` to `uv`.",
+        "Don't commit and push in one command.",
+        "Don't write tests for `src/gen/`.",
+        "Don't use `git add` for `dist/`.",
         "Don't use `sudo` with `pip`.",
         "Never use `git stash` while rebasing.",
         "Do not edit `package.json` scripts.",
@@ -183,6 +194,12 @@ def test_a_folder_needs_neither_backticks_nor_a_slash():
 def test_a_folder_is_named_once_on_the_card():
     (check,) = compile_rule("Never edit `vendor/`.").checks
     assert path_kind.describe(check) == "when the agent edits or creates a file in `vendor/`"
+
+
+def test_what_a_banned_tool_must_not_replace_is_allowed():
+    made = compile_rule("Don't use pnpm instead of npm.")
+    assert is_stopped(made, "pnpm install")
+    assert not is_stopped(made, "npm install")
 
 
 def test_an_arrow_between_two_names_replaces_the_first():

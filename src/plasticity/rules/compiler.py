@@ -44,10 +44,6 @@ _FRAMES = (
 # These never stop on a guess, so a rule that admits no exception can block.
 _EXACT = ("command", "path", "branch", "commit")
 _LOOSE = ("root", "docs", "secrets", "readme", "variants")
-_WAIVER = (
-    r"^(there is )?no need to(?! ask| check| confirm)|"
-    r"^(you )?(do not (need|have) to|need not|(can|may) skip)"
-)
 _JUDGEMENT = "it names no command, file or wording that a program could check"
 
 
@@ -58,6 +54,12 @@ def compile_rule(text: str, repository: Repository | None = None, heading: str =
     if titled := re.fullmatch(r"\s*#+ +(.+)\n+(\S.*)", text, re.S):
         heading, text = f"{heading}: {titled[1]}".lstrip(": "), titled[2]
     reading = Reading(text, repository or Repository.of({}), heading[-LIMIT:])
+    if reading.sentences and all(sentence.waives for sentence in reading.sentences):
+        return Compilation(
+            only=Only(os=tuple(reading.systems)),
+            about=_about(reading),
+            reason="it lifts a rule, which no check can do",
+        )
     checks, reason = _checks(reading)
     if not checks:
         checks, on_code = content_checks(text, heading, reading.repository.files)
@@ -75,7 +77,7 @@ def _checks(reading: Reading) -> tuple[list[Draft], str]:
     drafts: list[Draft] = []
     reasons: list[str] = []
     for sentence in reading.sentences:
-        for frame in () if has(_WAIVER, sentence.words) else _FRAMES:
+        for frame in () if sentence.waives else _FRAMES:
             try:
                 drafts += [draft for draft in list(frame(reading, sentence)) if draft not in drafts]
             except NotUnderstood as problem:

@@ -19,6 +19,11 @@ _ASKING = (
     r"^(%must )*(ask|check with|confirm|get|wait)|^(if|when) you (\w+ )?(must|need|have to)|"
     r"^(only|unless|except)"
 )
+# Two things that are banned together, and neither by itself.
+_JOINED = (
+    r"[CW]# ((with|via|through|on|for|in|to) [CW]#|while A#)|"
+    r"[CA]# and [CA]# (in (one|the same|a single)|at once)"
+)
 _ONLY_A_FACT = r"^(verify|check|confirm)( that)? (no|nothing)|(is|are) (never|not) automatically"
 
 
@@ -192,9 +197,11 @@ class _Ban:
             # Quoted from the clause, as the rest has lost some of the owner's words.
             self.reading.require_plain("".join(self.clause.text.partition(condition[0])[1:]))
         self.reading.require_plain(self.rest.text)
-        joined = phrase(r"[CW]# ((with|via|through|on|for|in) [CW]#|while A#)")
-        if pair := joined.search(self.clause.text):
-            raise self.reading.unclear(pair[0])  # Neither is banned by itself.
+        if pair := phrase(_JOINED).search(self.clause.text):
+            raise self.reading.unclear(pair[0])
+        aim = phrase("(?<=\\d )for P#").search(self.clause.text)
+        if aim and not self.mentions.of(aim[0], PATH)[0].name:
+            raise self.reading.unclear(aim[0])
         part = phrase(r"P# (scripts|commands)").search(self.clause.text)
         if part and all(re.fullmatch(r"[^*]*\.\w+", name) for name in self._of(PATH)):
             raise self.reading.unclear(part[0])  # A part of a file is not the file.

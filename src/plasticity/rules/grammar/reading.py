@@ -55,6 +55,11 @@ class Sentence:
     def clauses(self) -> list[Clause]:
         return clauses_of(self.text)
 
+    @property
+    def waives(self) -> bool:
+        """Whether it opens by lifting a rule. A frame would find that rule in its words."""
+        return has("%waives", self.words.partition(",")[0])
+
 
 class Reading:
     def __init__(self, text: str, repository: Repository, heading: str = "") -> None:
@@ -140,6 +145,8 @@ def clauses_of(sentence: str) -> list[Clause]:
     lead = ""
     for part in _split(_TURN, sentence):
         banned = has(rf"{_BAN}|^({_CONTRAST}|nor)", part)
+        if found and found[-1].sense == "ban" and has(f"^({_CONTRAST})", part):
+            banned = False  # "Never this instead of that" asks for that.
         pieces = [part]
         if banned and (ban := phrase(rf"{_BAN}|{_CONTRAST}|nor").search(part)):
             # A comma after the ban's object starts its alternative, or a reason.
