@@ -25,7 +25,8 @@ _LATER = re.compile(r"\b(?:in (?:the )?future|next time)\W*$", re.I)
 _SUBORDINATE = re.compile(r"\b(?:if|so|because|since|in case|that|which|might|may|will)\b", re.I)
 # "Don't touch anything" names nothing, so it only holds the agent back for this turn.
 _HOLDS_BACK = re.compile(
-    r"\w+ (?:anything|a thing|any (?:changes|code))(?:\W*$|,| (?:but|just|and) )"
+    r"(?:do|change|fix|touch|edit|modify|make|write|implement) "
+    r"(?:anything|a thing|any (?:changes|code))(?:\W*$|,| (?:but|just|and) )"
 )
 _OPENING_CLAUSE = re.compile(
     r"(?:in|for|on|with|when(?:ever)?|before|after|if|(?:every|each|any) ?time)\b"
