@@ -57,7 +57,7 @@ def test_it_finds_what_the_whole_scanner_finds():
             expected = [hit for hit in whole.scan(data) if hit.visible]
             found += bool(expected)
             assert {hit.rule_id for hit in expected} <= scanner._suspected(data)
-            if number % 8 == 0:  # Each rule takes a while to compile.
+            if number % 16 == 0 or names[1:]:  # Each rule takes a while to compile.
                 places = {(h.location["start_offset"], h.location["end_offset"]) for h in expected}
                 assert set(scanner.spans(data)) == places
     assert found > 2 * len(details)

@@ -294,9 +294,9 @@ def _near(entries: "list[Entry]", text: str) -> "list[Entry]":
     folded = text.casefold()
     held: Container[str] = folded
     if len(text) > _LONG and len(entries) > 4:
-        from plasticity.runtime.regex import present
+        from plasticity.runtime.regex import WordFinder
 
-        held = present([*{w for entry in entries for words in entry[0] for w in words}], folded)
+        held = WordFinder(w for entry in entries for words in entry[0] for w in words).find(folded)
     found = []
     for entry in entries:
         for words in entry[0]:

@@ -4,7 +4,7 @@ from plasticity.runtime.native import load
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Callable, Iterable
     from typing import Any
 
 _re2 = load("re2", "_re2")
@@ -51,14 +51,20 @@ def problem(pattern: str) -> str:
     return str(_compile(pattern).error().decode(errors="replace"))
 
 
-def present(words: "Sequence[str]", text: str) -> "set[str]":
-    """Those of `words` that `text` holds, in one pass however many they are."""
-    finder = _re2.Set(_ANYWHERE, _options(literal=True))
-    for word in words:
-        finder.Add(_bytes(word))
-    if not finder.Compile():
-        return set(words)
-    return {words[number] for number in finder.Match(_bytes(text))}
+class WordFinder:
+    """Looks for words in one pass, however many they are."""
+
+    def __init__(self, words: "Iterable[str]") -> None:
+        self._words, self._finder = [*{*words}], _re2.Set(_ANYWHERE, _options(literal=True))
+        for word in self._words:
+            self._finder.Add(_bytes(word))
+        self._compiled = self._finder.Compile()
+
+    def find(self, text: str) -> "set[str]":
+        """Those that `text` holds."""
+        if not self._compiled:
+            return {word for word in self._words if word in text}
+        return {self._words[number] for number in self._finder.Match(_bytes(text))}
 
 
 def _compile(pattern: str) -> "Any":

@@ -4,6 +4,7 @@ import re
 from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
+from plasticity.runtime.regex import WordFinder
 from plasticity.safety import passwords
 
 
@@ -154,6 +155,7 @@ _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _PLACEHOLDER = re.compile(rf"(?:{re.escape(MASK)}|\$\{{?[A-Z_]+|\$\(\w+|<\w+>)\W*")
 
 _compiled = cache(re.compile)
+_hints_in = WordFinder([hint for rule in RULES for hint in rule.hints]).find
 
 
 def redact(text: str, sure: bool = False) -> str:
@@ -162,9 +164,9 @@ def redact(text: str, sure: bool = False) -> str:
     # Loading the scanner takes a tenth of a second, and most kept text is plain words.
     doubtful = any(map(_could_be_token, _LONG_RUN.findall(text)))
     text = _scanned(text) if doubtful else text
-    lower = text.lower()
-    for hints, pattern, _ in RULES:
-        if any(map(lower.__contains__, hints)):
+    held = _hints_in(text.lower())
+    for hints, pattern, _ in RULES if held else ():
+        if not held.isdisjoint(hints):
             text = _compiled(pattern).sub(partial(_mask, sure=sure), text)
     for start, end in reversed(list(passwords.spans(text, sure))):
         text = text[:start] + MASK + text[end:]

@@ -20,12 +20,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import re2
 
 from plasticity.runtime.literals import needs_of
+from plasticity.runtime.regex import WordFinder
 
 if TYPE_CHECKING:
     from kingfisher_sdk import Scanner
 
 _GZIP, _BUNDLE = b"\x1f\x8b\x08", b"KFRULES\x01"
 _FIELDS = re.compile(rb"\n  id: (\S+)\n  pattern: ('.*'|[^'\"|>\n].*)\n(?!   )")
+_NEEDED = re.compile(rb" rule_id: (\S+)")
 _NEXT_FILE = re.compile(rb"\n(?:[^ \n]|.?\0)")
 _BASE64 = re.compile(rb"[\w+/-]{20,}")
 _URL_SAFE = bytes.maketrans(b"-_", b"+/")
@@ -91,7 +93,9 @@ def _suspected(data: bytes) -> set[str]:
     finder, wanting, wordless = _index()
     suspected = set()
     for text in (data.replace(b"\v", b" "), *_decoded(data)):  # To RE2 it is no space.
-        near = {name for word in finder.Match(text) or () for name in wanting[word]}
+        near = {
+            name for word in finder.find(text.lower().decode("latin-1")) for name in wanting[word]
+        }
         suspected |= {name for name in near | wordless if _matches(name, text)}
     return suspected
 
@@ -104,7 +108,7 @@ def _decoded(data: bytes) -> Iterator[bytes]:
 
 
 @cache
-def _index() -> tuple[Any, list[list[str]], set[str]]:
+def _index() -> tuple[WordFinder, dict[str, list[str]], set[str]]:
     """A finder of words, the rules that need each of them, and those that need none."""
     by_word: dict[str, list[str]] = {}
     wordless = set()
@@ -116,11 +120,7 @@ def _index() -> tuple[Any, list[list[str]], set[str]]:
                 by_word.setdefault(word, []).append(name)
         else:
             wordless.add(name)
-    finder = re2.Set.SearchSet(_options(literal=True, case_sensitive=False))
-    for word in by_word:
-        finder.Add(word.encode())
-    finder.Compile()
-    return finder, [*by_word.values()], wordless
+    return WordFinder(by_word), by_word, wordless
 
 
 def _matches(name: str, text: bytes) -> bool:
@@ -132,21 +132,17 @@ def _matches(name: str, text: bytes) -> bool:
 def _compiled(name: str) -> Any:
     """It matches no less than the rule does. None if RE2 cannot read it."""
     pattern = _LONG_REPEAT.sub("", _rules()[name].pattern)
-    with suppress(re2.error):
-        return re2.compile(f"(?m){pattern.removeprefix('(?x)')}".encode(), _options())
-    return None
-
-
-def _options(**given: bool) -> Any:
     options = re2.Options()
     options.encoding = re2.Options.Encoding.LATIN1  # The scanner counts bytes.
-    for name, value in {"log_errors": False, "never_capture": True, **given}.items():
-        setattr(options, name, value)
-    return options
+    options.log_errors, options.never_capture = False, True
+    with suppress(re2.error):
+        return re2.compile(f"(?m){pattern.removeprefix('(?x)')}".encode(), options)
+    return None
 
 
 @cache
 def _scanner_of(name: str) -> "Scanner":
+    """For one rule, with those that it needs, as a key needs its id."""
     from tempfile import TemporaryDirectory
 
     # Only the scanner: the library's validator would contact the providers.
@@ -155,12 +151,10 @@ def _scanner_of(name: str) -> "Scanner":
     with suppress(OSError, KeyError, RuntimeError, ValueError), TemporaryDirectory() as folder:
         names = [name]
         for known in names:
-            needed = re.findall(rb"\n  - rule_id: (\S+)", _rules()[known].source)
-            names += {*map(bytes.decode, needed)} - {*names}
+            names += {*map(bytes.decode, _NEEDED.findall(_rules()[known].source))} - {*names}
         file = Path(folder, "rules.yml")
         file.write_bytes(b"rules:\n" + b"".join(_rules()[known].source for known in names))
-        # A rule may need the support of a less certain one.
-        return Scanner(Rules([file], builtins=False, confidence="low", cache=False))
+        return Scanner(Rules([file], builtins=False, cache=False))
     return _whole_scanner()
 
 
