@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-SPEED = ("hook", "hosts", "guards", "checks", "commands", "digest", "sweep", "replay")
+SPEED = ("hook", "hosts", "guards", "checks", "commands", "teaching", "digest", "sweep", "replay")
 ON_A_HISTORY = ("sweep", "replay")
 OTHERS = ("growing", "page", "sync", "year", "trials")
 

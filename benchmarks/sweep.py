@@ -6,6 +6,7 @@ With a corpus, the history is copies of it with new ids and paths; without, it i
 """
 
 import argparse
+import compileall
 import os
 import re
 import shutil
@@ -15,6 +16,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+import plasticity
 from benchmarks.harness import Words, report, sandbox, seconds
 from plasticity.hosts.claude.sample import Script
 from tests.support.machine import COMMAND, Machine
@@ -76,16 +78,16 @@ def first_sweep(corpus: Path | None, sizes: list[int]) -> None:
     with sandbox() as machine:
         root, written = machine.home / "history", 0
         writer = copies(corpus, root) if corpus else made_up(root)
-        machine.session().prompt("Never use key a1b2c3d4e5f6g7h8i9").save()
-        machine.run("sweep")  # The secret scanner compiles its rules once on each machine.
+        del machine.env["KF_RULE_CACHE_DIR"]  # Its cache is then in the home, like a user's.
         for megabytes in sorted(sizes):
             while written < megabytes * 10**6:
                 written += next(writer)
-            shutil.rmtree(machine.paths.state)
+            for used in (machine.paths.state, machine.home / ".cache"):
+                shutil.rmtree(used, ignore_errors=True)
             plain = seconds(lambda: subprocess.run([sys.executable, "-c", PLAIN, root], check=True))
             took, peak = run(machine, "sweep", "--from", str(root), "--model", "none")
-            work = f"First sweep of {megabytes:,} MB"
-            report(work, f"{took / plain:.2f} x {plain:.1f} s", "at most 2")
+            work, target = f"First sweep of {megabytes:,} MB", 1.3 if megabytes >= 2000 else 2
+            report(work, f"{took / plain:.2f} x {plain:.1f} s", f"at most {target}")
             report(f"{work}: memory", f"{peak:.0f} MB", "under 300")
         calls = machine.json("status")["tool_calls"]
         kept = sum(path.stat().st_size for path in machine.paths.state.glob("plasticity.db*"))
@@ -105,6 +107,7 @@ def nothing_new() -> None:
 
 
 def main(corpus: Path | None = None, sizes: tuple[int, ...] = (200, 2000)) -> None:
+    compileall.compile_dir(plasticity.__path__[0], quiet=1)  # As an installer does.
     first_sweep(corpus, list(sizes))
     nothing_new()
 
