@@ -10,17 +10,22 @@ from plasticity.learn import reading
 
 TABLES = ("sessions", "observations", "rollups")
 # Sends some chunks whole, then half of one.
-DYING = """import os, pickle
+DYING = """import os, sys
 from plasticity.learn import reading
 left = {}
-def dump(chunk, file):
+def send(data):
     global left
-    data, left = pickle.dumps(chunk), left - 1
+    file, left = sys.stdout.buffer, left - 1
     file.write(data if left >= 0 else data[: len(data) // 2])
     file.flush()
     if left < 0:
         os._exit(1)
-pickle.dump = dump
+reading._send = send
+reading._serve()
+"""
+# Runs the detectors too, as it does when the sweep is behind.
+FAR_AHEAD = """from plasticity.learn import reading
+reading.Queue.qsize = lambda _: 9
 reading._serve()
 """
 
@@ -83,6 +88,9 @@ def test_a_second_process_changes_nothing_that_is_kept(store, read_here, monkeyp
     assert (alone["counts"].sessions, len(read_here)) == (2, 4)
     read_here.clear()
     monkeypatch.setattr(reading, "_PARALLEL_FROM", 0)
+    assert swept(store) == alone
+    assert not read_here
+    monkeypatch.setattr(reading, "_COMMAND", (sys.executable, "-c", FAR_AHEAD))
     assert swept(store) == alone
     assert not read_here
 

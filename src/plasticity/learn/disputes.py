@@ -13,10 +13,8 @@ from plasticity.domain.learning import Approved, Learning, Prevents, Trigger
 from plasticity.domain.proposal import Proposal
 from plasticity.learn import sentences, standing
 from plasticity.learn.drafts import Place, draft, key_for
-from plasticity.learn.owner import archiving
-from plasticity.learn.teaching import taught
 from plasticity.safety.redact import redact
-from plasticity.store import Store, changes
+from plasticity.store import Store
 from plasticity.store.database import MetaKey
 from plasticity.text.likeness import Meaning
 
@@ -102,6 +100,9 @@ def _target(
 
 
 def _proposal(store: Store, name: str, said: list[Candidate]) -> Proposal:
+    from plasticity.learn.owner import archiving  # A sweep needs only `detect`.
+    from plasticity.store import changes
+
     counted = store.db.get(_COUNTED)
     if fresh := [candidate.key for candidate in said if candidate.key not in counted]:
         lowered = store.learnings.get(name).confidence - _LOSS * len(fresh)
@@ -130,5 +131,7 @@ def _proposal(store: Store, name: str, said: list[Candidate]) -> Proposal:
 
 def replacement(store: Store, current: Approved, text: str) -> Learning:
     """`current` with new words. Its old triggers go, as they would hold the old rule."""
+    from plasticity.learn.teaching import taught
+
     fresh = replace(current.learning, text=text, absorbed_by="", prevents=Prevents(correction=text))
     return taught(store, fresh).learning

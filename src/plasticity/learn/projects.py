@@ -68,7 +68,6 @@ def _located(found: tuple[str, str] | None) -> Project:
 
 def _of_missing(folder: str, store: Store | None) -> Project:
     """By where such folders are put, as nothing can be read there."""
-    known = store.sessions.projects() if store else []
     checkout = folder
     for host in HOSTS.values():
         checkout = host.main_checkout(checkout)
@@ -78,10 +77,12 @@ def _of_missing(folder: str, store: Store | None) -> Project:
             checkout = checkout[: place.end("main")]
         else:
             checkout = f"{place['shared']}/{place['name']}"
+            known = store.sessions.projects_at(place["name"]) if store else []
             named = [p for p in known if p.folder != checkout and _name(p.folder) == place["name"]]
             if len(named) == 1:
                 return named[0]
-    holders = [p for p in known if p.origin and _holds(p.folder, checkout)]
+    known = store.sessions.projects_with_origin() if store else []
+    holders = [p for p in known if _holds(p.folder, checkout)]
     if _is_readable(checkout) or not holders:
         above = project.locate(checkout)
         if above and _holds(above[0], checkout):

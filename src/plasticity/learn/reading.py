@@ -1,5 +1,6 @@
 """Reads transcripts in chunks, and runs the detectors that need no database."""
 
+import gc
 import os
 import pickle
 import subprocess
@@ -10,6 +11,8 @@ from dataclasses import dataclass, field
 from functools import cache
 from itertools import islice
 from pathlib import Path
+from queue import Queue
+from threading import Thread
 from typing import NamedTuple
 
 from plasticity.domain.candidate import Candidate
@@ -24,7 +27,9 @@ from plasticity.learn.projects import project_of
 _LENGTH = 2000  # Events held at once, which bounds memory on a huge transcript.
 _OVERLAP = 12  # Events that come again with the next chunk, as context.
 _PARALLEL_FROM = 50_000_000  # Bytes. Starting one costs as much as reading about half of these.
-_PIPE_SIZE = 1 << 20  # How far the second process may run ahead, where the system lets us choose.
+_PIPE_SIZE = 1 << 20  # Where the system lets us choose.
+_AHEAD = 32  # Chunks that may wait for room in the pipe.
+_OBJECTS_BEFORE_COLLECTING = 20_000
 _COMMAND = (sys.executable, "-I", "-c", f"from {__name__} import _serve; _serve()")
 
 
@@ -141,9 +146,25 @@ def _from_process(request: object) -> Iterator[Chunk | None]:
 
 def _serve() -> None:
     changed, machine, headless = pickle.load(sys.stdin.buffer)
-    project = cache(project_of)
+    gc.set_threshold(_OBJECTS_BEFORE_COLLECTING)
+    project, unsent = cache(project_of), Queue[bytes](_AHEAD)
+    Thread(target=_send_all, args=(unsent,), daemon=True).start()
     for chunk in read(changed):
-        if chunk:
+        # Until the pipe is full the sweep has time to spare, and runs the detectors itself.
+        if chunk and unsent.qsize() > 1:
             chunk.detected(Place(chunk.session, project(chunk.folder).id, machine), headless)
-        pickle.dump(chunk, sys.stdout.buffer)
+        unsent.put(pickle.dumps(chunk))
+    unsent.join()
+
+
+def _send_all(unsent: Queue[bytes]) -> None:
+    with suppress(OSError):
+        while True:
+            _send(unsent.get())
+            unsent.task_done()
+    os._exit(1)  # The sweep is gone.
+
+
+def _send(data: bytes) -> None:
+    sys.stdout.buffer.write(data)
     sys.stdout.flush()

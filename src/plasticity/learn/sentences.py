@@ -2,6 +2,7 @@
 
 import re
 from enum import IntEnum
+from functools import lru_cache
 
 _FENCED = re.compile(r"```.*?(?:```|\Z)|<(\w[\w-]*)>.*?</\1>", re.S)
 # Both start with a character and not an assertion, so that `re` can skip ahead to it.
@@ -96,6 +97,7 @@ _CONCESSION = re.compile(
 )
 
 
+@lru_cache(maxsize=16)  # Each detector asks about the same turn.
 def without_pastes(text: str) -> str:
     """What the owner wrote, without what they pasted."""
     if len(text) > 20 * _EDGE:
@@ -113,6 +115,7 @@ def split(text: str) -> list[str]:
     return [part.strip() for part in parts if part.strip()]
 
 
+@lru_cache(maxsize=64)
 def as_directive(sentence: str) -> str:
     """`ok, can you use a switch here?` as `Use a switch here.`"""
     text, asked = sentence, False

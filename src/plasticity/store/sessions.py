@@ -44,11 +44,22 @@ class Swept(NamedTuple):
 
 class Sessions(Table):
     def projects(self) -> list[Project]:
-        rows = self.db.execute("SELECT id, name, folder, origin FROM projects ORDER BY name")
-        return [Project(id=i, name=n, folder=f, origin=o) for i, n, f, o in rows]
+        return self._projects("1")
 
     def project(self, name: str) -> Project | None:
-        return next((project for project in self.projects() if project.id == name), None)
+        return next(iter(self._projects("id = ?", name)), None)
+
+    def projects_with_origin(self) -> list[Project]:
+        return self._projects("origin != ''")
+
+    def projects_at(self, part: str) -> list[Project]:
+        """Those whose folder has `part` in its path."""
+        return self._projects("instr(folder, ?)", part)
+
+    def _projects(self, condition: str, *values: str) -> list[Project]:
+        query = f"SELECT id, name, folder, origin FROM projects WHERE {condition} ORDER BY name"
+        rows = self.db.execute(query, values)
+        return [Project(id=i, name=n, folder=f, origin=o) for i, n, f, o in rows]
 
     def project_names(self) -> dict[str, str]:
         return dict(self.db.execute("SELECT id, name FROM projects"))
