@@ -86,7 +86,8 @@ def test_enforcing_adds_only_checks_and_the_report_then_compares(machine, store,
     assert len(rules.enforce(report(store))) == 2
     assert not machine.approve().failed
     assert not any(each.learning.when.always for each in store.in_force())
-    machine.session(at=time.time() + 60).prompt("Go").bash("just verify && git commit -m a").save()
+    later = machine.session(at=time.time() + 60).prompt("Go").edit("a.c")
+    later.bash("just verify && git commit -m a").save()
     row = report(store).rows[0]
     assert row.rule.status == "enforced"
     assert row.effect.startswith("Broken in 2 of 3 chances before. Broken in 0 of 1 chance since.")
