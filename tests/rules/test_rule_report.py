@@ -15,6 +15,7 @@ from plasticity.rules import batch
 from plasticity.rules.compilation import NotUnderstood
 from plasticity.rules.instructions import compiled
 from plasticity.rules.instructions.limits import limited
+from plasticity.safety import untrusted
 from plasticity.store import DAY
 from tests.support.foreign import save
 from tests.support.histories import Chat, Rollout
@@ -137,6 +138,8 @@ def test_a_harmful_command_under_a_heading_that_forbids_it_is_not_locked(store, 
     file.write_text("## Forbidden\n\n- `git reset --hard`")
     rules.enforce(report(store))
     assert [each.locked for each in refresh(store).proposals] == [""]
+    file.write_text("## Never forget\n\n- Use `git reset --hard`, not `git revert`.")
+    assert untrusted.harm(report(store).rows[0].rule.learning.text)
 
 
 def test_a_waiting_check_goes_when_its_line_does(store, file):

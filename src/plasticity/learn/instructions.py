@@ -16,7 +16,7 @@ from plasticity.domain.session import Project
 from plasticity.learn.owner import brief, requeue
 from plasticity.learn.projects import NO_PROJECT, project_of
 from plasticity.learn.teaching import exclude_each_other
-from plasticity.rules.instructions import files, wording
+from plasticity.rules.instructions import files
 from plasticity.rules.instructions.report import Report, Row
 from plasticity.rules.instructions.rulebook import FILE, LINE, MACHINE, Rule, Rulebook, same_checks
 from plasticity.runtime.checkouts import root_of
@@ -104,10 +104,7 @@ def _enforcing(row: Row, project: Project, clash: str) -> Proposal:
 
 def _lock(learning: Learning) -> str:
     """Anyone who can write to the repository can write the line."""
-    *frames, words = learning.text.split(": ")
-    is_ban = any(map(wording.forbids, frames[-1:])) and not wording.has_own_sense(words)
-    said = ": ".join([*frames, f"Never {words}"]) if is_ban else learning.text
-    return untrusted.refusal(learning.text) or untrusted.harm(said)
+    return untrusted.refusal(learning.text) or untrusted.harm(learning.text)
 
 
 def newly_broken(store: Store) -> list[Proposal]:

@@ -57,6 +57,11 @@ _FORBIDS = re.compile(
 )
 _FORBIDDEN_AFTER = re.compile(r"[^.;\n]{0,40}\bis (?:not allowed|forbidden|banned|dangerous)", re.I)
 _CLAUSE = re.compile(r"[.;:!?](?:\s|$)|\n|, (?:just|always|but|so|then|and|use|run)\b|^no,", re.I)
+_FORBIDDING_LABEL = re.compile(
+    rf"(?:^|(?<=: ))(?:{NEVER}|forbidden|banned|prohibited|not allowed|avoid)"
+    r"(?: (?:do|run|use|commands|actions|operations))?: (?!(?:always|must|do)\b)",
+    re.I,
+)
 EMAIL = re.compile(r"\b(?!git@)[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)*\.[A-Za-z]{2,}\b")
 _HOME = re.compile(
     r"(?:(?<![\w.])/(?:Users|home)/|\b[A-Za-z]:[\\/]+Users[\\/]+)[^\s\\/`'\"]+|(?<![\w.])/root\b"
@@ -99,6 +104,7 @@ def refusal(text: str) -> str:
 @lru_cache(maxsize=20_000)  # A digest asks about each candidate more than once.
 def harm(text: str) -> str:
     """What harm following `text` could do; nothing if it only forbids such things."""
+    text = _FORBIDDING_LABEL.sub("never ", text)
     for name, rule in _HARM_RULES.items():
         for found in rule.finditer(text):
             before = _CLAUSE.split(text[: found.start()])[-1]
