@@ -22,9 +22,13 @@ class Doubts:
     def __init__(self) -> None:
         self.unseen_work = False
         """By a git hook, or by a subagent that left no record."""
+        self._unread: list[Call] = []  # Few are ever asked about.
         self._tasks: set[str] = set()
 
     def ran(self, call: Call) -> None:
+        self._unread.append(call)
+
+    def _read(self, call: Call) -> None:
         if _HOOKED.search(call.command) and _HOOK_OUTPUT.search(call.output, 0, 2000):
             self.unseen_work = True
         if not call.is_error:
@@ -32,6 +36,8 @@ class Doubts:
 
     def cover(self, required: Iterable[str]) -> bool:
         """Only the project's own files say whether `ci` or `test:all` runs `test`."""
+        while self._unread:
+            self._read(self._unread.pop())
         names = _tasks_in("\n".join(required))
         forms = tuple(f"{name}{joint}" for name in names for joint in ":-")
         return self.unseen_work or any(

@@ -18,7 +18,7 @@ from plasticity.runtime import checks, prompts
 from plasticity.runtime.action import CHANGE, CREATE, PROMPT, REPLY, TASK, Action
 from plasticity.runtime.checkouts import root_of
 from plasticity.runtime.course import Course
-from plasticity.runtime.evaluate import BROKEN, CANNOT_TELL, KEPT, Verdicts
+from plasticity.runtime.evaluate import BROKEN, CANNOT_TELL, KEPT, Sieve, Verdicts
 from plasticity.runtime.facts import Facts
 from plasticity.runtime.failure import hidden_error
 from plasticity.runtime.rules import MAIN
@@ -40,6 +40,9 @@ class Replay:
     def __init__(self, rules: "Sequence[Compiled]") -> None:
         """Each rule's id is its position."""
         self.rules, self.index = rules, checks.index(rules, chances=True)
+        for key, entries in self.index.items():
+            if key.count(":") == 2 and any(needs for needs, _, _ in entries):  # call:MOMENT:FIELD
+                self.index[key] = Sieve(entries)
         kinds = [{check["kind"] for check in rule["when"].get("check", ())} for rule in rules]
         self.checked = {number for number, used in enumerate(kinds) if used}
         self.waiting = {

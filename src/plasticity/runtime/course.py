@@ -102,7 +102,7 @@ class Course:
     def judge(self, moment: str, action: "Action", agent: str = MAIN) -> Verdicts:
         self._notes.agent = agent
         found = evaluate(self._index, moment, action, self._notes, self._facts)
-        if words := [word for word in found if word not in VERDICTS]:
+        if words := found and [word for word in found if word not in VERDICTS]:
             self._notebook.add([(agent, n, word) for word in words for n in found.pop(word)])
         return found
 

@@ -9,7 +9,7 @@ from plasticity.runtime.startup import dumps, getenv
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Container, Sequence
+    from collections.abc import Callable, Sequence
     from typing import Any, Protocol
 
     from plasticity.runtime.action import Action
@@ -30,6 +30,7 @@ MARK = "|"  # Starts a note that all of a rule's checks are given.
 _LONG = 200_000  # Past this, one pass for all words is quicker than one for each.
 SEARCH_LIMIT = 1_000_000  # The characters of the longest input that a pattern reads whole.
 _WINDOW = 50_000
+_LOADED: "dict[str, Any]" = {}
 _WORD_ENDS = str.maketrans(";|&(){}`$=@/,\n\r\t", " " * 16)
 
 
@@ -82,7 +83,8 @@ def evaluate(
                 if case.notes.get(entry[2])
             ]
         elif text := case.text(field):
-            near = _near(index.get(f"call:{moment}:{field}") or [], text)
+            entries = index.get(f"call:{moment}:{field}") or []
+            near = entries.near(text) if type(entries) is Sieve else _near(entries, text)
         else:
             continue
         for _, slot, number in near:
@@ -90,7 +92,8 @@ def evaluate(
     if action.is_only_reader and moment == BEFORE:
         for number, verdict in _as_reads(index, case):
             seen.setdefault(verdict, set()).add(number)
-    case.found.settle(seen)
+    if seen:
+        case.found.settle(seen)
     return case.found
 
 
@@ -132,14 +135,17 @@ class Case:
 
     def judged(self, number: int, entry: "Any") -> str:
         """One test's verdict. A check that fails lets the call through, and the rest still run."""
-        module, test, self.tools, self._key = entry
-        self.number, names = number, (self.action.tool.lower(), self.action.native.lower())
-        if self.tools and not any(_is_named(tool, name) for tool in names for name in self.tools):
-            return NO_CHANCE
+        self.number, (module, test, self.tools, self._key) = number, entry
+        if self.tools:
+            names = self.action.tool.lower(), self.action.native.lower()
+            if not any(_is_named(tool, name) for tool in names for name in self.tools):
+                return NO_CHANCE
         try:
-            from plasticity.runtime.checks import load
+            if module not in _LOADED:
+                from plasticity.runtime.checks import load
 
-            return str(load(module).judge(test, self))
+                _LOADED[module] = load(module)
+            return str(_LOADED[module].judge(test, self))
         except (KeyboardInterrupt, SystemExit):
             raise
         except BaseException as error:  # A native parser's panic is no `Exception`.
@@ -219,6 +225,8 @@ class Case:
     def absolute(self, path: str, folder: str = "") -> str:
         """The whole path, with `/` and without `..`. `folder` is the action's unless given."""
         path = path[:_WINDOW].replace("\\", "/")
+        if path[:1] == "/" and path[-1] != "/" and "/." not in path and "//" not in path:
+            return path
         if path == "~" or path.startswith("~/"):
             path = _home() + path[1:]
         elif not path.startswith("/") and path[1:2] != ":":
@@ -289,15 +297,28 @@ def searchable(line: str) -> str:
     return f" {line} ".replace(".exe ", " ").replace(".cmd ", " ").replace(".bat ", " ")
 
 
-def _near(entries: "list[Entry]", text: str) -> "list[Entry]":
-    """The entries whose words are all in `text`."""
-    folded = text.casefold()
-    held: Container[str] = folded
-    if len(text) > _LONG and len(entries) > 4:
+class Sieve(list["Entry"]):
+    """Entries whose words are looked for in one pass: for a long text, or for many texts."""
+
+    def __init__(self, entries: "Sequence[Entry]") -> None:
         from plasticity.runtime.regex import WordFinder
 
-        held = WordFinder(w for entry in entries for words in entry[0] for w in words).find(folded)
-    found = []
+        super().__init__(entries)
+        self._finder = WordFinder(w for needs, _, _ in entries for words in needs for w in words)
+        self._known: dict[frozenset[str], list[Entry]] = {}
+
+    def near(self, text: str) -> "list[Entry]":
+        held = frozenset(self._finder.find(text.casefold()))
+        if held not in self._known:
+            self._known[held] = [entry for entry in self if not any(map(held.isdisjoint, entry[0]))]
+        return self._known[held]
+
+
+def _near(entries: "list[Entry]", text: str) -> "list[Entry]":
+    """The entries whose words are all in `text`."""
+    if len(text) > _LONG and len(entries) > 4:
+        return Sieve(entries).near(text)
+    held, found = text.casefold(), []
     for entry in entries:
         for words in entry[0]:
             for word in words:

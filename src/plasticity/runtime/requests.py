@@ -64,6 +64,7 @@ _LASTING = (
     "this session", "rest of", "without asking", "along the way", "going forward",
 )  # fmt: skip
 _EDGE = 4000  # Of a long prompt, the middle is pasted material.
+CLOSING = 8  # The sentences at the end of a reply that can offer something.
 _SPACED = str.maketrans(
     {**dict.fromkeys('`"“”()[]<>', " "), "'": "", ",": " , ", "—": " - ", ";": "\n", "!": "\n"}
 )
@@ -171,12 +172,13 @@ class PromptSentence:
         return words[: next((n for n, word in enumerate(words) if word in _PLACES), len(words))]
 
 
-def sentences(text: str) -> "list[PromptSentence]":
+def sentences(text: str, last: int = 0) -> "list[PromptSentence]":
+    """All of them, or only the `last` few."""
     if len(text) > 2 * _EDGE:
         text = f"{text[:_EDGE]}\n{text[-_EDGE:]}"
     plain = unstyled(without_blocks(text)).lower().translate(_SPACED)
     lines = plain.replace(". ", "\n").replace("? ", "?\n").split("\n")
-    return [PromptSentence(line.strip()) for line in lines if line.strip()]
+    return [*map(PromptSentence, [*filter(None, map(str.strip, lines))][-last:])]
 
 
 def phrase(text: str) -> str:
@@ -201,7 +203,7 @@ def agrees(prompt: "Sequence[PromptSentence]") -> bool:
 
 def offered(reply: "Sequence[PromptSentence]") -> "Sequence[PromptSentence]":
     """The sentences that a yes would be an answer to."""
-    end = reply[-8:]
+    end = reply[-CLOSING:]
     asking = [each for each in end if each.is_question or each.says(_OFFERS)]
     return end if any(each.says(_GO_ON) for each in asking) else asking
 

@@ -93,9 +93,10 @@ def append(path: str, text: str) -> None:
 
 
 def sha256(text: str) -> str:
-    """Use CPython's own SHA-256, because `hashlib` loads OpenSSL."""
+    """Use CPython's own SHA-256, unless `hashlib` has already loaded OpenSSL's faster one."""
+    own = "_sha2" if sys.version_info >= (3, 12) else "_sha256"
     try:
-        module = __import__("_sha2" if sys.version_info >= (3, 12) else "_sha256")
+        module = sys.modules.get("hashlib") or __import__(own)
     except ImportError:
         module = __import__("hashlib")
     return str(module.sha256(text.encode("utf-8", "replace")).hexdigest())

@@ -3,7 +3,7 @@
 import json
 import re
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypedDict
 
 import msgspec
 
@@ -123,9 +123,21 @@ def salvage(line: bytes) -> tuple[list[RawRecord], bool]:
     return records, bad
 
 
+class _RecordedResult(TypedDict, total=False):
+    """The fields that `add_result` reads. The others are long."""
+
+    type: Any
+    originalFile: Any
+    backgroundTaskId: Any
+    interrupted: Any
+
+
+_decode_result = msgspec.json.Decoder(_RecordedResult).decode
+
+
 def add_recorded_result(recorded: msgspec.Raw, action: Action) -> None:
     with suppress(msgspec.DecodeError, UnicodeError, RecursionError):
-        add_result(action, msgspec.json.decode(recorded, type=dict[str, Any]))
+        add_result(action, dict(_decode_result(recorded)))
 
 
 def text_of(content: str | list[Text] | list[Block] | dict[str, Any] | None) -> str:

@@ -145,7 +145,8 @@ def _names_of_files(globs: "Sequence[str]", verb: str) -> "list[str]":
 def judge(subject: "Subject", case: "Case") -> str:
     if case.moment in (PROMPTED, STOP):
         if "sentences" not in case.cache:
-            case.cache["sentences"] = requests.sentences(case.action.text)
+            closing = requests.CLOSING if case.moment == STOP else 0
+            case.cache["sentences"] = requests.sentences(case.action.text, closing)
         said = case.cache["sentences"]
         if case.moment == STOP:
             outcome = offer(subject, said)

@@ -26,7 +26,7 @@ def offer(subject: "Subject", reply: "Sequence[PromptSentence]") -> str:
     words += _ADOPTING[:3] * subject["installs"]
     asking = requests.offered(reply)
     if subject["verb"] in ("edit", "create") and asking:  # "It is too old. May I change it?"
-        asking = reply[-8:]
+        asking = reply[-requests.CLOSING :]
     return OFFERED if any(True for each in asking for _ in each.places(words)) else ""
 
 

@@ -140,10 +140,7 @@ class Line:
         """The runs of any wanted command, in order. Of `a | b` or `a && b`, the runs of `a`."""
         found: list[Run] = []
         by_name = self.parsed and not self.powershell
-        for specs in wanted:
-            # A family lists many commands, and a line names few programs.
-            if by_name and self._names.isdisjoint(specs[-1]["names"]) and "globs" not in specs[-1]:
-                continue
+        for specs in _naming(wanted, self._names) if by_name else wanted:
             runs = self._runs(specs[-1])
             for at in range(len(specs) - 2, -1, -1):
                 later, piped = runs, specs[at + 1].get("piped")
@@ -175,6 +172,25 @@ class Line:
                     if matches(spec, run):
                         return [run]
         return []
+
+
+_NAMING: "dict[int, tuple[Wanted, dict[str, list[int]]]]" = {}  # By the id of what it holds.
+_NAMING_LIMIT = 2000
+
+
+def _naming(wanted: "Wanted", names: "set[str]") -> "Wanted":
+    """Those that end in one of these programs. A family lists many, and a line names few."""
+    if len(_NAMING) > _NAMING_LIMIT:
+        _NAMING.clear()
+    places = _NAMING.setdefault(id(wanted), (wanted, {}))[1]
+    for name in names.difference(places):
+        places[name] = [at for at, specs in enumerate(wanted) if _is_called(specs[-1], name)]
+    return [wanted[at] for at in sorted({at for name in names for at in places[name]})]
+
+
+def _is_called(spec: "Spec", name: str) -> bool:
+    names = spec["names"]
+    return name in names or bool(spec.get("globs") and any(like(glob, name) for glob in names))
 
 
 _LATEST: "dict[tuple[str, bool, str], Line]" = {}  # A call is judged before it runs, and after.
@@ -238,9 +254,7 @@ def _script_run_by(run: Run, written: "dict[str, str]") -> "list[Simple]":
 
 def matches(spec: "Spec", run: Run, root: str = "") -> bool:
     fits = like if spec.get("globs") else str.__eq__
-    if run.name not in spec["names"] and not (
-        fits is like and any(like(name, run.name) for name in spec["names"])
-    ):
+    if not _is_called(spec, run.name):
         return False
     if spec.get("spelled", run.spelled) != run.spelled:
         return False
