@@ -10,7 +10,6 @@ from plasticity.domain.proposal import Proposal
 from plasticity.domain.session import Project
 from plasticity.learn import instructions
 from plasticity.learn.budgeted import budgeted_model
-from plasticity.rules.backtest import Progress
 from plasticity.rules.drafting import draft
 from plasticity.rules.instructions.report import Report
 from plasticity.runtime.checkouts import root_of
@@ -24,14 +23,13 @@ def rules_report(
     files: Sequence[Path] = (),
     everywhere: bool = False,
     folder: str = "",
-    progress: Progress = None,
 ) -> Report:
     """A named file that is in a checkout is about that one, wherever the command is run."""
     holder = root_of(files[0].absolute().parent.as_posix()) if files else ""
     if holder == store.paths.user.as_posix():  # A home folder that is kept in git.
         holder = ""
     book = instructions.rulebook(store, folder or holder or current_folder(), files)
-    return Report(book, everywhere, progress)
+    return Report(book, everywhere)
 
 
 def draft_checks(report: Report) -> str:

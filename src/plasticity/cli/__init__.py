@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from plasticity.domain.paths import Paths
     from plasticity.store import Store
 
+_UNNOTICED_SECONDS = 0.7
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
 
 
@@ -29,6 +30,7 @@ def open_store(paths: "Paths | None" = None, even_if_lost: bool = False) -> "Sto
     from plasticity.store.backups import database_was_lost
 
     store = home.open_store(paths)
+    store.progress_of = progress_bar
     click.get_current_context().call_on_close(store.close)
     if not (even_if_lost and database_was_lost(store)):
         for repaired in home.follow_upgrade(store):
@@ -100,10 +102,11 @@ def day(moment: float) -> str:
 def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
     """On stderr, and only if the work takes a while."""
     bar: Any = None
+    due = time.monotonic() + _UNNOTICED_SECONDS
 
     def update(done: int, total: int) -> None:
         nonlocal bar
-        if bar is None and done < total:
+        if bar is None and done < total and time.monotonic() > due:
             from rich.console import Console
             from rich.progress import Progress
 

@@ -28,14 +28,15 @@ def archive(store: Store, sessions: Collection[str] | None = None) -> int:
     if not store.config[ArchiveSettings].enabled or not store.db.get(INSTALLED):
         return 0
     copies, copied, identify = Copies(store), 0, cache(transcripts.identify)
-    with store.lock("jobs"):
+    with store.lock("jobs"), store.progress_of("Archiving sessions") as progress:
         if store.db.get(_EXCLUSIONS) != (rules := repr(store.config[LearnSettings].exclude)):
             copies.reconsider_refused()
             store.db.set(_EXCLUSIONS, rules)
-        versions = copies.versions()
-        for found in transcripts.history(store.paths):
+        versions, history = copies.versions(), [*transcripts.history(store.paths)]
+        for number, found in enumerate(history):
             if versions.get(found.path) == found[1:] or found.path.endswith(COMPRESSED):
                 continue
+            progress(number, len(history))
             live = Path(found.path)
             try:
                 session = transcripts.session_of(live) or identify(live)[0]

@@ -7,7 +7,7 @@ from plasticity.domain import PlasticityError
 from plasticity.domain.describe import count
 from plasticity.domain.settings import LessonsSettings, ModelSettings
 from plasticity.features import installed
-from plasticity.jobs.sweep import Progress, read_new
+from plasticity.jobs.sweep import read_new
 from plasticity.learn import extraction
 from plasticity.learn.backlog import Backlog, Round
 from plasticity.learn.budgeted import NotAllowed, as_sent
@@ -18,7 +18,7 @@ from plasticity.learn.proposals import learn
 from plasticity.learn.upgrade import draft_checks
 from plasticity.llm.model import Model, ModelError, price_of
 from plasticity.runtime.ledger import safe_name
-from plasticity.store import MODEL_PROBLEM, Store, files
+from plasticity.store import MODEL_PROBLEM, Progress, Store, files
 from plasticity.store.sessions import Session
 
 _FAILURES_IN_A_ROW = 3

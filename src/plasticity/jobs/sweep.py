@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
@@ -16,11 +16,8 @@ from plasticity.jobs.archive import archive, read_orphans
 from plasticity.learn.intake import Counts, Intake, Listener
 from plasticity.learn.projects import merge_duplicates
 from plasticity.learn.reading import ChangedTranscript, read_in_parallel
-from plasticity.store import DAY, SWEPT_AT, Store
+from plasticity.store import DAY, SWEPT_AT, Progress, Store
 from plasticity.store.database import MetaKey
-
-Progress = Callable[[int, int], None]
-"""Called with the bytes read so far and the bytes to read."""
 
 _UNLISTED_DAYS = 120
 _COMMIT_SECONDS = 0.5  # The longest that another writer waits for a sweep.

@@ -24,8 +24,6 @@ if TYPE_CHECKING:
 WRITTEN_AT = "written_at"  # A key of `Learning.meta`.
 _CACHE_DAYS = 30
 _EXAMPLES = 2  # Of each outcome.
-Progress = Callable[[int, int], None] | None
-"""Is told how many bytes have been replayed, and of how many."""
 _decode = msgspec.msgpack.Decoder(Hits).decode
 
 
@@ -98,7 +96,6 @@ def histories(
     store: Store,
     learnings: Sequence[Learning],
     counts: Callable[[Learning, Session], bool],
-    progress: Progress = None,
 ) -> list[Replayed]:
     """One pass serves them all, and reads only what is new to one of their triggers."""
     rules = list(map(_counted, learnings))
@@ -106,7 +103,7 @@ def histories(
     replayable = {k: r for k, r in zip(keys, rules, strict=True) if r["when"].keys() - {"always"}}
     readable, replays = _readable(store), Replays(store.db)
     if replayable:
-        _catch_up(store, replayable, readable, progress)
+        _catch_up(store, replayable, readable)
     found = []
     for key, learning in zip(keys, learnings, strict=True):
         sessions = {s.id: s for s, _ in readable.values() if counts(learning, s)}
@@ -182,9 +179,7 @@ def _readable(store: Store) -> _Readable:
     return {next(iter(held)): (session, [*held.values()]) for session, held in by_session.items()}
 
 
-def _catch_up(
-    store: Store, rules: "Mapping[str, Compiled]", readable: _Readable, tell: Progress
-) -> None:
+def _catch_up(store: Store, rules: "Mapping[str, Compiled]", readable: _Readable) -> None:
     replays = Replays(store.db)
     states = {path: [*map(files.version, held)] for path, (_, held) in readable.items()}
     stamps = {path: (readable[path][0].number, sha256(repr(s))[:16]) for path, s in states.items()}
@@ -204,7 +199,8 @@ def _catch_up(
             if due := tuple(key for key in reached if progress.get(key, 0) < version):
                 size = sum(state[0] for state in states[path] if state)
                 tasks.append(Task(size, version, session.id, held, due))
-        found = replay_all(behind, tasks, tell)
+        with store.progress_of("Replaying sessions") as tell:
+            found = replay_all(behind, tasks, tell)
     replays.save(rules.keys(), latest, found, store.now())
     replays.expire(store.now() - _CACHE_DAYS * DAY)
 

@@ -14,13 +14,12 @@ from typing import TYPE_CHECKING, NamedTuple
 from plasticity.domain.backtest import Hits
 from plasticity.hosts.transcripts import UNREADABLE
 from plasticity.rules.replay import Replay
+from plasticity.store import Progress
 
 if TYPE_CHECKING:
-    from plasticity.rules.backtest import Progress
     from plasticity.runtime.rules import Compiled
 
 _BYTES_A_PROCESS = 15_000_000  # Starting one costs as much as replaying a tenth of these.
-_BYTES_UNNOTICED = 5_000_000
 _MOST_PROCESSES = 8
 _OBJECTS_BEFORE_COLLECTING = 100_000
 _COMMAND = (sys.executable, "-I", "-c", f"from {__name__} import _serve; _serve()")
@@ -38,9 +37,7 @@ class Task(NamedTuple):
     """The rules to replay it past."""
 
 
-def replay_all(
-    rules: "Mapping[str, Compiled]", tasks: Sequence[Task], progress: "Progress" = None
-) -> Found:
+def replay_all(rules: "Mapping[str, Compiled]", tasks: Sequence[Task], progress: Progress) -> Found:
     """The other processes write nothing and decide nothing, so it is the same without them."""
     wanted = sum(task.size for task in tasks) // _BYTES_A_PROCESS
     processes = max(min(wanted, os.cpu_count() or 1, _MOST_PROCESSES), 1)
@@ -57,7 +54,7 @@ def replay_all(
 
 
 def _replay(
-    rules: "Mapping[str, Compiled]", tasks: Sequence[Task], progress: "Progress" = None
+    rules: "Mapping[str, Compiled]", tasks: Sequence[Task], progress: Progress | None = None
 ) -> Found:
     @cache
     def replay_of(keys: tuple[str, ...]) -> Replay:
@@ -66,7 +63,7 @@ def _replay(
     found: Found = {}
     done, total = 0, sum(task.size for task in tasks)
     for task in tasks:
-        if progress and total > _BYTES_UNNOTICED:
+        if progress:
             progress(done, total)
         done += task.size
         with suppress(*UNREADABLE), _uncollected():

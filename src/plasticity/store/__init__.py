@@ -6,7 +6,7 @@ A `Store` is one user's Plasticity on one machine: its folders, settings, databa
 import os
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cached_property
 from typing import TYPE_CHECKING, Protocol
 
@@ -47,6 +47,13 @@ SCHEDULE = MetaKey("schedule", "")
 """The job times that the scheduler was last given."""
 SCHEDULED_AT = MetaKey("scheduled", 0)
 SWEPT_AT = MetaKey("swept", 0)
+
+Progress = Callable[[int, int], None]
+"""Is told how much is done, and of how much."""
+
+
+def _unseen(label: str) -> AbstractContextManager[Progress]:
+    return nullcontext(lambda done, total: None)
 
 
 class DigestTrial(Protocol):
@@ -89,6 +96,8 @@ class Store:
         self.clock = clock
         self.on_publish: Callable[[Store], None] = lambda _: None
         """Called after each new snapshot. The entry points keep the hooks in step with it."""
+        self.progress_of: Callable[[str], AbstractContextManager[Progress]] = _unseen
+        """Shows how far some long work is, under a label. The command line gives it a bar."""
         self.config = Config(paths.config)
         files.private_folder(paths.state)
         files.private_folder(paths.logs)

@@ -10,7 +10,7 @@ from pathlib import Path
 import click
 
 from plasticity.app.rules import draft_checks, enforce, rules_report
-from plasticity.cli import emit, json_command, notice, open_store, progress_bar, say
+from plasticity.cli import emit, json_command, notice, open_store, say
 from plasticity.cli.rule_report import show_report
 from plasticity.domain.describe import count
 
@@ -29,9 +29,8 @@ def command(files: tuple[Path, ...], everywhere: bool, propose: bool, as_json: b
     store = open_store()
     if propose and (problem := draft_checks(rules_report(store, files))):
         notice(f"The model did not read every rule. {problem}")
-    with progress_bar("Replaying sessions") as progress:
-        report = rules_report(store, files, everywhere, progress=progress)
-        checkable = any(row.rule.status == "checkable" for row in report.rows)
+    report = rules_report(store, files, everywhere)
+    checkable = any(row.rule.status == "checkable" for row in report.rows)
     notice(*report.problems)
     queued = enforce(report) if propose else []
     if as_json:

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from plasticity.domain.backtest import Example, Hits, Rate
 from plasticity.domain.describe import count
 from plasticity.domain.learning import Learning
-from plasticity.rules.backtest import Progress, Replayed, histories, written_at
+from plasticity.rules.backtest import Replayed, histories, written_at
 from plasticity.rules.instructions import files, git, wording
 from plasticity.rules.instructions.files import InstructionFile
 from plasticity.rules.instructions.markdown import FilePassage
@@ -137,8 +137,8 @@ class Row:
 class Report:
     """Over the project's sessions, or with `everywhere` over all."""
 
-    def __init__(self, book: Rulebook, everywhere: bool = False, progress: Progress = None) -> None:
-        self.book, self.everywhere, self._progress = book, everywhere, progress
+    def __init__(self, book: Rulebook, everywhere: bool = False) -> None:
+        self.book, self.everywhere = book, everywhere
 
     @cached_property
     def rows(self) -> list[Row]:
@@ -146,7 +146,7 @@ class Report:
         store, rules = self.book.store, self.book.rules
         scope = GLOBAL if self.everywhere else self.book.project.id
         checked = [replace(rule.learning, scope=scope) for rule in rules if not rule.reason]
-        found = iter(histories(store, checked, self._counts, self._progress))
+        found = iter(histories(store, checked, self._counts))
         stops = store.firings.stops()
         rows = [
             Row(
