@@ -3,7 +3,7 @@ import pytest
 from plasticity.domain.learning import as_written
 from plasticity.jobs.sweep import sweep
 from plasticity.learn import known_traps, practices, standing, voice
-from plasticity.review.digest import build_digest
+from plasticity.review.digest import build_digest, present
 from plasticity.review.queue import refresh
 from plasticity.runtime.project import project_id
 from plasticity.runtime.stated import stated_rule
@@ -434,3 +434,15 @@ def test_a_card_is_compiled_once(machine, monkeypatch):
     (first,) = proposed(machine)
     monkeypatch.delattr("plasticity.rules.instructions.compiled.compile_under")
     assert proposed(machine) == [first] and first.when.check
+
+
+@pytest.mark.parametrize(("flag", "advice"), [("--locked", "ask"), ("", "approve")])
+def test_a_rule_that_the_agent_always_keeps_is_not_recommended(machine, flag, advice):
+    for _ in range(3):
+        session = machine.session().prompt("Build it")
+        for number in range(11):
+            session.bash(f"cargo build -j{number} {flag}")
+        session.say("Done").prompt("From now on, always pass `--locked` to `cargo build`").save()
+    sweep(machine.store)
+    (item,) = present(machine.store, refresh(machine.store).proposals)
+    assert (item.backtest.chances, item.proposal.advice) == (33, advice)

@@ -9,6 +9,8 @@ from plasticity.domain.learning import Record
 
 FAILED, SUCCEEDED = "failed", "succeeded"
 
+_ENOUGH_CHANCES = 30
+
 
 class Example(msgspec.Struct, frozen=True, gc=False):
     """One firing. Its text is redacted, and is only ever shown."""
@@ -89,6 +91,11 @@ class Backtest(Record, frozen=True):
     def mostly_succeeded(self) -> bool:
         """A check is left out, as breaking a rule seldom makes the call fail."""
         return self.chances is None and self.successful_calls > self.failed_calls
+
+    @property
+    def always_kept(self) -> bool:
+        """Whether its checks had enough chances to show that they would change nothing."""
+        return not self.broken and (self.chances or 0) >= _ENOUGH_CHANCES
 
     @property
     def sentence(self) -> str:

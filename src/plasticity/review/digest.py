@@ -264,6 +264,9 @@ def present(store: Store, proposals: Sequence[Proposal], replay: bool = True) ->
         elif learning and result and learning.action != "remind" and result.mostly_succeeded:
             proposal = _with_weaker_advice(proposal)
             warnings.append("This guard would mostly have stopped calls that succeeded.")
+        elif result and result.always_kept and proposal.source == SOURCE:
+            reason = f"{proposal.reason} But the agent already keeps it."
+            proposal = replace(proposal, advice="ask", reason=reason)
         if overflow := checker.overflow(proposal):
             warnings.insert(0, overflow)
         if (
