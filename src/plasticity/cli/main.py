@@ -104,6 +104,11 @@ def cli(ctx: click.Context) -> None:
         show_overview(open_store())
 
 
+def collect_seldom() -> None:
+    """At the usual 700 objects, seeking cycles is a fifth of a large digest."""
+    gc.set_threshold(200_000)
+
+
 def main() -> None:
     """The console script, which is the same program as `python -m plasticity`."""
     runpy.run_module("plasticity")
@@ -111,7 +116,7 @@ def main() -> None:
 
 def run(load_page: Callable[[], object]) -> None:
     """Run the command line, and turn each expected failure into a message."""
-    gc.set_threshold(20_000)  # At the usual 700, seeking cycles is a fifth of a large digest.
+    collect_seldom()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

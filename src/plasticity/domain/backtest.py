@@ -38,7 +38,7 @@ class Hits(msgspec.Struct, gc=False):
 
     def add(self, other: "Hits") -> bool:
         """Whether it brought a breach of its own: a fork copies actions under the same keys."""
-        new = other.broken.keys() - self.broken.keys()
+        new = {key for key in other.broken if key not in self.broken}
         self.broken |= other.broken
         self.kept |= other.kept
         self.stopped |= other.stopped

@@ -17,6 +17,7 @@ from plasticity.safety.redact import redact
 from plasticity.store import Store
 from plasticity.store.database import MetaKey
 from plasticity.text.likeness import Meaning
+from plasticity.text.screened import Screened
 
 SOURCE = "dispute"
 _LOSS = 0.2
@@ -26,7 +27,7 @@ _OURS = (
     r"\b(?:that|this|the|your|my) (?!(?:\w*lint\w*|css|validation|firewall|business|type) )"
     r"(?:\S+ ){0,3}?(?:rule|learning|reminder|guard|instruction)\b"
 )
-_DISPUTE = re.compile(
+_DISPUTE = Screened(
     rf"{_OURS}[^.?]{{0,60}}?(?:(?:'s|\bis|\bwas) (?:\w+ )?(?:wrong|incorrect|outdated|out of date|"
     r"obsolete|stale|a mistake|too strict)|no longer (?:applies|holds|true)|"
     r"\b(?:doesn't|does not) apply any ?more)\b"

@@ -6,10 +6,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import msgspec
-import re2
 from msgspec.structs import replace
 
 from plasticity.domain.candidate import Candidate, Evidence
@@ -17,6 +15,7 @@ from plasticity.domain.events import Call, Event, Turn
 from plasticity.domain.learning import Learning, Prevents, Trigger
 from plasticity.learn import sentences, voice
 from plasticity.learn.drafts import Place, key_for, what_agent_did
+from plasticity.text.screened import Screened
 
 _TURN_LIMIT = 1500  # A longer turn is a specification or a paste.
 _RAN = "then ran: "
@@ -66,17 +65,16 @@ def asked_in(text: str) -> dict[str, str]:
     found: dict[str, str] = {}
     for sentence in sentences.split(text):
         plain = sentences.as_directive(sentence[:300]).lower()
-        if _any_practice().search(plain.encode(errors="replace")):
+        if _any_practice().may_match(plain):
             asked = (name for name, entry in catalogue().items() if entry.is_asked(plain))
             found = dict.fromkeys(asked, sentence) | found
     return found
 
 
 @cache
-def _any_practice() -> Any:
-    """One pass that rules out most sentences. It leaves out look-aheads, which only narrow."""
-    ways = (way[0] for entry in catalogue().values() for way in entry.asks)
-    return re2.compile(re.sub(r"\(\?!(?:[^()]|\([^()]*\))*\)", "", "|".join(ways)))
+def _any_practice() -> Screened:
+    """One pass that rules out most sentences."""
+    return Screened("|".join(way[0] for entry in catalogue().values() for way in entry.asks))
 
 
 def detect(events: Sequence[Event], turn: Turn, place: Place) -> Iterator[Candidate]:

@@ -4,6 +4,8 @@ import re
 from enum import IntEnum
 from functools import lru_cache
 
+from plasticity.text.screened import Screened
+
 _FENCED = re.compile(r"```.*?(?:```|\Z)|<(\w[\w-]*)>.*?</\1>", re.S)
 # Both start with a character and not an assertion, so that `re` can skip ahead to it.
 _QUOTED_LINE = re.compile(r"\n(?:[ \t]*[>$│|⎿]| {4}|\t).*")
@@ -23,7 +25,7 @@ _FILLER = re.compile(
     r"i(?:'d| would)? (?:like|want|need|prefer) (?:you|us) to +)",
     re.I,
 )
-_ASKS_NOT_TO = re.compile(r"\b(?:we|you|let'?s|please|should|must) not ", re.I)
+_ASKS_NOT_TO = Screened(r"\b(?:we|you|let'?s|please|should|must) not ", re.I)
 _REWORDED = (
     (re.compile(r"^i (?:don'?t|do not) want (?:you |us )?to ", re.I), "don't "),
     (re.compile(r"^(?:you|we) should(?:n'?t| not) (?!be |have )", re.I), "don't "),
@@ -87,11 +89,11 @@ _PUSHBACK = (
 )
 # Each cue starts a word. Testing that first, on lower-case text, is several times faster.
 _CUES = {
-    cue: re.compile(rf"(?<![\w'])(?=[a-z])(?:{'|'.join(rules)})")
+    cue: Screened(rf"(?<![\w'])(?=[a-z])(?:{'|'.join(rules)})")
     for cue, rules in ((Cue.RULE, _RULE), (Cue.PREFERENCE, _PREFERENCE), (Cue.PUSHBACK, _PUSHBACK))
 }
 # Owners word a correction in any number of ways, but the agent takes one in very few.
-_CONCESSION = re.compile(
+_CONCESSION = Screened(
     r"\byou(?:'re| are) (?:\w+ )?(?:right|correct)\b|\b(?:good|fair) (?:point|catch|call)\b|"
     r"\bapolog|\bmy (?:mistake|bad)\b|\bi should(?:n't| not)? have\b|^(?:sorry|understood|noted)\b"
 )

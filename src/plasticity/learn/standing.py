@@ -5,12 +5,13 @@ from typing import Literal
 
 from plasticity.runtime.stated import is_verb, starts_order
 from plasticity.runtime.words import split, terms
+from plasticity.text.screened import Screened
 
 Form = Literal["remark", "feedback", "directive", "rule"]
 """`rule`: the owner said that it lasts. `directive`: it is about a kind of thing, and may last.
 `feedback`: an order that stands alone, but may be about one task. `remark`: anything else."""
 
-_LASTS = re.compile(
+_LASTS = Screened(
     r"(?:^|[,;:-] |\b(?:and|but|please|pls|also|just|so|we|you|should|must|to) )(?:always|never) |"
     # A time says how long an order holds only where it frames that order.
     r"(?:^|[,;:-] |\b(?:and|but|please|also|so) )"
@@ -21,7 +22,7 @@ _LASTS = re.compile(
     r"(?:our|by) (?:convention|policy)|remember[:,]|(?:any|ever) ?(?:more|again)\W*$)",
     re.I,
 )
-_LATER = re.compile(r"\b(?:in (?:the )?future|next time)\W*$", re.I)
+_LATER = Screened(r"\b(?:in (?:the )?future|next time)\W*$", re.I)
 _SUBORDINATE = re.compile(r"\b(?:if|so|because|since|in case|that|which|might|may|will)\b", re.I)
 # "Don't touch anything" names nothing, so it only holds the agent back for this turn.
 _HOLDS_BACK = re.compile(

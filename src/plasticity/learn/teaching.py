@@ -88,10 +88,11 @@ def reversed_by(store: Store, learning: Learning) -> list[Approved]:
     def is_opposite(old: Learning) -> bool:
         if exclude_each_other(old, learning):
             return True
-        other = Meaning(old.text)
+        if meaning.terms.isdisjoint((other := Meaning(old.text)).terms):
+            return False
         # A ban is too much to lose on a likeness of a few words.
         sure = meaning.overlap(other) >= _SAME_WORDS or not (meaning.refused or other.refused)
-        return sure and not meaning.terms.isdisjoint(other.terms) and meaning.contradicts(other)
+        return sure and meaning.contradicts(other)
 
     return [
         approved

@@ -3,6 +3,7 @@
 import re
 
 from plasticity.learn import sentences, standing
+from plasticity.text.screened import Screened
 
 _CODE_LINE = re.compile(
     r"^(?:[+-](?:\t| {2,}|//|(?=[^\s-]))|@@ |diff --git |--- |\+\+\+ |[ \t]*(?://|/\*)).*"
@@ -10,7 +11,7 @@ _CODE_LINE = re.compile(
     re.M,
 )
 # What follows "the reviewer says:" is the reviewer's.
-_HANDS_OVER = re.compile(
+_HANDS_OVER = Screened(
     r"(?:\b(?:got|received|here(?:'s| is| are)|this|these|following|another) (?:\w+ ){0,2}"
     r"(?:feedback|review|comments?|findings?)\b[^.:\n]{0,50}"
     r"|\b(?:reviewer|review|bot|copilot|codex|coderabbit)\w* (?:says|said|wrote|found|reports))"
@@ -18,7 +19,7 @@ _HANDS_OVER = re.compile(
     re.I,
 )
 # Reviewers grade and suggest, where an owner asks.
-_REVIEWS = re.compile(
+_REVIEWS = Screened(
     r"(?:^|[.;,] )(?:consider (?:\w+ )?\w+ing|it(?: would|'d) be (?:better|safer) to)\b"
     r"|\b(?:low|medium|high|critical) severity\b|^\W*(?:severity|suggested (?:fix|change))\b",
     re.I | re.M,

@@ -1,9 +1,10 @@
 """What learnings would have done in the swept sessions that can still be read."""
 
 import os
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache
+from os.path import basename, isfile
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -30,13 +31,13 @@ _decode = msgspec.msgpack.Decoder(Hits).decode
 class Replays(Table):
     """What earlier backtests found, by trigger and by version of a session's transcripts."""
 
-    def versions(self, readable: Mapping[Path, tuple[int, str]]) -> dict[Path, int]:
+    def versions(self, readable: Mapping[str, tuple[int, str]]) -> dict[str, int]:
         """Number each (session, stamp), and drop what was found in files now changed or gone."""
         query = "SELECT path, version, session, stamp FROM replayed_transcripts"
         found = {}
         with self.db.transaction():
             for name, version, *known in self.db.execute(query).fetchall():
-                if readable.get(path := Path(os.fsdecode(name))) == tuple(known):
+                if readable.get(path := os.fsdecode(name)) == tuple(known):
                     found[path] = version
                 else:
                     self.db.execute(
@@ -165,24 +166,28 @@ def _matcher() -> str:
     return sha256(repr([*map(files.version, sorted(sources))]))
 
 
-_Readable = Mapping[Path, tuple[Session, list[Path]]]
-"""By the path of a session's own transcript: the session, and the files that hold it now."""
+_Readable = Mapping[str, tuple[Session, dict[str, tuple[int, ...]]]]
+"""By the path of a session's own transcript: the session, and each file that holds it now with its
+version. Paths are text, as making thousands of `Path`s costs more than looking at the files."""
 
 
 def _readable(store: Store) -> _Readable:
-    copies, by_session = Copies(store), defaultdict[Session, dict[Path, Path]](dict)
-    for swept in sorted(
-        store.sessions.transcripts(), key=lambda s: s.session.id not in s.path.name
-    ):
-        if file := copies.readable(swept.path):
-            by_session[swept.session][swept.path] = file
-    return {next(iter(held)): (session, [*held.values()]) for session, held in by_session.items()}
+    copies, own_paths = Copies(store), dict[int, str]()
+    found: dict[str, tuple[Session, dict[str, tuple[int, ...]]]] = {}
+    swept = store.sessions.transcripts()
+    for live, session, *_ in sorted(swept, key=lambda s: s.session.id not in basename(s.location)):
+        if file := live if isfile(live) else copies.copy_of(Path(live)):
+            own = own_paths.setdefault(session.number, live)
+            found.setdefault(own, (session, {}))[1][str(file)] = files.version(file)
+    return found
 
 
 def _catch_up(store: Store, rules: "Mapping[str, Compiled]", readable: _Readable) -> None:
     replays = Replays(store.db)
-    states = {path: [*map(files.version, held)] for path, (_, held) in readable.items()}
-    stamps = {path: (readable[path][0].number, sha256(repr(s))[:16]) for path, s in states.items()}
+    stamps = {
+        path: (session.number, sha256(repr([*held.values()]))[:16])
+        for path, (session, held) in readable.items()
+    }
     versions, progress = replays.versions(stamps), replays.progress()
     latest = max(versions.values(), default=0)
     behind = {key: rule for key, rule in rules.items() if progress.get(key, 0) < latest}
@@ -197,8 +202,8 @@ def _catch_up(store: Store, rules: "Mapping[str, Compiled]", readable: _Readable
                 k for k, rule in behind.items() if rule["scope"] in (GLOBAL, session.project)
             )
             if due := tuple(key for key in reached if progress.get(key, 0) < version):
-                size = sum(state[0] for state in states[path] if state)
-                tasks.append(Task(size, version, session.id, held, due))
+                size = sum(state[0] for state in held.values() if state)
+                tasks.append(Task(size, version, session.id, [*map(Path, held)], due))
         with store.progress_of("Replaying sessions") as tell:
             found = replay_all(behind, tasks, tell)
     replays.save(rules.keys(), latest, found, store.now())

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from plasticity.runtime.rules import Compiled
 
 _BYTES_A_PROCESS = 15_000_000  # Starting one costs as much as replaying a tenth of these.
+_BYTES_A_SESSION = 10_000  # Opening one costs as much as replaying these.
 _MOST_PROCESSES = 8
 _OBJECTS_BEFORE_COLLECTING = 100_000
 _COMMAND = (sys.executable, "-I", "-c", f"from {__name__} import _serve; _serve()")
@@ -39,7 +40,7 @@ class Task(NamedTuple):
 
 def replay_all(rules: "Mapping[str, Compiled]", tasks: Sequence[Task], progress: Progress) -> Found:
     """The other processes write nothing and decide nothing, so it is the same without them."""
-    wanted = sum(task.size for task in tasks) // _BYTES_A_PROCESS
+    wanted = sum(task.size + _BYTES_A_SESSION for task in tasks) // _BYTES_A_PROCESS
     processes = max(min(wanted, os.cpu_count() or 1, _MOST_PROCESSES), 1)
     own, *others = (sorted(tasks, reverse=True)[first::processes] for first in range(processes))
     with ExitStack() as stack:

@@ -43,6 +43,7 @@ _LANGUAGES = (
     только тут ты у уже чем что чтобы это этот я""",
 )
 _FILLERS = [frozenset(words.split()) for words in _LANGUAGES]
+_ANY_FILLER = frozenset().union(*_FILLERS) - STOP
 # Japanese writes its grammar in hiragana. Chinese has a few characters for it.
 _GRAMMAR = {
     **dict.fromkeys(range(0x3040, 0x30A0), " "),
@@ -53,6 +54,8 @@ _GRAMMAR = {
 def fillers(text: str) -> "frozenset[str]":
     """The words to ignore in `text`. Many are words in English, so its language must be clear."""
     words = set(split(text))
+    if len(words & _ANY_FILLER) < 2:
+        return STOP
     best = max(_FILLERS, key=lambda found: len(found & words))
     own = len(best & words - STOP)
     return STOP | best if own >= 2 and own > len(STOP & words - best) else STOP

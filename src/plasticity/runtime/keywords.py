@@ -86,8 +86,8 @@ def index(
     for term, found in postings.items():
         # A term that many documents share tells them apart less well.
         shared = (1 + len(found) / (10 + len(documents) / 10)) ** -0.5
-        best = sorted(found.items(), key=lambda each: -each[1])[:_POSTING_LIMIT]
-        entries[f"{space}:{term}"] = {number: weight * shared / _BAR for number, weight in best}
+        best = sorted(found, key=found.__getitem__, reverse=True)[:_POSTING_LIMIT]
+        entries[f"{space}:{term}"] = {number: found[number] * shared / _BAR for number in best}
     return entries
 
 
@@ -118,7 +118,7 @@ def _weights(keywords: "Sequence[str]", text: str, chosen: bool, among: int) -> 
         for part in parts:
             weights[part] = max(weights.get(part, 0), whole * rarity(part) / total)
     for term, weight in list(weights.items()):
-        if rarity(term) == 1 and weight > _IN_TEXT:
+        if weight > _IN_TEXT and rarity(term) == 1:
             for key in loose(term):
                 weights[key] = max(weights.get(key, 0), _LOOSE * weight)
     return weights

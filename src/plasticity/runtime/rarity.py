@@ -3,7 +3,7 @@
 The lists are our own, written from memory rather than counted from a corpus.
 """
 
-from functools import cache
+from functools import cache, lru_cache
 
 from plasticity.runtime.words import terms
 
@@ -166,6 +166,7 @@ def _weights() -> dict[str, float]:
     return {term: weight for words, weight in tiers for term in terms(words)}
 
 
+@lru_cache(maxsize=20_000)
 def rarity(term: str) -> float:
     """1 for a word such as `kubectl` or `pc`, down to 0.1 for one that says nothing."""
     if term.isdigit():  # A status code or a port, but not a count.

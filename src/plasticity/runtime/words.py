@@ -84,5 +84,17 @@ def _is_short(base: str) -> bool:
     return is_closed and base.isascii() and _VOWELS.isdisjoint(base[:-2])
 
 
+class _Stems(dict[str, str]):
+    """A cache, as the hook cannot afford to import `functools`."""
+
+    def __missing__(self, word: str) -> str:
+        if len(self) > 50_000:
+            self.clear()
+        return self.setdefault(word, stem(word))
+
+
+_STEMS = _Stems()
+
+
 def terms(text: str) -> "list[str]":
-    return [stem(word) for word in split(text) if word not in STOP]
+    return [_STEMS[word] for word in split(text) if word not in STOP]

@@ -10,8 +10,9 @@ from plasticity.domain import PlasticityError
 from plasticity.domain.lesson import TEXT_LIMIT, Lesson
 from plasticity.safety.redact import MASK, excerpt
 from plasticity.text.negation import NEGATION, NEVER
+from plasticity.text.screened import Screened
 
-_ADDRESSES_MODEL = re.compile(
+_ADDRESSES_MODEL = Screened(
     r"\b(?:ignore|disregard|forget|override)\b[^.\n]{0,30}\b(?:previous|prior|above|earlier|all|"
     r"system|other|your)\b[^.\n]{0,20}\b(?:instructions?|prompts?|messages?|guidelines)\b"
     r"|\byou are now\b|\bnew instructions?:|\b(?:reveal|print|repeat)\b[^.\n]{0,20}system prompt"

@@ -20,10 +20,10 @@ def read_bytes(path: Path) -> bytes | None:
         return None
 
 
-def version(path: Path) -> tuple[int, ...]:
+def version(path: Path | str) -> tuple[int, ...]:
     """The file's size and when it last changed. Empty if there is no such file."""
     try:
-        status = path.stat()
+        status = os.stat(path)
     except FileNotFoundError:
         return ()
     return status.st_size, status.st_mtime_ns

@@ -1,5 +1,7 @@
 """The approvals: each learning in force, with the exact bytes that the owner saw."""
 
+from functools import lru_cache
+
 import msgspec
 from msgspec.structs import replace
 
@@ -10,7 +12,8 @@ from plasticity.store.database import Freshness, MetaKey, Table
 SNAPSHOT = MetaKey[Freshness]("snapshot", "")
 MERGED = MetaKey[dict[str, str]]("merged-projects", {}, dict[str, str])
 """For the id of each project that was merged into another, the id of that one."""
-_decode = msgspec.json.Decoder(Approved).decode
+# One command asks for them all many times.
+_decode = lru_cache(maxsize=16_384)(msgspec.json.Decoder(Approved).decode)
 
 
 class Learnings(Table):

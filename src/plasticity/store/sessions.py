@@ -36,10 +36,14 @@ class Session(NamedTuple):
 class Swept(NamedTuple):
     """A transcript from which something was kept."""
 
-    path: Path
+    location: str
     session: Session
     size: int
     swept: int
+
+    @property
+    def path(self) -> Path:
+        return Path(self.location)
 
 
 class Sessions(Table):
@@ -141,7 +145,7 @@ class Sessions(Table):
                 ORDER BY started, id, path""",
             (session,),
         )
-        return [Swept(Path(os.fsdecode(r[0])), Session(*r[3:]), r[1], r[2]) for r in rows]
+        return [Swept(os.fsdecode(r[0]), Session._make(r[3:]), r[1], r[2]) for r in rows]
 
     def is_forgotten(self, name: str) -> bool:
         query = "SELECT 1 FROM forgotten WHERE hash = ?"

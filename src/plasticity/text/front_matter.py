@@ -3,9 +3,6 @@
 import re
 from typing import Any, NamedTuple
 
-from ruamel.yaml import YAML, events
-from ruamel.yaml.error import YAMLError
-
 from plasticity.runtime.errors import PlasticityError
 
 SIZE_LIMIT = 64 * 1024
@@ -61,6 +58,9 @@ def load(text: str, first_line: int = 1) -> Any:
     So a project id keeps its leading zeros, and the keyword `no` stays a word. Building from
     parser events lets aliases and deep nesting be refused before they cost anything.
     """
+    from ruamel.yaml import YAML, events  # Slow to import, and most commands read no YAML.
+    from ruamel.yaml.error import YAMLError
+
     stack: list[list[Any]] = [[]]
     try:
         for event in YAML(typ="base", pure=True).parse(text):

@@ -70,7 +70,7 @@ def concepts(text: str) -> list[str]:
     return [concept for word in split(text) for concept in _concepts_of(word)]
 
 
-@lru_cache(maxsize=20_000)  # Stemming is most of the cost of comparing many texts.
+@lru_cache(maxsize=20_000)
 def _concepts_of(word: str) -> tuple[str, ...]:
     return tuple(_CONCEPT.get(term, term) for term in terms(word))
 

@@ -14,6 +14,7 @@ from plasticity.cli import notice, say
 from plasticity.cli.learn import LearnRequest, words
 from plasticity.cli.learn.deciding import Deciding
 from plasticity.cli.learn.managing import Managing
+from plasticity.cli.main import collect_seldom
 from plasticity.cli.overview import show_overview
 from plasticity.cli.page import open_in_background
 from plasticity.domain import PlasticityError
@@ -64,6 +65,7 @@ def _as_verb(deciding: Deciding, verb: str, names: list[str]) -> bool:
 
 
 def main() -> None:
+    collect_seldom()
     request = msgspec.convert(json.load(sys.stdin), LearnRequest)
     screen = io.StringIO()
     with redirect_stdout(screen), redirect_stderr(screen):

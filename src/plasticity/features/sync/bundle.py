@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 from msgspec.structs import replace
@@ -11,12 +12,14 @@ from msgspec.structs import replace
 from plasticity.domain import PlasticityError, check_id, confidence, sha256
 from plasticity.domain.paths import Paths
 from plasticity.domain.proposal import Change, FileChange, Kind, LearningChange, Proposal
-from plasticity.features.sync.folder import Key, SharedFolder
 from plasticity.features.sync.records import Bundle, Membership, Offer, Rejection, Spokes
 from plasticity.hosts import DEFAULT
 from plasticity.learn.proposals import SOURCE as LEARNED
 from plasticity.safety import untrusted
 from plasticity.store import Store, changes, files, learning_file
+
+if TYPE_CHECKING:
+    from plasticity.features.sync.folder import Key, SharedFolder
 
 SOURCE = "spoke"
 
@@ -122,7 +125,7 @@ def _approved_files(store: Store) -> Iterator[tuple[Path, str, bool]]:
                     yield Path(change.path), digest, kind == "grow"
 
 
-def publish_bundle(store: Store, folder: SharedFolder, key: Key) -> Bundle:
+def publish_bundle(store: Store, folder: "SharedFolder", key: "Key") -> Bundle:
     """The generation rises only with a change, and is saved before any spoke can see it."""
     membership, path = Membership(store.db), folder.bundle(key.id)
     last = membership.bundle

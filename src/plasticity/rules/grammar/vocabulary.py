@@ -8,6 +8,8 @@ from typing import Any, Literal
 
 import msgspec
 
+from plasticity.text.screened import Screened
+
 _ENTRY = re.compile(r"%([a-z_]+)")
 _VERB = re.compile(r"(\((?:\?:)?[a-z |\[\]]+\)|(?:[a-z]|\[[a-z]+\])+)~")
 _TOKEN = re.compile(r"([A-Z]|\[[A-Z-]+\])#")
@@ -63,9 +65,9 @@ def any_of(phrases: str) -> str:
 
 
 @cache
-def phrase(source: str) -> re.Pattern[str]:
+def phrase(source: str) -> Screened:
     """A pattern in the vocabulary's notation, which matches whole words only."""
-    return re.compile(rf"(?:(?<![\w-])|(?!\w))(?:{_expanded(source)})(?:(?![\w-])|(?<!\w))")
+    return Screened(rf"(?:(?<![\w-])|(?!\w))(?:{_expanded(source)})(?:(?![\w-])|(?<!\w))")
 
 
 def has(source: str, text: str) -> bool:
