@@ -5,11 +5,12 @@ import os
 import pickle
 import subprocess
 import sys
+from bisect import bisect_left
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import islice
+from itertools import accumulate, islice
 from pathlib import Path
 from queue import Queue
 from threading import Thread
@@ -123,13 +124,17 @@ def read_in_parallel(
     if unread >= _PARALLEL_FROM and (os.cpu_count() or 1) > 1:
         # If the process dies, its last transcript is read again, which adds nothing twice.
         with suppress(OSError, EOFError, pickle.UnpicklingError):
-            for chunk in _from_process((changed, machine, headless)):
+            for chunk in _with_process(changed, machine, headless):
                 done += chunk is None or chunk.last
                 yield chunk
     yield from read(changed[done:])
 
 
-def _from_process(request: object) -> Iterator[Chunk | None]:
+def _with_process(
+    changed: Sequence[ChangedTranscript], machine: str, headless: bool
+) -> Iterator[Chunk | None]:
+    """The first few are read here while it starts."""
+    first = bisect_left([*accumulate(found.size for found, _ in changed)], _PARALLEL_FROM // 6)
     pipe, quiet = subprocess.PIPE, subprocess.DEVNULL
     with subprocess.Popen(
         _COMMAND, stdin=pipe, stdout=pipe, stderr=quiet, pipesize=_PIPE_SIZE
@@ -137,7 +142,8 @@ def _from_process(request: object) -> Iterator[Chunk | None]:
         assert child.stdin and child.stdout
         try:
             with child.stdin:
-                pickle.dump(request, child.stdin)
+                pickle.dump((changed[first:], machine, headless), child.stdin)
+            yield from read(changed[:first])
             while True:
                 yield pickle.load(child.stdout)
         finally:

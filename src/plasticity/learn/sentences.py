@@ -89,7 +89,7 @@ _PUSHBACK = (
 )
 # Each cue starts a word. Testing that first, on lower-case text, is several times faster.
 _CUES = {
-    cue: Screened(rf"(?<![\w'])(?=[a-z])(?:{'|'.join(rules)})")
+    cue: re.compile(rf"(?<![\w'])(?=[a-z])(?:{'|'.join(rules)})")
     for cue, rules in ((Cue.RULE, _RULE), (Cue.PREFERENCE, _PREFERENCE), (Cue.PUSHBACK, _PUSHBACK))
 }
 # Owners word a correction in any number of ways, but the agent takes one in very few.

@@ -65,9 +65,14 @@ _LASTING = (
 )  # fmt: skip
 _EDGE = 4000  # Of a long prompt, the middle is pasted material.
 CLOSING = 8  # The sentences at the end of a reply that can offer something.
-_SPACED = str.maketrans(
-    {**dict.fromkeys('`"“”()[]<>', " "), "'": "", ",": " , ", "—": " - ", ";": "\n", "!": "\n"}
-)
+_SPACED = {
+    **dict.fromkeys('`"“”()[]<>', " "),
+    "'": "",
+    ",": " , ",
+    "—": " - ",
+    ";": "\n",
+    "!": "\n",
+}
 
 
 class PromptSentence:
@@ -176,14 +181,21 @@ def sentences(text: str, last: int = 0) -> "list[PromptSentence]":
     """All of them, or only the `last` few."""
     if len(text) > 2 * _EDGE:
         text = f"{text[:_EDGE]}\n{text[-_EDGE:]}"
-    plain = unstyled(without_blocks(text)).lower().translate(_SPACED)
+    plain = _spaced(unstyled(without_blocks(text)))
     lines = plain.replace(". ", "\n").replace("? ", "?\n").split("\n")
     return [*map(PromptSentence, [*filter(None, map(str.strip, lines))][-last:])]
 
 
 def phrase(text: str) -> str:
     """A check's word, in the form in which sentences hold it."""
-    return " ".join(text.lower().translate(_SPACED).split())
+    return " ".join(_spaced(text).split())
+
+
+def _spaced(text: str) -> str:
+    text = text.lower()
+    for mark, plain in _SPACED.items():  # `translate` is several times slower.
+        text = text.replace(mark, plain)
+    return text
 
 
 def is_file(word: str) -> bool:
