@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from plasticity.domain import PlasticityError
 from plasticity.jobs import archive, continuity
 from plasticity.learn.projects import forget_folders, named
-from plasticity.rules.instructions.compiled import CompiledLines
 from plasticity.store import Store
 from plasticity.store.archive import Copies
 from plasticity.store.erase import erase
@@ -37,5 +36,4 @@ def forget(store: Store, target: Target) -> None:
             archive.remove(Copies(store), copy)
         continuity.forget(store, target.sessions)
         forget_folders(store, target.project)
-        CompiledLines(store).clear()
         erase(store, target.sessions, target.project)

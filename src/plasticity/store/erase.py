@@ -1,6 +1,7 @@
 """Erases sessions, and the text of learnings that are gone, from the database."""
 
 from collections.abc import Sequence, Set
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
@@ -8,9 +9,10 @@ from msgspec.structs import replace
 from plasticity.domain.proposal import Change, LearningChange, Proposal
 from plasticity.store import Store
 from plasticity.store.backups import Backups
-from plasticity.store.database import Table
+from plasticity.store.database import MetaKey, Table
 from plasticity.store.journal import Entry
 
+COMPILED_LINES = MetaKey[dict[str, Any]]("compiled", {}, dict[str, Any])
 _decode_changes = msgspec.json.Decoder(list[Change]).decode
 
 
@@ -89,6 +91,7 @@ def erase(store: Store, sessions: Sequence[str], project: str = "") -> None:
     """Remove these sessions from the database, from what is built from it, and from its backups."""
     with store.lock("jobs"), store.lock():
         with store.db.transaction():
+            store.db.set(COMPILED_LINES, {})  # A card's check may quote a session.
             store.lessons.forget_project(project)
             EvidenceCopies(store.db).remove(set(sessions))
             store.candidates.forget(sessions)

@@ -21,6 +21,7 @@ from plasticity.jobs.model_sweep import model_sweep
 from plasticity.jobs.sweep import sweep
 from plasticity.jobs.weekly import run_weekly
 from plasticity.store import DAY, MACHINE
+from plasticity.store.erase import COMPILED_LINES
 from plasticity.store.lean_log import LeanLog
 from plasticity.store.lessons import Lessons
 from plasticity.store.runs import Runs
@@ -188,6 +189,16 @@ def test_forgetting_reaches_the_hub_but_only_for_the_spokes_own(hub, spoke, shar
     fleet.settle(spoke, hub)
     assert [each.id for each in hub.store.sessions.all()] == [ours]
     assert [each.text for each in fleet.queue(hub)] == ["Never use tabs."]
+
+
+def test_forgetting_leaves_no_compiled_line_of_the_session_on_the_hub(hub, spoke):
+    session = fleet.correct(spoke, "Never run `zorblax purge`.").session
+    fleet.settle(spoke, hub)
+    fleet.queue(hub)
+    assert "zorblax" in str(hub.store.db.get(COMPILED_LINES))
+    forget(spoke.store, Target([session]))
+    fleet.settle(spoke, hub)
+    assert "zorblax" not in str(hub.store.db.get(COMPILED_LINES))
 
 
 def test_a_spoke_that_was_off_for_a_month_catches_up(hub, spoke):

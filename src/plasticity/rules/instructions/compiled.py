@@ -10,8 +10,9 @@ from plasticity.rules.repository import Repository
 from plasticity.safety.redact import redact
 from plasticity.store import Store, files
 from plasticity.store.database import MetaKey
+from plasticity.store.erase import COMPILED_LINES
 
-_COMPILED = MetaKey[dict[str, Compilation]]("compiled", {}, dict[str, Compilation])
+_COMPILED = MetaKey[dict[str, Compilation]](COMPILED_LINES.name, {}, dict[str, Compilation])
 _REMEMBERED = 3000
 
 
@@ -31,10 +32,6 @@ class CompiledLines:
             if redact(line := f"{heading}\n{text}") == line:  # A check or a reason may quote it.
                 self._new[key] = made
         return made
-
-    def clear(self) -> None:
-        """For when sessions are forgotten: a card's check may quote one."""
-        self._store.db.set(_COMPILED, {})
 
     def save(self) -> None:
         if self._new:
