@@ -222,3 +222,12 @@ def test_a_line_that_cannot_be_read_goes_through_and_is_reported(line):
 def test_a_command_that_could_never_be_compared_is_refused(command):
     with pytest.raises(CheckError, match="refused"):
         read({"kind": "command", "run": command})
+
+
+def test_a_wrapper_that_is_named_alone_is_not_one_of_its_modes():
+    def stops(run, line):
+        return bool(stopped({"kind": "command", "run": run}, [{"run": line}], None))
+
+    assert stops("rtk deno", "rtk deno task lint")
+    assert not stops("rtk deno", "rtk proxy deno task lint")
+    assert stops("rtk proxy deno", "rtk proxy deno task lint")

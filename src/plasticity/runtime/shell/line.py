@@ -275,7 +275,7 @@ def matches(spec: "Spec", run: Run, root: str = "") -> bool:
     ):
         return False
     via = spec.get("via", [])
-    if not all(any(matches(outer, parent) for parent in run.chain[:-1]) for outer in via):
+    if not all(any(_is_way(outer, parent) for parent in run.chain[:-1]) for outer in via):
         return False
     if not via and not spec.get("loose") and run.behind(programs.ELSEWHERE):
         return False
@@ -293,6 +293,12 @@ def matches(spec: "Spec", run: Run, root: str = "") -> bool:
         )
         and _has_operands(spec, run)
     )
+
+
+def _is_way(outer: "Spec", parent: Run) -> bool:
+    """A wrapper named alone is not one of its modes: `rtk make` is not `rtk proxy make`."""
+    in_a_mode = " " in parent.known(WRAPPERS) and not outer.get("subcommands")
+    return not in_a_mode and matches(outer, parent)
 
 
 def _values(given: str) -> "list[str]":
