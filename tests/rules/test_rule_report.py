@@ -253,3 +253,22 @@ def test_the_command_fits_a_terminal_and_a_first_look_leads_with_it(machine, fil
     first = machine.json("rules", file, "--propose")[0]
     assert {"session", "uuid"} <= first["examples"][0].keys()
     assert "Applied: add" in machine.owner("approve", "--all")[1]
+
+
+def test_a_missing_script_is_named_in_its_short_form_too(machine, store):
+    package = '{"scripts": {"lint": "x"}, "devDependencies": {"@acme/codegen": "1"}}'
+    save(machine.project / "package.json", package)
+    lines = ["pnpm check", "yarn e2e --ci", "pnpm lint", "pnpm install", "pnpm i", "bun test"]
+    lines += ["pnpm codegen", "pnpm tsc", "pnpm --filter web dev"]
+    save(machine.project / "CLAUDE.md", "\n".join(f"- Run `{line}`." for line in lines))
+    assert [flaw.problem for flaw in report(store).flaws] == [
+        f"names the command `{line}`, which is gone" for line in ("pnpm check", "yarn e2e")
+    ]
+
+
+def test_a_long_list_of_reminders_is_left_for_when_its_file_is_named(machine):
+    save(machine.project / "CLAUDE.md", "\n".join(f"- Keep part {n} tidy." for n in range(40)))
+    shown = machine.run("rules").stdout
+    assert "40  plasticity rules CLAUDE.md" in shown
+    assert "part 39" not in shown
+    assert "part 39" in machine.run("rules", "CLAUDE.md").stdout

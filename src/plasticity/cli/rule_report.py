@@ -2,6 +2,7 @@
 
 import shutil
 import textwrap
+from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path
@@ -14,9 +15,11 @@ from plasticity.rules.instructions.report import Report, Row
 
 _EXAMPLES = 3
 _LEADING = 3
+_REMINDERS = 30
 
 
-def show_report(report: Report, reminders: bool = True) -> None:
+def show_report(report: Report, reminders: bool = True, in_full: bool = False) -> None:
+    """A long list of reminders would push what is broken off the screen, so it needs `in_full`."""
     if not report.book.files:
         say("No instruction file applies here. Name one: plasticity rules FILE")
         return
@@ -29,7 +32,7 @@ def show_report(report: Report, reminders: bool = True) -> None:
     for flaw in report.flaws:
         _wrapped(f"{flaw.place} {flaw.problem}", "  ", "    ", lines=3)
     if reminders:
-        _reminders(report.reminders)
+        _reminders(report.reminders, in_full)
     if report.descriptions:
         say()
         _wrapped(f"Passed over: {count(report.descriptions, 'description')}.", dim=True)
@@ -70,9 +73,14 @@ def _row(row: Row, examples: int, err: bool = False) -> None:
         _wrapped(f"{day(example.at)}  {example.text}", "      ", lines=1, err=err, dim=True)
 
 
-def _reminders(rows: Sequence[Row]) -> None:
+def _reminders(rows: Sequence[Row], in_full: bool) -> None:
     if rows:
         say(f"\nReminders: {len(rows):,} with no check (--json says why)", bold=True)
+    if len(rows) > _REMINDERS and not in_full:
+        say("  To list them, name the file:", dim=True)
+        for file, number in Counter(row.file for row in rows).items():
+            say(f"  {number:>4,}  plasticity rules {file}")
+        return
     for (file, heading), own in groupby(rows, key=lambda row: (row.file, row.heading)):
         _wrapped(f"{file}  {heading}".strip(), "  ", lines=1, dim=True)
         for row in own:

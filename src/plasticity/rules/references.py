@@ -8,9 +8,12 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from plasticity.domain.learning import Learning
 from plasticity.runtime.rules import GLOBAL
+from plasticity.runtime.shell.families import is_program
+from plasticity.runtime.shell.programs import ALIASES, OWN_SUBCOMMANDS
 from plasticity.runtime.startup import OS
 from plasticity.store import DAY, Store
 from plasticity.text.likeness import Meaning
@@ -22,7 +25,7 @@ _FILE = re.compile(
 )
 _FOLDER = re.compile(r"`((?:[\w.-]+/){2,})`")
 _RUN = re.compile(r"\b(?:run|execute|invoke)(?:ning|s)? +`([^`]+)`", re.I)
-_SCRIPT = re.compile(r"`(make|(?:npm|pnpm|yarn|bun) run) +([a-z][\w:-]*)(?: [^`]*)?`")
+_SCRIPT = re.compile(r"`(make|(?:npm|pnpm|yarn|bun) run|pnpm|yarn|bun) +([a-z][\w:-]*)(?: [^`]*)?`")
 _NOT_YET = re.compile(r"\b(?:create|generate|write|name[ds]?|e\.g|such as|like|example)\b", re.I)
 _SKIPPED_FOLDERS = {".git", "node_modules", ".venv", "venv", "__pycache__", "target"}
 _FOLDER_LIMIT = 20_000
@@ -120,6 +123,20 @@ def _has_script(folder: Path, runner: str, script: str) -> bool:
             text = (folder / "Makefile").read_text(encoding="utf-8", errors="replace")
             return bool(re.search(rf"^-?include |^%|(?<![\w-]){re.escape(script)}\b", text, re.M))
         package = json.loads((folder / "package.json").read_bytes())
+        if runner in OWN_SUBCOMMANDS and _is_no_script(folder, package, runner, script):
+            return True
         return script in package["scripts"] or "workspaces" in package
     except (OSError, ValueError, KeyError, TypeError):
         return True
+
+
+def _is_no_script(folder: Path, package: dict[str, Any], runner: str, word: str) -> bool:
+    """Without `run`, the word may be the manager's own, or a program that a dependency brings."""
+    dependencies = [*package.get("dependencies", ()), *package.get("devDependencies", ())]
+    return (
+        word in OWN_SUBCOMMANDS[runner].split()
+        or f"{runner} {word}" in ALIASES
+        or is_program(word)
+        or any(word in re.split("[@/]", name) for name in dependencies)
+        or (folder / "node_modules/.bin" / word).exists()
+    )

@@ -36,7 +36,7 @@ def command(files: tuple[Path, ...], everywhere: bool, propose: bool, as_json: b
     if as_json:
         emit(report.summary())
     else:
-        show_report(report)
+        show_report(report, in_full=bool(files))
     if queued:
         say(f"\nQueued {count(len(queued), 'check')}. To decide: plasticity review", err=as_json)
     elif checkable and not as_json:
