@@ -8,6 +8,7 @@ from plasticity.rules import examples
 from plasticity.rules.compiler import compile_rule
 from plasticity.rules.repository import Repository
 from plasticity.rules.scenario import play
+from plasticity.runtime.checks import order as order_kind
 from plasticity.runtime.checks import path as path_kind
 
 
@@ -227,3 +228,16 @@ def test_any_jumble_of_rules_compiles_to_sound_checks():
 def test_an_id_keeps_its_negation():
     assert slug("Don't add comments") == "not-add-comments"
     assert slug("Use pnpm instead of npm") == "pnpm-not-npm"
+
+
+def test_a_family_is_shown_by_the_projects_own_script_and_by_no_other_languages_tool():
+    files = {"package.json": '{"scripts": {"test": "vitest"}}', "pnpm-lock.yaml": ""}
+    (check,) = compile_rule("Run the tests before committing", Repository.of(files)).checks
+    assert {"run": "pnpm run test"} in check["kept"][0]["steps"]
+    assert "unless any test command has passed" in order_kind.describe(check)
+
+
+def test_a_line_may_repeat_the_occasion_in_its_heading():
+    made = compile_rule("Run `mix test` after each code change.", None, "After any code edit")
+    assert is_stopped(made, [edit("lib/a.ex")])
+    assert not is_stopped(made, [edit("lib/a.ex"), "mix test"])

@@ -87,7 +87,8 @@ def _checks(reading: Reading) -> tuple[list[Draft], str]:
     except NotUnderstood as problem:
         return [], str(problem)
     checks = []
-    for check in map(with_examples, _joined(drafts)):
+    for draft in _joined(drafts):
+        check = with_examples(draft, reading.repository)
         if failed := failures(check):
             reasons.append(f"the check that was drafted for it is unsound: {failed[0]}")
         else:

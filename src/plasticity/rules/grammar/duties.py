@@ -231,6 +231,9 @@ def finish(reading: Reading, sentence: Sentence) -> Iterator[Draft]:
         change = None
     else:
         change, scope = take_change(reading, rest), {}
+        again = Rest(rest.text)  # A heading often says what its line then repeats.
+        if change and not change.files and take_change(reading, again) == change:
+            rest.text = again.text
         if not stopping and not (
             change and has("%whenever|%must|needs?|requires?|means|followed", sentence.text)
         ):

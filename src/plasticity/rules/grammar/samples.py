@@ -6,22 +6,31 @@ from collections.abc import Sequence
 from typing import Any
 
 from plasticity.rules.compilation import Draft
+from plasticity.rules.repository import Repository
 from plasticity.runtime.shell.families import FAMILIES
 
 Step = dict[str, Any]
 Examples = tuple[list[Any], list[Any]]
 
 
-def with_examples(draft: Draft) -> Draft:
+def with_examples(draft: Draft, repository: Repository) -> Draft:
     """Without its empty fields, and with what it stops and what it lets pass."""
     check: Draft = {
         key: list(dict.fromkeys(value)) if isinstance(value, list) else value
         for key, value in draft.items()
         if value not in ("", [], None) and (value is not False or key == "passed")
     }
-    broken, kept = _WRITERS[check["kind"]](check)
+    run = [_own_script(wanted, repository) for wanted in check.get("run", ())]
+    broken, kept = _WRITERS[check["kind"]]({**check, "run": run} if run else check)
     check.pop("sample", None)
     return {**check, "broken": broken, "kept": kept}
+
+
+def _own_script(wanted: str, repository: Repository) -> str:
+    """For a family, the member that this project runs, if it has a script of that name."""
+    members = FAMILIES.get(wanted[1:], ()) if wanted.startswith("@") else ()
+    scripts = repository.scripts.get(wanted[1:], ()) if members else ()
+    return next((line for line in scripts if f"{line}*" in members), wanted)
 
 
 def _command(wanted: str) -> str:

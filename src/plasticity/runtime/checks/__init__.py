@@ -188,14 +188,14 @@ def either(values: "Sequence[str]") -> str:
 
 
 def commands(values: "Sequence[str]", joiner: str = " or ") -> str:
-    """Commands in a sentence. A family is put into words, with two of its members."""
+    """Commands in a sentence. A family is put into words."""
     from plasticity.runtime.shell.families import FAMILIES
 
-    return joiner.join(
-        [
-            f"any {value[1:]} command (such as {either(FAMILIES[value[1:]][:2])})"
-            if value[0] == "@" and value[1:] in FAMILIES
-            else f"`{value}`"
-            for value in values
-        ]
-    )
+    def said(value: str) -> str:
+        if not (members := value[0] == "@" and FAMILIES.get(value[1:])):
+            return f"`{value}`"
+        # Git is in every project, but another language's tool would mislead.
+        shown = f" (such as {either(members[:2])})" if members[0].startswith("git ") else ""
+        return f"any {value[1:]} command{shown}"
+
+    return joiner.join([said(value) for value in values])
