@@ -144,3 +144,35 @@ def test_being_loaded_is_not_firing_and_a_draft_is_not_in_force(machine):
     assert fired == {"brief": (0, 1), "later": (0, 0)}
     assert "1 learning in force" in machine.run().stdout
     assert machine.json("status")["learnings"] == 1
+
+
+@pytest.mark.slow
+def test_a_call_that_several_rules_stop_counts_once_and_one_pass_lifts_them_all(machine):
+    machine.learn("no-force", NO_FORCE, "Never force-push.")
+    machine.learn("no-push", "action: block\nwhen: {command: git push}", "Leave pushing to me.")
+    machine.learn("slow", "action: pause\nwhen: {command: git push}", "Think before a push.")
+    assert denied(machine, "git push -f")
+    learn(machine, "allow")
+    assert not denied(machine, "git push -f")
+    assert "stopped 1 time. You let 1 call through." in learn(machine, "status")
+    assert denied(machine, "git push")
+    assert "stopped 2 times." in learn(machine, "status")
+
+
+@pytest.mark.slow
+def test_a_rule_whose_check_is_already_in_force_says_so(machine):
+    learn(machine, "Never force-push")
+    assert "never-force-push already stops" in learn(machine, "Do not run `git push -f`")
+    assert "already stops" not in learn(machine, "Never run `git push`")
+    learn(machine, "Run the tests before committing")
+    assert "already stops" not in learn(machine, "Run the linter before committing")
+    assert "already stops" in learn(machine, "No commit until the test suite passes")
+
+
+@pytest.mark.slow
+def test_the_next_step_after_a_first_sweep_is_the_review(machine):
+    machine.install()
+    machine.session().prompt("Go").bash("npm i").prompt("No, always use pnpm, not npm.").save()
+    machine.run("sweep")
+    assert machine.run().stdout.endswith("plasticity review\n")
+    assert learn(machine, "review") == learn(machine, "")

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from plasticity.domain.learning import Learning
 from plasticity.install.repair import hook_problems
+from plasticity.runtime import ledger
 from plasticity.store import DAY, INSTALLED, Store
 
 
@@ -16,10 +17,14 @@ class Situation:
     drafts: int
     stopped: list[tuple[Learning, int]]
     """In the last 7 days, most first."""
+    stops: int
+    """In that time. A call that several learnings stopped counts once."""
     allowed: int
     """The stopped calls that the owner let through in that time."""
     waiting: int
     sessions: int
+    unreviewed: bool
+    """Whether a sweep has found something, and no first digest has been made of it."""
 
 
 def overview(store: Store) -> Situation:
@@ -28,13 +33,22 @@ def overview(store: Store) -> Situation:
     since = store.now() - 7 * DAY
     stops, allowed = store.firings.stops(since), store.firings.allowed(since)
     stopped = [(learning, stops[learning.id]) for learning in in_force if learning.id in stops]
+
+    def once_each(counts: dict[str, int], repeat: str) -> int:
+        repeats = store.firings.noted(repeat, since)
+        own = {learning.id: counts.get(learning.id, 0) for learning, _ in stopped}
+        # The rule that was first to stop a call may have been retired since.
+        return max([sum(own.values()) - sum(repeats.get(name, 0) for name in own), *own.values()])
+
     return Situation(
         installed=store.db.get(INSTALLED),
         problems=hook_problems(store),
         in_force=in_force,
         drafts=len(learnings) - len(in_force),
         stopped=sorted(stopped, key=lambda pair: -pair[1]),
-        allowed=sum(allowed.get(learning.id, 0) for learning, _ in stopped),
+        stops=once_each(stops, ledger.SAME_STOP),
+        allowed=once_each(allowed, ledger.SAME_PASS),
         waiting=sum(proposal.status == "pending" for proposal in store.proposals.open()),
         sessions=store.sessions.count(),
+        unreviewed=store.proposals.is_empty() and bool(store.candidates.listed()),
     )

@@ -12,10 +12,9 @@ from plasticity.domain.proposal import Proposal
 from plasticity.learn import narrowing
 from plasticity.learn.narrowing import StoppedCall
 from plasticity.runtime import ledger
-from plasticity.runtime.ledger import EVENT, LEARNING, OUTCOME, TURN, Ledger
+from plasticity.runtime.ledger import LEARNING, OUTCOME, TURN, Ledger
 from plasticity.runtime.offers import RETRY, STOPPED, Offers
 from plasticity.runtime.rules import MAIN
-from plasticity.runtime.wire import START_EVENTS
 from plasticity.safety.redact import redact
 from plasticity.store import Store
 
@@ -27,8 +26,7 @@ def just_fired(store: Store, session: str) -> list[tuple[Approved, str]]:
     fired = [
         (row[TURN], row[LEARNING], ledger.MISSING if sent_back else row[OUTCOME])
         for row in Ledger(str(store.paths.state), session).rows()
-        if (sent_back := row[OUTCOME].startswith(ledger.MISSING)) or row[OUTCOME] in ledger.FIRED
-        if row[OUTCOME] != ledger.HELD and row[EVENT] not in START_EVENTS
+        if (sent_back := row[OUTCOME].startswith(ledger.MISSING)) or ledger.has_fired(row)
     ]
     outcomes: dict[str, str] = {}
     for turn, name, outcome in reversed(fired):
@@ -60,6 +58,7 @@ def allow(
         )
     state = str(store.paths.state)
     passes = [(ledger.ALLOWED + stop.call, name, 0) for name in stop.places]
+    passes += [(ledger.SAME_PASS, name, 0) for name in list(stop.places)[1:]]
     Ledger(state, session).write("learn", MAIN, "-", passes)
     offers = Offers(state, session)
     offers.drop(STOPPED)

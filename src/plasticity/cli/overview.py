@@ -15,7 +15,7 @@ def show_overview(store: Store, in_session: bool = False) -> None:
     for problem in now.problems:
         say(f"Not reaching your agent: {problem}.", fg="red")
     if now.stopped:
-        times = count(sum(stops for _, stops in now.stopped), "time")
+        times = count(now.stops, "time")
         allowed = f" You let {count(now.allowed, 'call')} through." if now.allowed else ""
         say(f"\nIn the last 7 days your agent was stopped {times}.{allowed}")
         for learning, stops in now.stopped[:_STOPS_SHOWN]:
@@ -50,6 +50,8 @@ def _next_step(now: Situation) -> tuple[str, str, str]:
         return "mend that", "plasticity doctor --fix", ""
     if now.waiting:
         return f"decide on {count(now.waiting, 'proposal')}", "plasticity review", "/learn"
+    if now.unreviewed:
+        return "see what your sessions taught", "plasticity review", "/learn"
     if not now.sessions and not now.in_force:
         return "read your past sessions", "plasticity sweep", ""
     return "see which of your written rules get broken", "plasticity rules", "/learn rules"

@@ -4,11 +4,12 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
+from itertools import islice
 
 from plasticity.domain import PlasticityError, budget
 from plasticity.domain.budget import can_meet
 from plasticity.domain.describe import listed
-from plasticity.domain.learning import Learning, Trigger
+from plasticity.domain.learning import Learning, Only, Trigger
 from plasticity.domain.proposal import LearningChange, Proposal
 from plasticity.hosts import connected
 from plasticity.hosts.limits import caveats
@@ -27,6 +28,7 @@ from plasticity.text import topics
 from plasticity.text.likeness import Meaning, Neighbours
 
 _DUPLICATE = 0.75
+_TWINS_TRIED = 8  # Each is compiled and played, which takes milliseconds.
 
 
 class Checker:
@@ -88,14 +90,39 @@ class Checker:
                 if set(terms(word)) <= topics.BROAD:
                     found.append(f"The keyword `{word}` is broad, and may fire all the time.")
             meaning = Meaning(learning.text)
-            for other, similar in self._neighbours.near(meaning):
-                if similar.id in replaced or not can_meet(learning, similar):
+            near = list(self._neighbours.near(meaning))
+            twin = self._twin(learning, [similar for _, similar in near], replaced)
+            if twin:
+                found.append(f"{twin.id} already stops this, so one of the two may be enough.")
+            for other, similar in near:
+                if similar.id in replaced or similar is twin or not can_meet(learning, similar):
                     continue
                 if meaning.contradicts(other):
                     found.insert(0, f"It may contradict {similar.id}: {similar.text}")
                 elif meaning.overlap(other) >= _DUPLICATE:
                     found.append(f"It may duplicate {similar.id}: {similar.text}")
         return found[:5]
+
+    def _twin(self, new: Learning, near: list[Learning], replaced: set[str]) -> Learning | None:
+        """The guard in force that stops the same, among those with its checks or its words."""
+        if not new.when.check:
+            return None
+        own = [*map(examples.without_examples, new.when.check)]
+        same = [
+            old
+            for old in self._in_force.values()
+            if any(examples.without_examples(check) in own for check in old.when.check)
+        ]
+        guards = (
+            old
+            for old in (*same, *near)
+            if old.id in self._in_force and old.id not in replaced and old.level != "draft"
+            if old.when.can_stop and old.action != "remind"
+            if old.scope in (GLOBAL, new.scope) and old.only in (Only(), new.only)
+        )
+        with suppress(PlasticityError):  # An example that cannot be played is refused elsewhere.
+            return next((g for g in islice(guards, _TWINS_TRIED) if examples.covers(g, new)), None)
+        return None
 
     def doubts(self, proposal: Proposal) -> Iterator[str]:
         """Signs that a learning will not do what its writer meant, or holds what it should not."""

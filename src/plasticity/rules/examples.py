@@ -41,6 +41,21 @@ def stops(sound: Sequence[Check], command: str) -> bool:
     return bool(sound) and play(index_of(*sound), {"steps": [{"run": command}]}).stopped_at == 0
 
 
+def covers(old: Learning, new: Learning) -> bool:
+    """Whether `old` judges every example of the checks of `new` as they do."""
+    index = checks.index([old.rule()])
+    return any(check.get("broken") for check in new.when.check) and not any(
+        _problem(expected, scenario, play(index, scenario))
+        for check in new.when.check
+        for expected in EXAMPLES
+        for scenario in (scenario_of(check, example) for example in check.get(expected, ()))
+    )
+
+
+def without_examples(check: Check) -> Check:
+    return {field: value for field, value in check.items() if field not in EXAMPLES}
+
+
 def scenario_of(check: Check, example: str | Scenario) -> Scenario:
     return (
         checks.kind(check["kind"]).example(check, example) if isinstance(example, str) else example

@@ -18,6 +18,8 @@ RESET = "reset"  # Compaction dropped all that this agent had been given.
 PASSED_ON = "passed-on"  # Matched the parent's prompt, and waits for a subagent.
 PUSHED = "pushed"  # The agent made a paused call again, and it went through.
 ALLOWED = "allowed:"  # Before the digest of a stopped call that the owner lets through once.
+# A stop, or the owner's pass, is written for each rule. These mark each rule but the first.
+SAME_STOP, SAME_PASS = "same-stop", "same-pass"
 KEPT = "kept"  # A check had a chance, and was not broken.
 MISSING = "missing:"  # Before a digest of what an agent was sent back for.
 OFFERED = "offered"  # The owner was offered `/learn keep`.
@@ -25,6 +27,13 @@ OFFERED = "offered"  # The owner was offered `/learn keep`.
 TREES = "trees"  # The folder of the sessions' baselines, which `worktree` keeps.
 FAULTS = "faults"  # The folder of what the checks could not judge, which `hook.faults` keeps.
 FAULT_SECONDS = 7 * 86_400  # A fault that still happens after this long is told again.
+
+
+def has_fired(row: "list[str]") -> bool:
+    """Whether an action called for it, as none does for the always-on block at a start."""
+    from plasticity.runtime.wire import START_EVENTS
+
+    return row[OUTCOME] in FIRED and row[OUTCOME] != HELD and row[EVENT] not in START_EVENTS
 
 
 def safe_name(text: str) -> str:

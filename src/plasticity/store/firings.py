@@ -9,7 +9,8 @@ from plasticity.runtime.rules import MAIN
 from plasticity.runtime.wire import START_EVENTS
 from plasticity.store.database import Database, Table
 
-_CHANCES = (ledger.KEPT, ledger.PUSHED, ledger.MISSING, ledger.ALLOWED)
+_REPEATS = (ledger.SAME_STOP, ledger.SAME_PASS)
+_CHANCES = (ledger.KEPT, ledger.PUSHED, ledger.MISSING, ledger.ALLOWED, *_REPEATS)
 _LOADED = "loaded"  # Delivered as a session or a subagent starts, which no action called for.
 
 
@@ -76,10 +77,14 @@ class Firings(Table):
 
     def allowed(self, since: int = 0) -> dict[str, int]:
         """By learning, the calls that it stopped and that the owner then let through."""
+        return self.noted(ledger.ALLOWED, since)
+
+    def noted(self, outcome: str, since: int = 0) -> dict[str, int]:
+        """By learning, how often the ledgers hold this note."""
         self.collect()
-        query = """SELECT learning, sum(times) FROM chances WHERE outcome || ':' = ? AND last >= ?
+        query = """SELECT learning, sum(times) FROM chances WHERE outcome = ? AND last >= ?
                    GROUP BY 1"""
-        return dict(self.db.execute(query, (ledger.ALLOWED, since)))
+        return dict(self.db.execute(query, (outcome.rstrip(":"), since)))
 
     def first_deliveries(self) -> dict[tuple[str, str], float]:
         """When each (learning, session id) first met, by the transcript or the hook's ledger."""

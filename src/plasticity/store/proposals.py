@@ -29,6 +29,10 @@ class Proposals(Table):
     def count(self) -> int:
         return int(self.db.execute(f"SELECT count(*) FROM proposals WHERE {_OPEN}").fetchone()[0])
 
+    def is_empty(self) -> bool:
+        """Whether there is none, open or decided."""
+        return not self.db.execute("SELECT 1 FROM proposals LIMIT 1").fetchone()
+
     def of_source(self, source: str) -> list[Proposal]:
         """Decided ones too."""
         return self._select("source = ?", source)

@@ -14,6 +14,7 @@ def test_it_joins_the_users_line_and_gives_it_back(machine):
     path.parent.mkdir()
     path.write_text(json.dumps({"statusLine": THEIRS}))
     machine.install().learn("voice", "when: {always: true}", "Be brief.")
+    machine.learn("index", "when: {keywords: [postgres]}", "Explain the query first.")
     for _ in range(2):
         machine.run("statusline", "--install")
 
@@ -23,10 +24,11 @@ def test_it_joins_the_users_line_and_gives_it_back(machine):
         return subprocess.run(command, input='{"session_id":"s"}', **options).stdout
 
     machine.hook("SessionStart", session="s")
-    machine.hook("SessionStart", session="another")
-    assert shown() == "\x1b[1mit's 18 | recall: 1\n"
+    assert shown() == "\x1b[1mit's 18 | recall: 0\n"
+    for session in ("s", "another"):
+        machine.hook("UserPromptSubmit", session=session, prompt="Tune the postgres index")
     machine.hook("SubagentStart", session="s", agent_id="a", agent_type="Plan")
-    assert shown().endswith("recall: 2\n")
+    assert shown().endswith("recall: 1\n")
     launcher.remove(machine.paths)  # As on a machine that only has the synced settings.
     assert shown() == "\x1b[1mit's 18"
     machine.run("uninstall")

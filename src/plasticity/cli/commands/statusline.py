@@ -30,7 +30,7 @@ def command(theirs: str, install: bool, remove: bool, as_json: bool) -> None:
         return
     given = b"" if sys.stdin.isatty() else sys.stdin.buffer.read()
     rows = ledger.Ledger(str(Paths.from_environment().state), _session(given)).rows()
-    fired = sum(row[ledger.OUTCOME] in set(ledger.FIRED) - {ledger.HELD} for row in rows)
+    fired = sum(map(ledger.has_fired, rows))
     if as_json:
         emit({"recall": fired})
         return

@@ -38,6 +38,7 @@ def _as_verb(deciding: Deciding, verb: str, names: list[str]) -> bool:
     managing, present = Managing(deciding), deciding.channel.owner_present
     plain: dict[str, Callable[[], object]] = {
         "": deciding.show,
+        "review": deciding.show,
         "list": managing.list,
         "show": managing.list,
         "status": lambda: show_overview(deciding.store, in_session=True),

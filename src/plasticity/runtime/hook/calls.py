@@ -94,10 +94,11 @@ def _enforce(session: LiveSession, rules: "list[Compiled]", details: "Details") 
     since = time.time() - 60 * session.setting("session", "repeat_minutes")
     call = _digest(session) if any(rule["action"] != "remind" for rule in rules) else ""
     passes = _passes(session, call, since) if call else ()
-    allowed = [rule for rule in rules if rule["id"] in passes]
+    # A block hides the pauses behind it, so the owner's pass has not named them.
+    allowed = [r for r in rules if r["id"] in passes or (passes and r["action"] == "pause")]
     for rule in rules:
         by_action[rule["action"]] += [] if rule in allowed else [rule]
-    if blocked := session.fire(by_action["block"], ledger.BLOCKED):
+    if blocked := _stop(session, by_action["block"], ledger.BLOCKED):
         response.deny = context.stop(blocked, context.BLOCKED, details)
         _note_stop(session, blocked, details, call)
         return
@@ -105,7 +106,7 @@ def _enforce(session: LiveSession, rules: "list[Compiled]", details: "Details") 
     last = {row[LEARNING]: row[OUTCOME] for row in rows if call and row[OUTCOME].endswith(call)}
     retried = [rule for rule in by_action["pause"] if last.get(rule["id"]) == _PAUSED_CALL + call]
     first = [rule for rule in by_action["pause"] if rule not in retried]
-    if paused := session.fire(first, ledger.PAUSED):
+    if paused := _stop(session, first, ledger.PAUSED):
         session.record([(_PAUSED_CALL + call, rule["id"], 0) for rule in paused])
         if session.can_record:
             response.deny = context.stop(paused, context.PAUSED, details)
@@ -117,7 +118,7 @@ def _enforce(session: LiveSession, rules: "list[Compiled]", details: "Details") 
             f"Plasticity: this call breaks {', '.join([rule['id'] for rule in paused])} and was "
             f"not paused, as {session.state} cannot be written to. Run: plasticity doctor"
         )
-    if asked := session.fire(by_action["ask"], ledger.ASKED):
+    if asked := _stop(session, by_action["ask"], ledger.ASKED):
         response.ask = context.stop(asked, context.ASKING, details)
         response.context.append(context.render(asked))  # The reason reaches only the owner.
     session.record([(ledger.PUSHED, rule["id"], 0) for rule in retried])
@@ -125,6 +126,13 @@ def _enforce(session: LiveSession, rules: "list[Compiled]", details: "Details") 
     if session.served:
         recent = {row[LEARNING] for row in _fired(session, rows, BEFORE)}
         session.deliver(_reminders(by_action["remind"], recent))
+
+
+def _stop(session: LiveSession, rules: "list[Compiled]", outcome: str) -> "list[Compiled]":
+    """Fire rules that stop the agent together, which counts as one stop."""
+    fired = session.fire(rules, outcome)
+    session.record([(ledger.SAME_STOP, rule["id"], 0) for rule in fired[1:]])
+    return fired
 
 
 def _is_after(row: "list[str]", since: float) -> bool:
@@ -223,7 +231,7 @@ def _send_back_changes(session: LiveSession, rules: "list[Compiled]", details: "
     ]
     if session.served:
         session.deliver([r for r in due if r["action"] == "remind" and r["id"] not in given])
-    if sent := session.fire([rule for rule in due if rule["action"] != "remind"], ledger.PAUSED):
+    if sent := _stop(session, [rule for rule in due if rule["action"] != "remind"], ledger.PAUSED):
         session.response.send_back = context.stop(sent, context.CHANGED, details)
 
 
@@ -234,7 +242,7 @@ def send_back(session: LiveSession) -> None:
     if judged and session.served:
         found = [course.judge(STOP, action, session.agent) for action in moment.actions]
         rules, details = _broken(session, found)
-        if sent := session.fire(_due_at_stop(session, rules, details)):
+        if sent := _stop(session, _due_at_stop(session, rules, details), ledger.DELIVERED):
             session.record([(_missing(rule, details), rule["id"], 0) for rule in sent])
             course.sent_back([session.snapshot.get(f"id:{r['id']}") for r in sent], session.agent)
             # Without a count, only the host's word could end a loop.
