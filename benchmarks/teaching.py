@@ -26,6 +26,7 @@ def live_in(machine: Machine) -> None:
         if number % 25 == 0:
             session.prompt(f"No, never use {words.sentence(4).lower()}")
         session.say(words.sentence(20)).save()
+    machine.configure("[archive]\nenabled = false\n")
     put_in_force(machine.install(), made_up_learnings(LEARNINGS, words))
     machine.run("sweep", "--model", "none")
     machine.run("digest")

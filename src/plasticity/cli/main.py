@@ -1,5 +1,6 @@
 """The `plasticity` command. It imports only the command that is run."""
 
+import atexit
 import gc
 import io
 import runpy
@@ -107,6 +108,7 @@ def cli(ctx: click.Context) -> None:
 def collect_seldom() -> None:
     """At the usual 700 objects, seeking cycles is a fifth of a large digest."""
     gc.set_threshold(200_000)
+    atexit.register(gc.freeze)  # Nor is there any point in the last search.
 
 
 def main() -> None:

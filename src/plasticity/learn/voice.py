@@ -25,7 +25,7 @@ _REVIEWS = Screened(
     re.I | re.M,
 )
 _PERSON = re.compile(r"\b(?:i|me|my|we|our|us|you|your|please|pls|let'?s|don'?t)\b|\?", re.I)
-_IDENTIFIER = re.compile(r"[a-z][A-Z]\w|\w\(\)|[a-z]_[a-z]|\blines? \d")
+_IDENTIFIER = Screened(r"[a-z][A-Z]\w|\w\(\)|[a-z]_[a-z]|\blines? \d")
 _PARAGRAPH = re.compile(r"\n\s*\n")
 _REPORT = 160  # Characters. An owner's own remark with no "I" or "you" in it is shorter.
 

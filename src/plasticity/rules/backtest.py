@@ -4,7 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache
-from os.path import basename, isfile
+from os.path import basename
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -142,7 +142,7 @@ def written_at(learning: Learning) -> int:
 
 def _counts(learning: Learning, session: Session) -> bool:
     in_reach = not learning.when.check or learning.scope in (GLOBAL, session.project)
-    return in_reach and session.started >= written_at(learning)
+    return in_reach and (not learning.meta or session.started >= written_at(learning))
 
 
 def _counted(learning: Learning) -> "Compiled":
@@ -176,9 +176,12 @@ def _readable(store: Store) -> _Readable:
     found: dict[str, tuple[Session, dict[str, tuple[int, ...]]]] = {}
     swept = store.sessions.transcripts()
     for live, session, *_ in sorted(swept, key=lambda s: s.session.id not in basename(s.location)):
-        if file := live if isfile(live) else copies.copy_of(Path(live)):
+        file, version = live, files.version(live)
+        if not version and (copy := copies.copy_of(Path(live))):
+            file, version = str(copy), files.version(copy)
+        if version:
             own = own_paths.setdefault(session.number, live)
-            found.setdefault(own, (session, {}))[1][str(file)] = files.version(file)
+            found.setdefault(own, (session, {}))[1][file] = version
     return found
 
 

@@ -24,7 +24,7 @@ def version(path: Path | str) -> tuple[int, ...]:
     """The file's size and when it last changed. Empty if there is no such file."""
     try:
         status = os.stat(path)
-    except FileNotFoundError:
+    except (FileNotFoundError, NotADirectoryError):
         return ()
     return status.st_size, status.st_mtime_ns
 

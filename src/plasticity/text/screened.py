@@ -7,14 +7,14 @@ from functools import cached_property
 from plasticity.runtime import regex
 
 _PIECE = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\(\?<?[=!]|[()]", re.S)
-_FLAGS = {re.I: "i", re.S: "s"}
+_FLAGS = {re.I.value: "i", re.S.value: "s", re.X.value: "x"}  # RE2 refuses the last.
 
 
 class Screened:
     """Acts as `re.compile(pattern, flags)`, which is only done for a text that RE2 lets through."""
 
     def __init__(self, pattern: str, flags: int = 0) -> None:
-        self.pattern, self._flags = pattern, flags
+        self.pattern, self._flags = pattern, int(flags)
 
     def search(self, text: str, start: int = 0) -> re.Match[str] | None:
         return self._exact.search(text, start) if self.may_match(text) else None
@@ -45,7 +45,7 @@ class Screened:
         """For RE2, matching no less. Empty if it would misread the pattern, or refuses it."""
         flags = "".join(letter for flag, letter in _FLAGS.items() if self._flags & flag)
         screen = f"(?m{flags}){_without_lookaround(self.pattern)}"
-        return "" if self._flags & re.X or "{," in screen or regex.problem(screen) else screen
+        return "" if "{," in screen or regex.problem(screen) else screen
 
 
 def _without_lookaround(pattern: str) -> str:

@@ -17,6 +17,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from plasticity.text.screened import Screened
+
 Check = dict[str, Any]
 
 PHRASES = ("ban", "want", "says")
@@ -79,5 +81,10 @@ def phrases_in(text: str) -> list[tuple[int, int, str, Construct]]:
         for found in entries()
         for key in PHRASES
         if key in found.asked
-        for match in re.finditer(rf"(?<![\w-])(?:{found.asked[key]})(?![\w-])", folded)
+        for match in _whole_words(found.asked[key]).finditer(folded)
     ]
+
+
+@cache
+def _whole_words(pattern: str) -> Screened:
+    return Screened(rf"(?<![\w-])(?:{pattern})(?![\w-])")
