@@ -49,3 +49,27 @@ def test_hashes_ids_paths_and_names_stay_readable(text):
 
 def test_a_lone_surrogate_does_not_hide_a_secret():
     assert redact("\ud83d PGPASSWORD=hunter22") == f"? PGPASSWORD={MASK}"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("Pin node to 20", "Pin the port to 8080", "Pin actions to commit hashes", "Pin to v1.2"),
+        *("Never write a password to disk.", "The password field must be masked, always"),
+        *("The passphrase is never stored", "A password must be at least twelve characters"),
+    ],
+)
+def test_a_rule_about_pins_or_passwords_keeps_its_words(text):
+    assert redact(text) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "secret"),
+    [
+        *(("My PIN is 4821.", "4821"), ("set the pin to 482190", "482190")),
+        *(("reset my password to swordfish", "swordfish"), ("the password is tulip", "tulip")),
+        *(("password was changed to tulip", "tulip"), ("give the password to x9!tulip", "tulip")),
+    ],
+)
+def test_a_pin_or_password_in_a_sentence_goes(text, secret):
+    assert secret not in redact(text)

@@ -20,6 +20,11 @@ class SecretRule(NamedTuple):
 _NAMES = ("pass", "pwd", "secret", "token", "credential", "key")
 _NAME = r"(?:passw(?:or)?d|passphrase|pwd|secret|token|credentials?|(?:api|access|private|auth|account|license|signing|encryption|master)[_-]?key)"
 _VALUE = r"""(?P<secret>"[^"\n]+"|'[^'\n]+'|\\"[^"\n]+\\"|[^\s"',;&]+)"""
+_PASSWORD = r"\b(?:password|passphrase|passcode)\b(?: [\w.-]+){0,5}?"
+_SAID = (  # Its value in a sentence, unless that describes it: "is wrong", "must be hashed".
+    r"(?: now| still| just)? +(?!(?:not|never|always|only|wrong|invalid|incorrect|the|an?|in|at|be|"
+    rf"[a-z]{{3,}}(?:ed|ing|ble))(?![^\s.,;])){_VALUE}"
+)
 _PREFIXES = "sk- sk_live_ sk_test_ rk_live_ whsec_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- xoxb- xoxp- xoxa- xapp- npm_ pypi- hf_ gsk_ xai- dop_v1_ dapi shpat_ shpss_ sbp_ lin_api_ hvs. ya29. SG. AIza AKIA ASIA key- AGE-SECRET-KEY-"
 _PREFIX = _PREFIXES.replace(".", r"\.").replace(" ", "|")
 
@@ -130,10 +135,23 @@ RULES = (
         "/a?sig=hunter22",
     ),
     SecretRule(
-        ("pass", "pin "),
-        r"(?i)\b(?:password|passphrase|passcode|pin)\b(?: [\w.-]+){0,5}?(?: (?:is|was|to|be):?|:)(?: now| still| just)? +"
-        rf"(?!(?:not|wrong|required|invalid|incorrect|the|an?|in|be)\b){_VALUE}",
+        ("pass",),
+        rf"(?i){_PASSWORD}(?: (?:is|was|be|to(?= +(?![a-z]+\b(?![^\s.,;])))):?|:){_SAID}",
         "the password for staging is hunter22",
+    ),
+    # A plain word after "to" is otherwise a place or a purpose: "never log a password to disk".
+    SecretRule(
+        ("pass",),
+        rf"(?i)(?:\b(?:(?:re)?set|chang|updat|rotat|switch)\w* (?:[\w'-]+ ){{0,3}}{_PASSWORD}"
+        rf"|{_PASSWORD} (?:(?:re)?set|changed|defaults)) to{_SAID}",
+        "change the admin password to hunter22",
+    ),
+    # "Pin" is mostly the verb, as in "pin node to 20".
+    SecretRule(
+        ("pin ",),
+        r"(?i)\bpin\b(?:(?: [\w.-]+){0,5}?(?: (?:is|was|be):?|:)| to)(?: now| still| just)? +"
+        r"[\"'`]?(?P<secret>(?=\w*\d)\w{4,})\b(?!\.\w)",
+        "the pin for the door is hunter22",
     ),
     SecretRule(
         ("pass", "pw", "secret", "token", "key"),
