@@ -18,6 +18,9 @@ from plasticity.review.queue import refresh
         "{path: '!src/'}",
         "{path: .env, tools: Bash}",
         "{path: .env, tools: Edti}",
+        r"{command: 'rm\s+-rf'}",
+        "{command: ^terraform destroy}",
+        "{command: git push.*--force}",
     ],
 )
 def test_a_guard_that_can_never_fire_is_refused(machine, when):

@@ -18,6 +18,7 @@ _NO_GLOB = {
     r"^\^|\w\$$|\\\.\w+\)?$": "is a regex: write a glob such as `*.env`, or use `pattern`",
     r"(?:^|/)\.\./": "holds `..`: start it at `~` or at the repository",
 }
+_REGEX = re.compile(r"^\^\w|^[^'\"]*\w(?:\\s[+*]|\.[*+] ?-)|^\\b\w")
 _BRACES = re.compile(r"\{[^{}]*,[^{}]*\}")
 _FILE_TOOLS = {tool.lower() for tool in (*TOOLS[READ], *TOOLS[CHANGE])}
 _SHELLS = {tool.lower() for tool in TOOLS[COMMAND]}
@@ -36,6 +37,8 @@ def dead_parts(learning: Learning) -> Iterator[str]:
 def dead_tool_parts(when: Trigger) -> Iterator[str]:
     """Those by which a guard would stop a call."""
     yield from filter(None, map(_glob_problem, _globs(when)))
+    for command in filter(_REGEX.search, when.command):
+        yield f"The command `{command}` can never fire, as it is a regex: use `pattern`."
     if when.path and when.tools and {tool.lower() for tool in when.tools} <= _SHELLS:
         yield "Its `path` can never fire, as `tools` names only a shell. Use a `path` check."
     for tool in when.tools:

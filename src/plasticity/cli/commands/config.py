@@ -5,6 +5,7 @@ A change asks first, as settings decide what is delivered, kept and spent.
 
 import json
 import tomllib
+from difflib import get_close_matches
 
 import click
 
@@ -20,7 +21,10 @@ def command(name: str | None, value: str | None, as_json: bool) -> None:
     store = open_store()
     name = name and name.lower()
     if name and name not in settings(store):
-        raise PlasticityError(f"There is no setting {name!r}. See them with: plasticity config")
+        close = "".join(f" Did you mean {n}?" for n in get_close_matches(name, settings(store), 1))
+        raise PlasticityError(
+            f"There is no setting {name!r}.{close} See them with: plasticity config"
+        )
     if name and value is not None:
         parsed = _parsed(value, settings(store)[name])
         change_setting(store, name, parsed, consent.confirm(f"Set {name} to {json.dumps(parsed)}?"))
