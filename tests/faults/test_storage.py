@@ -146,8 +146,24 @@ def test_a_lost_folder_of_learnings_is_told_and_put_back(taught):
 
 def test_the_deletion_of_a_guards_file_is_told(taught):
     taught.paths.learning("no-force").unlink()
+    assert "as the file was deleted: no-force" in hook(START)
     faults.run(taught, "proposals")
     assert "as the file was deleted: no-force" in hook(START)
+    assert "deleted" not in hook(START)
+
+
+def test_the_repair_of_a_lost_launcher_is_told(taught):
+    launcher.hook_script(taught.paths).unlink()
+    assert "launcher was gone" in faults.run(taught, "list").output
+    assert "launcher was gone" in hook(START)
+
+
+def test_the_overview_says_when_the_agent_skips_our_hooks(taught):
+    settings = json.loads((path := taught.paths.claude / "settings.json").read_text())
+    path.write_text(json.dumps({**settings, "disableAllHooks": True}))
+    shown = faults.run(taught).output
+    assert f"Not reaching your agent: {path} turns every hook off." in shown
+    assert 'Next, mend that: remove "disableAllHooks"' in shown
 
 
 @pytest.mark.parametrize("left", [None, "Agent|Task"])

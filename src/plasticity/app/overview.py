@@ -1,10 +1,17 @@
 """What is in force, what it stopped this week, and what is wrong or waiting."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
+from plasticity import hosts
+from plasticity.domain import PlasticityError
+from plasticity.domain.health import Diagnosis
 from plasticity.domain.learning import Learning
 from plasticity.install.repair import hook_problems
 from plasticity.runtime import ledger
+from plasticity.runtime.checkouts import root_of
 from plasticity.store import DAY, INSTALLED, Store
 
 
@@ -13,6 +20,8 @@ class Situation:
     installed: bool
     problems: list[str]
     """Why approved learnings do not reach an agent."""
+    switched_off: list[Diagnosis]
+    """For each agent that skips our hooks here, why, and what the owner must do."""
     in_force: list[Learning]
     drafts: int
     stopped: list[tuple[Learning, int]]
@@ -27,7 +36,7 @@ class Situation:
     """Whether a sweep has found something, and no first digest has been made of it."""
 
 
-def overview(store: Store) -> Situation:
+def overview(store: Store, folder: str) -> Situation:
     learnings = [approved.learning for approved in store.in_force()]
     in_force = [learning for learning in learnings if learning.level != "draft"]
     since = store.now() - 7 * DAY
@@ -43,6 +52,7 @@ def overview(store: Store) -> Situation:
     return Situation(
         installed=store.db.get(INSTALLED),
         problems=hook_problems(store),
+        switched_off=[*_switched_off(store, Path(root_of(folder) or folder))],
         in_force=in_force,
         drafts=len(learnings) - len(in_force),
         stopped=sorted(stopped, key=lambda pair: -pair[1]),
@@ -52,3 +62,10 @@ def overview(store: Store) -> Situation:
         sessions=store.sessions.count(),
         unreviewed=store.proposals.is_empty() and bool(store.candidates.listed()),
     )
+
+
+def _switched_off(store: Store, project: Path) -> Iterator[Diagnosis]:
+    for host in hosts.connected(store.paths) if store.db.get(INSTALLED) else ():
+        with suppress(PlasticityError, OSError):  # Settings that cannot be read are a problem.
+            if (found := host.connection.enabled(store, project)).status == "fail":
+                yield found

@@ -1,5 +1,6 @@
 """What a bare `plasticity` and `/learn status` show."""
 
+from plasticity.app.home import current_folder
 from plasticity.app.overview import Situation, overview
 from plasticity.cli import say
 from plasticity.domain.describe import count
@@ -9,11 +10,13 @@ from plasticity.store import Store
 _STOPS_SHOWN = 5
 
 
-def show_overview(store: Store, in_session: bool = False) -> None:
-    now = overview(store)
+def show_overview(store: Store, folder: str = "", in_session: bool = False) -> None:
+    now = overview(store, folder or current_folder())
     say(_in_force(now), bold=True)
     for problem in now.problems:
         say(f"Not reaching your agent: {problem}.", fg="red")
+    for off in now.switched_off:
+        say(f"Not reaching your agent: {off.message}", fg="red")
     if now.stopped:
         times = count(now.stops, "time")
         allowed = f" You let {count(now.allowed, 'call')} through." if now.allowed else ""
@@ -48,6 +51,8 @@ def _next_step(now: Situation) -> tuple[str, str, str]:
         return "connect your coding agent", "plasticity init", ""
     if now.problems:
         return "mend that", "plasticity doctor --fix", ""
+    if now.switched_off:
+        return "mend that", now.switched_off[0].fix, ""
     if now.waiting:
         return f"decide on {count(now.waiting, 'proposal')}", "plasticity review", "/learn"
     if now.unreviewed:

@@ -162,6 +162,9 @@ class Connection(Protocol):
     def hook_differences(self, store: Store) -> list[str]:
         """What `add_hooks` would change."""
 
+    def enabled(self, store: Store, project: Path | None) -> Diagnosis:
+        """Fails if the host would skip our hooks, though they are registered."""
+
     def next_step(self, store: Store) -> str:
         """What the owner must still do before the host runs our hooks, if anything."""
 

@@ -11,6 +11,7 @@ from plasticity.store.learnings import SNAPSHOT
 
 REPAIR_LOG = "repairs.log"
 TO_FIX = "Put that right, or run: plasticity doctor --fix"
+_NO_LAUNCHER = "the hooks' launcher was gone, so guards may have been off. It is put back."
 _SETTINGS_SEEN = MetaKey("settings-seen", "")
 
 
@@ -29,6 +30,8 @@ def repair(store: Store, reschedule: bool = True) -> list[str]:
     broken = []
     if not launcher.is_current(store.paths):
         with store.lock():
+            if not launcher.interpreter(store.paths):
+                broken = _told(store, [_NO_LAUNCHER])
             launcher.install(store.paths)
             publish(store)
             # An upgrade may have changed them too.
@@ -69,11 +72,17 @@ def _mend(store: Store) -> list[str]:
     broken = ["the snapshot was damaged, so guards may have been off. It is rebuilt."] * damaged
     mended = [problem for problem in before if problem not in left]
     broken += [f"{problem}, so guards may have been off. It is put back." for problem in mended]
-    for line in broken:
+    unmended = [f"guards are not in force: {problem}. {TO_FIX}" for problem in left]
+    return _told(store, broken) + unmended
+
+
+def _told(store: Store, repairs: list[str]) -> list[str]:
+    """Leave them for the doctor and the next session."""
+    for line in repairs:
         logs.add(store.paths.logs / REPAIR_LOG, store.now(), line)
-    if broken:
-        store.notify("repaired", " ".join(broken))
-    return broken + [f"guards are not in force: {problem}. {TO_FIX}" for problem in left]
+    if repairs:
+        store.notify("repaired", " ".join(repairs))
+    return repairs
 
 
 def _follow_learnings(store: Store) -> None:

@@ -23,7 +23,9 @@ def rules(store: Store) -> "list[Compiled]":
 
 def compile_snapshot(store: Store) -> bytes:
     merged = {f"merged:{old}": new for old, new in store.db.get(MERGED).items()}
-    return snapshot.pack({"meta": _meta(store), **merged, **index.entries(rules(store))})
+    every = rules(store)
+    guards = [rule["id"] for rule in every if rule["action"] != "remind"]
+    return snapshot.pack({"meta": _meta(store), "guards": guards, **merged, **index.entries(every)})
 
 
 def publish(store: Store) -> None:

@@ -41,7 +41,7 @@ def _as_verb(deciding: Deciding, verb: str, names: list[str]) -> bool:
         "review": deciding.show,
         "list": managing.list,
         "show": managing.list,
-        "status": lambda: show_overview(deciding.store, in_session=True),
+        "status": lambda: show_overview(deciding.store, deciding.request.folder, in_session=True),
         "rules": managing.rules,
         "publish": lambda: say(open_in_background(approving=present)),
     }

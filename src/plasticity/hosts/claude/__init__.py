@@ -104,6 +104,6 @@ class ClaudeCode(BaseHost):
 
         return {
             "claude-version": lambda: doctor.version(store),
-            "hooks-enabled": lambda: doctor.hooks_enabled(store, project),
+            "hooks-enabled": lambda: self.connection.enabled(store, project),
             "agent-rewrite": lambda: doctor.agent_rewrite(store, project),
         }

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from plasticity.domain import PlasticityError
-from plasticity.domain.health import Handler
+from plasticity.domain.health import Diagnosis, Handler
 from plasticity.domain.paths import LAUNCHER_FOLDER
 from plasticity.hosts.claude import hooks, no_shell, plugin, slash
 from plasticity.hosts.connection import HookFile
@@ -55,6 +55,15 @@ class ClaudeSettings(HookFile):
         if not self._by_plugin(store):
             return super().hook_differences(store)
         return [] if plugin.is_enabled(store, self.open(store).data) else [plugin.OFF]
+
+    def enabled(self, store: Store, project: Path | None) -> Diagnosis:
+        for file, settings in reversed(self.settings(store, project).items()):
+            if settings.get("disableAllHooks"):
+                fix = f'remove "disableAllHooks" from {file}'
+                return Diagnosis("fail", f"{file} turns every hook off.", fix)
+            if "disableAllHooks" in settings:
+                break
+        return Diagnosis("pass", "No user or project setting turns hooks off.")
 
     def next_step(self, store: Store) -> str:
         waits = self._by_plugin(store) and self.hook_differences(store)

@@ -46,16 +46,6 @@ def version(store: Store) -> Diagnosis:
     return Diagnosis("pass", f"{name}.")
 
 
-def hooks_enabled(store: Store, project: Path | None) -> Diagnosis:
-    for file, settings in reversed(ClaudeCode().connection.settings(store, project).items()):
-        if settings.get("disableAllHooks"):
-            fix = f'remove "disableAllHooks" from {file}'
-            return Diagnosis("fail", f"{file} turns every hook off.", fix)
-        if "disableAllHooks" in settings:
-            break
-    return Diagnosis("pass", "No user or project setting turns hooks off.")
-
-
 def agent_rewrite(store: Store, project: Path | None) -> Diagnosis:
     if not store.config[DeliverSettings].match_tasks:
         return Diagnosis("skip", "Learnings are not added to subagents' tasks.")

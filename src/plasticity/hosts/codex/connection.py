@@ -55,6 +55,9 @@ class CodexHooks(HookFile):
             return str(error)
         return f"{found.message} One step is yours: {found.fix}." if found.status == "fail" else ""
 
+    def enabled(self, store: Store, project: Path | None) -> Diagnosis:
+        return self.trust(store)
+
     def trust(self, store: Store) -> Diagnosis:
         file = self.open(store)
         if not (places := _our_places(file)):

@@ -13,7 +13,7 @@ from plasticity.domain.paths import Paths
 from plasticity.review.publish import compile_snapshot
 from plasticity.runtime.snapshot import Snapshot
 from plasticity.store import DAY, SCHEDULED_AT, Store
-from plasticity.store.backups import Backups
+from plasticity.store.backups import Backups, database_was_lost
 from plasticity.store.runs import Runs
 
 RESTORE = "plasticity restore"
@@ -73,6 +73,8 @@ def snapshot(store: Store) -> Diagnosis:
 
 
 def learning_files(store: Store) -> Diagnosis:
+    if database_was_lost(store):
+        return Diagnosis("skip", "There is no record of approvals to compare them with.")
     approved = {
         f"{approval.learning.id}.md": approval.source.encode() for approval in store.learnings.all()
     }

@@ -28,6 +28,11 @@ def warn(session: LiveSession) -> None:
         found.append(f"its snapshot is damaged, and a spare copy is in force. {_FIX}")
     if not exists(folder) and session.snapshot.get("rule:0"):
         found.append(f"{folder} is gone, so no learning or guard is in force. {_FIX}")
+    elif deleted := _deleted(session.snapshot.get("guards", ()), folder):
+        found.append(
+            f"no longer in force, as the file was deleted: {', '.join(deleted[:5])}. "
+            "Put it back, or if that was meant, run: plasticity review"
+        )
     if missing := _missing_hooks(read(f"{state}/{names.REGISTERED}/{session.wire.NAME}")):
         found.append(f"{missing}, so some guards or learnings are not in force. {_FIX}")
     session.response.messages += [f"Plasticity: {text}" for text in found]
@@ -47,6 +52,11 @@ def without_snapshot(state: str, kind: str, command: str) -> None:
     answer = {"decision": "block", "reason": text} if command.endswith(wire.LEARN) else {}
     sys.stdout.write(dumps({"systemMessage": text, **answer}))
     sys.stdout.flush()
+
+
+def _deleted(guards: "list[str]", folder: str) -> "list[str]":
+    files = set(system.listdir(folder)) if guards else ()
+    return [name for name in guards if f"{name}.md" not in files]
 
 
 def _database_is_lost(state: str) -> bool:
