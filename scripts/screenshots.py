@@ -1,4 +1,4 @@
-"""Makes the README's screenshots from the project's own sample.
+"""Makes the manual's screenshots from the project's own sample.
 
     .venv/bin/python -m scripts.screenshots
 
@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 
 from benchmarks.harness import sandbox
-from plasticity.hosts.claude import sample
+from plasticity import hosts
 from tests.support.browser import DESKTOP, PHONE, chromium, serving
 
 IMAGES = Path(__file__).resolve().parent.parent / "docs" / "images"
@@ -21,7 +21,7 @@ def main() -> None:
     program = shutil.which("chromium") or sys.exit("The screenshots need chromium on PATH.")
     with sandbox() as machine:
         machine.install()
-        sample.write(machine.paths.transcripts, time.time())
+        hosts.write_sample(machine.paths, time.time())
         machine.run("sweep", "--all", "--model", "none")
         with serving(machine) as (_, link), chromium(program, machine.home) as browser:
             desktop = browser.new_context(**DESKTOP).new_page()

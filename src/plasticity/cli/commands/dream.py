@@ -1,6 +1,9 @@
 """Find duplicates, contradictions, stale learnings and faulty triggers.
 
 Each finding is a proposal to merge, mend or archive. It ends with a health score.
+
+It also ages confidence: after 90 days without evidence, a learning that is not permanent loses 0.02
+a month, down to 0.3.
 """
 
 import click

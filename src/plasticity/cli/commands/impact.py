@@ -1,4 +1,10 @@
-"""Show whether each learning has helped, or one learning in detail."""
+"""Show whether each learning has helped, or one learning in detail.
+
+In the JSON, `sessions_reached` counts transcripts that show the learning, `recurrences` its outcome
+after that, and `guard_stops` the calls that it denied. `observation` is the share of sessions with
+the outcome before and after approval, with 95% Wilson intervals. It leaves out the sessions that
+were the proposal's evidence, so its baseline runs low.
+"""
 
 import click
 

@@ -1,4 +1,9 @@
-"""Show how you work: three findings, then the figures behind them."""
+"""Show how you work: three findings, then the figures behind them.
+
+Days are in UTC. A failed call is an error, also behind a pipe, or one that you turned down. A
+call's time includes any wait for your permission. Corrections are those that the detectors found.
+On a hub, sessions and calls include the spokes'.
+"""
 
 from collections.abc import Sequence
 

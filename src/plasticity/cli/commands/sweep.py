@@ -1,4 +1,8 @@
-"""Read what is new in your sessions."""
+"""Read what is new in your sessions.
+
+It goes on from where it stopped. A bad line is counted and skipped, and a call that a fork copied
+counts once. Hidden errors are failures behind a pipe. With --from, nothing is archived.
+"""
 
 from pathlib import Path
 

@@ -4,6 +4,9 @@ machines/<id>/status.json              every machine
 machines/<id>/outbox/<batch>.json      a spoke
 machines/<id>/bundle.json              the hub
 machines/<id>/acks/<spoke id>.json     the hub
+
+Each holds `format`, `key`, `signature` and `content`. A machine's id is the first 32 hex digits of
+the SHA-256 of its Ed25519 public key.
 """
 
 import os
