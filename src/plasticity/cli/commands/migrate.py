@@ -1,5 +1,8 @@
 """Find other learning tools on this machine, and import what they learned.
 
+It looks in your own `.claude/` and each known project's, and in ECC's data folder or
+CLV2_HOMUNCULUS_DIR. For any other place, use `plasticity import`.
+
 Each item is pre-sorted as KEEP, KEEP-PROJECT, ENCODED, MERGE, STALE or WEAK. With --retire, the
 tools' hooks, commands, agents and folders are then moved to a dated archive. That asks, deletes
 nothing, and can be undone.
