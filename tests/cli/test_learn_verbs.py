@@ -19,6 +19,8 @@ def denied(machine, command="", **payload):
         *("aprove 1", "Aprove all", "retrie old-rule", "lsit", "stauts", "retire nothing"),
         *("delete old-rule", "retire the tabs rule", "--verbose", "--global", "doctor", "tabs"),
         *("edit old-rule", "blok git push --force", "what do you know?", "retire known-id now ok"),
+        *("how do I drop a rule", "which checks are on", "never mind", "OK, go ahead"),
+        *("approve the second one", "please retire old-rule", "stop blocking npm install"),
     ],
 )
 def test_what_is_no_rule(typed):
@@ -31,6 +33,8 @@ def test_what_is_no_rule(typed):
         *("list assumptions first", "Block network access in tests", "Prefer pnpm", "lint often"),
         *("allow trailing commas", "Status codes are constants", '"help"', "タブを使う"),
         *("Use type-hints", "Remove dead code", "--global Be brief", "- Keep diffs small"),
+        *("Please list assumptions first", "How to name branches: kebab-case", "Lint first"),
+        *("Don't block the event loop", "Never mind the warnings from vendor/"),
     ],
 )
 def test_what_is_a_rule(typed):
@@ -176,3 +180,33 @@ def test_the_next_step_after_a_first_sweep_is_the_review(machine):
     machine.run("sweep")
     assert machine.run().stdout.endswith("plasticity review\n")
     assert learn(machine, "review") == learn(machine, "")
+
+
+@pytest.mark.slow
+def test_approving_all_leaves_a_deferral_standing(machine):
+    machine.write("small", "when: always", "Keep diffs small.")
+    machine.write("plain", "when: always", "Name things plainly.")
+    for typed in ("", "defer plain", "approve all"):
+        learn(machine, typed)
+    assert kept(machine) == ["Keep diffs small."]
+
+
+@pytest.mark.slow
+def test_an_exception_to_a_ban_does_not_end_it(machine):
+    learn(machine, "Never log request bodies")
+    assert "may contradict" in learn(machine, "Log request bodies when debugging")
+    assert "Never log request bodies" in kept(machine)
+    learn(machine, "Log request bodies")
+    assert "Never log request bodies" not in kept(machine)
+
+
+@pytest.mark.slow
+def test_a_card_does_not_call_loading_firing(machine):
+    machine.session().prompt("Go").bash("make").save()
+    machine.run("sweep")
+    machine.write("small", "when: always", "Keep diffs small.")
+    machine.write("quiet", "when: {command: make}", "Build quietly.")
+    machine.run("digest", "--html", str(page := machine.home / "digest.html"))
+    for shown in (machine.run("show", "quiet").stdout, page.read_text()):
+        assert shown.count("ould have fired") == 1
+    assert "fired" not in machine.run("show", "small").stdout

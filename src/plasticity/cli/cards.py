@@ -16,7 +16,7 @@ from plasticity.cli import clean, day, emit, notice, say
 from plasticity.domain import PlasticityError, budget, confidence
 from plasticity.domain.backtest import Backtest
 from plasticity.domain.describe import count, explained
-from plasticity.domain.learning import Learning, Trigger
+from plasticity.domain.learning import Learning
 from plasticity.domain.proposal import VERDICT_NOUNS, Proposal, Verdict
 from plasticity.learn import owner
 from plasticity.review.apply import Outcome, decision_name
@@ -152,9 +152,8 @@ def show_item(item: Item, err: bool = False, brief: bool = False) -> None:
     if proposal.reason and not (brief and proposal.advice == "approve"):
         trust = f"Confidence {proposal.confidence:.2f}, {confidence.in_words(proposal.confidence)}."
         _wrapped(f"{label}: {proposal.reason} {trust}", "    ", err=err, fg=colour)
-    backtest = None if brief and learning and learning.action == "remind" else item.backtest
-    if learning and learning.when == Trigger(always=True):
-        backtest = None  # Loading is not firing, and it would load in every session.
+    is_detail = brief and learning and learning.action == "remind"
+    backtest = item.backtest if item.shows_backtest and not is_detail else None
     if backtest:
         show_backtest(backtest, "    ", err)
     if item.machines:

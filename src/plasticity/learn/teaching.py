@@ -92,6 +92,8 @@ def reversed_by(store: Store, learning: Learning) -> list[Approved]:
             return False
         # A ban is too much to lose on a likeness of a few words.
         sure = meaning.overlap(other) >= _SAME_WORDS or not (meaning.refused or other.refused)
+        # "Log them when debugging" is an exception to "Never log them", and does not end it.
+        sure &= not other.refused or bool(meaning.refused) or meaning.terms <= other.terms
         return sure and meaning.contradicts(other)
 
     return [

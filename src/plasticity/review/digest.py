@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from plasticity.domain import budget, describe, sha256
 from plasticity.domain.backtest import Backtest
 from plasticity.domain.health import Check
-from plasticity.domain.learning import Learning, as_written
+from plasticity.domain.learning import Learning, Trigger, as_written
 from plasticity.domain.proposal import (
     Change,
     Decision,
@@ -116,6 +116,12 @@ class Item:
     """Where it was seen, unless that was only here."""
     staged: Decision | None = None
     """The decision that waits to be applied. Only a digest's items have it."""
+
+    @property
+    def shows_backtest(self) -> bool:
+        """Not if it is only always on: that loads in every session, and loading is not firing."""
+        learning = self.proposal.learning
+        return bool(self.backtest and learning and learning.when != Trigger(always=True))
 
     @property
     def unchecked(self) -> str:

@@ -37,7 +37,7 @@ def reconcile(store: Store) -> list[str]:
                     proposals.append(_proposal(store, path.stem, source, current, known))
             except (PlasticityError, OSError) as error:
                 kept = " Its approved text is still in force." if path.stem in approved else ""
-                problems.append(f"{path}: {error}.{kept}".replace("..", "."))
+                problems.append(f"{path}: {error}.{kept}".replace("..", ".").replace("?.", "?"))
         with store.db.transaction():
             # If the whole folder is gone it may only be unmounted; the hook skips them anyway.
             if store.paths.learnings.is_dir():

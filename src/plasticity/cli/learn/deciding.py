@@ -19,7 +19,9 @@ from plasticity.runtime.offers import DRAFT, KEPT, OFFER, SHOWN, Offers
 from plasticity.store import Store
 
 _VERDICTS: dict[str, Verdict] = {"approve": "approve", "reject": "reject", "defer": "defer"}
-_THE_LAST = re.compile(r"(that|this|it|(the |my )?last( one| change| decision)?)\.?", re.I)
+_THE_LAST = re.compile(
+    r"(that|this|it|(the |my )?last( one| change| decision)?)( please)?\.?", re.I
+)
 
 
 class Deciding:
@@ -126,7 +128,9 @@ class Deciding:
         for name in names:
             if name in groups and not self.store.proposals.find(name):
                 waiting = filter(None, map(self.store.proposals.find, dict.fromkeys(groups[name])))
-                found += cards.for_group(self.store, list(waiting), verdict)
+                # What was deferred since the cards were shown is no longer on them.
+                pending = [proposal for proposal in waiting if proposal.status != "deferred"]
+                found += cards.for_group(self.store, pending, verdict)
             else:
                 found.append(self.store.proposals.find(name))
         return None if None in found else list({p.key: p for p in found if p}.values())

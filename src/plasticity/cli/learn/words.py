@@ -40,14 +40,24 @@ _GUESSES = {
 _POINTERS = """
 all any it that this these those them the my me a last latest previous one once again please now
 here rule rules learning learnings check checks card cards proposal proposals call and
+both active current of for in project session repo
 """
+_PLEASANTRY = re.compile(r"^(?:(?:please|pls|ok|okay)\b[, ]+)+(?=\w)", re.I)
+# Talk that is meant for us, where a question often comes without its mark.
+_TALK = re.compile(
+    r"(?:how (?:do|does|can|many|to)|(?:what|which)(?: \w+)? (?:is|are|do|does|did|can|have)|"
+    r"(?:can|could) (?:you|i))\b[^:,]*|"
+    r"(?:never ?mind|thank you|no thanks|do it|go (?:on|ahead))\W*",
+    re.I,
+)
+_LIFTING = re.compile(r"(?:stop|quit|don'?t|do not) (?:block|paus|stopp?)(?:e|ing)? (.+)", re.I)
 _LOOKS_LIKE_ID = re.compile(r"#?\d+|[\w.]+(?:-[\w.]+)+|--?\w[\w-]*")
 _SCOPE = re.compile(r"--(global|project)\s+(.*)", re.S | re.I)
 
 
 def split(words: str) -> tuple[str, list[str]]:
     """The first word as a verb, whether or not it is one, and the words after it."""
-    first, *names = words.replace(",", " ").split() or [""]
+    first, *names = _PLEASANTRY.sub("", words.strip()).replace(",", " ").split() or [""]
     first = first.lower().lstrip("-/").rstrip(".!?:") or first
     return _OTHER_NAMES.get(first, first), names
 
@@ -75,7 +85,7 @@ def refusal(words: str, is_id: Callable[[str], object]) -> str:
     pointing = all(_LOOKS_LIKE_ID.fullmatch(n) or is_id(n) or only_point([n]) for n in names)
     # Such as `retire old-rule please`, and `retire the pnpm rule`.
     pointing |= any("-" in name and is_id(name) for name in names)
-    pointing |= len(names) < 5 and names[-1:] in (["rule"], ["learning"])
+    pointing |= len(names) < 5 and names[-1:] in (["rule"], ["learning"], ["one"])
     if verb in VERBS and (pointing or len(names) < 2):
         return (
             f"/learn {verb} cannot find {' '.join(names)!r}. See the ids with /learn list or /learn"
@@ -85,8 +95,16 @@ def refusal(words: str, is_id: Callable[[str], object]) -> str:
         return f"there is no verb {verb!r}. Did you mean: /learn {' '.join([close, *names])}"
     if pointing and any(verb in commands for commands in groups().values()):
         return f"that is for a terminal: plasticity {' '.join([verb, *names])}"
-    is_flag = re.match(r"--?\w", words.strip())
-    if is_flag or words.rstrip().endswith("?") or (not names and verb.isascii()):
+    said = _PLEASANTRY.sub("", words.strip())
+    if (lifted := _LIFTING.fullmatch(said)) and command_in(lifted[1]):
+        return "to end a rule, use /learn retire ID. See the ids with /learn list"
+    is_flag = re.match(r"--?\w", said)
+    if (
+        is_flag
+        or _TALK.fullmatch(said)
+        or words.rstrip().endswith("?")
+        or (not names and verb.isascii())
+    ):
         return "that is neither a verb nor a rule. See the verbs with /learn help"
     return ""
 
