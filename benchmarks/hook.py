@@ -28,7 +28,8 @@ def measure(count: int, target: float) -> None:
         Lessons(machine.store.db).add(facts, 0)
         publish_lessons(machine.store)
         for event, fields in events.items():
-            if "rule-" not in json.dumps(machine.hook(event, **fields)):
+            said = json.dumps(machine.hook(event, **fields))
+            if learnings[0].text not in said and learnings[20].text not in said:
                 raise SystemExit(f"{event} delivered nothing")
             payload = {"hook_event_name": event, "cwd": str(machine.project), **fields}
 

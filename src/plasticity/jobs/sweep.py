@@ -28,7 +28,7 @@ def sweep(
     store: Store,
     root: Path | None = None,
     days: int | None = None,
-    progress: Progress = lambda done, total: None,
+    progress: Progress | None = None,
     hosts: Sequence[Host] = (),
 ) -> Counts:
     """Read `root`, or the owner's own history, as far back as `days` if that is given.
@@ -40,7 +40,8 @@ def sweep(
     with store.lock("jobs"):
         if root is None and not hosts:
             archive(store)
-        intake = read_new(store, root, days, progress, hosts)
+        with store.progress_of("Reading sessions") as usual:
+            intake = read_new(store, root, days, progress or usual, hosts)
         with store.db.transaction():
             if intake.sessions or store.now() // DAY != store.db.get(SWEPT_AT) // DAY:
                 merge_duplicates(store)

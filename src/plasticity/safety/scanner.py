@@ -154,7 +154,7 @@ def _scanner_of(name: str) -> "Scanner":
             names += {*map(bytes.decode, _NEEDED.findall(_rules()[known].source))} - {*names}
         file = Path(folder, "rules.yml")
         file.write_bytes(b"rules:\n" + b"".join(_rules()[known].source for known in names))
-        return Scanner(Rules([file], builtins=False, cache=False))
+        return Scanner(Rules([file], builtins=False))
     return _whole_scanner()
 
 

@@ -68,8 +68,7 @@ def command(
             f"`plasticity config model.backend {backend}`, then `plasticity model on`."
         )
     notice(*(() if root else idle_exclusions(store)))
-    with progress_bar("Reading sessions") as progress:
-        counts = sweep(store, root, days, progress)
+    counts = sweep(store, root, days)
     with progress_bar("Asking the model") as progress:
         extracted = model_sweep(store, model, root, days, progress)
     counts.candidates += extracted.candidates
