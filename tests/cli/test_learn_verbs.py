@@ -208,5 +208,5 @@ def test_a_card_does_not_call_loading_firing(machine):
     machine.write("quiet", "when: {command: make}", "Build quietly.")
     machine.run("digest", "--html", str(page := machine.home / "digest.html"))
     for shown in (machine.run("show", "quiet").stdout, page.read_text()):
-        assert shown.count("ould have fired") == 1
+        assert shown.count("ould have fired in") == 1
     assert "fired" not in machine.run("show", "small").stdout
