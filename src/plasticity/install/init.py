@@ -16,7 +16,7 @@ from plasticity.review.publish import publish
 from plasticity.store import INSTALLED, INSTALLED_AT, Store, backups, files
 
 _STARTED_AGAIN = (
-    "the database was started again, so earlier learnings and guards are not in force until you "
+    "the database was started again, so no earlier learning or guard is in force until you "
     "approve their files again (plasticity review) or go back to a backup (plasticity restore)"
 )
 
