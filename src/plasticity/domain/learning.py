@@ -1,5 +1,6 @@
 """A learning: an approved directive, with when and where it applies."""
 
+import re
 from typing import TYPE_CHECKING, Any, Literal
 
 import msgspec
@@ -7,7 +8,7 @@ import msgspec
 from plasticity.domain.check import without_examples
 from plasticity.runtime.action import BEFORE
 from plasticity.runtime.checks import Use, used_by
-from plasticity.runtime.rules import GLOBAL
+from plasticity.runtime.rules import ADVISED, GLOBAL
 
 if TYPE_CHECKING:
     from plasticity.runtime.rules import Compiled
@@ -16,6 +17,9 @@ Level = Literal["draft", "confirmed", "permanent"]
 Enforcement = Literal["remind", "pause", "ask", "block"]
 
 TEXT_LIMIT = 3000  # Three at once must fit in one hook reply.
+_ADVICE = re.compile(
+    r"(?i)(\b(?:not|never|avoid|stop|such|\w+n['’]t)\b[^.;:,]*?)?\b(?:as|use) `([\w./ -]+)`"
+)
 
 
 class Record(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -125,6 +129,9 @@ class Learning(Record, frozen=True):
             }
         if self.when.check:
             when["check"] = [without_examples(check) for check in self.when.check]
+        if self.when.command:
+            advised = (ADVISED + found[2] for found in _ADVICE.finditer(self.text) if not found[1])
+            when["command"] = [*when["command"], *advised]
         only = msgspec.to_builtins(self.only)
         return {
             "id": self.id,

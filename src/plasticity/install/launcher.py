@@ -11,6 +11,7 @@ import shlex
 import sys
 import sysconfig
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from plasticity import hosts
@@ -113,9 +114,13 @@ def _pack(folder: Path) -> None:
     for source in filter(Path.exists, (folder / s.relative_to(_PACKAGE) for s in _sources())):
         path, status = source.relative_to(folder).as_posix(), source.stat()
         name = f"plasticity/{path[:-3]}".removesuffix("/__init__").replace("/", ".")
-        code = compile(source.read_bytes(), source, "exec", optimize=2)
-        modules[name] = path, status.st_mtime_ns, status.st_size, marshal.dumps(code)
+        modules[name] = path, status.st_mtime_ns, status.st_size, _code(source.read_bytes(), path)
     files.replace(folder / packed.FILE, marshal.dumps(modules))
+
+
+@cache
+def _code(source: bytes, path: str) -> bytes:
+    return marshal.dumps(compile(source, f"plasticity/{path}", "exec", optimize=2))
 
 
 def _scripts(paths: Paths) -> dict[Path, str]:

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
         trial: str  # The seed of a running trial, else empty.
 
 
+ADVISED = "\0"
+"""In a compiled `command` trigger, marks a runner that the text advises, as in `uv run pytest`."""
 GLOBAL = "global"
 MAIN = "main"  # The agent type of the main thread.
 

@@ -85,3 +85,22 @@ def test_a_broken_check_leaves_the_others_in_force(machine):
     reply = machine.hook("PreToolUse", env=unattended, **given)
     assert "Keep the tables." in reply["hookSpecificOutput"]["permissionDecisionReason"]
     assert "unchecked by psql: it failed" in machine.hook("SessionStart")["systemMessage"]
+
+
+@pytest.mark.parametrize(
+    ("text", "command", "line", "is_stopped"),
+    [
+        ("Run `tox` as `uv run tox`; on its own it fails.", "tox", "tox -q", True),
+        ("Run `tox` as `uv run tox`; on its own it fails.", "tox", "uv run --frozen tox -q", False),
+        ("Never run it, not even as `uv run tox`.", "tox", "uv run tox", True),
+        ("Use `bun`, not `rtk bun`.", "rtk bun", "rtk bun test", True),
+    ],
+)
+def test_a_command_trigger_spares_the_runner_that_its_text_advises(
+    machine, text, command, line, is_stopped
+):
+    machine.install().learn("cure", f"when: {{command: {command}}}\naction: block", text)
+    assert (
+        bool(machine.hook("PreToolUse", tool_name="Bash", tool_input={"command": line}))
+        == is_stopped
+    )
