@@ -6,6 +6,7 @@ from unittest import mock
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support import warm
 from tests.support.isolation import leave_the_network
 from tests.support.machine import Machine, link_tools
 
@@ -25,6 +26,7 @@ IN_CI = bool(os.environ.get("CI"))
 
 def pytest_configure():
     leave_the_network()
+    warm.ENABLED = sys.platform == "linux"  # Elsewhere a fork with no exec is not safe.
 
 
 @pytest.hookimpl(tryfirst=True)

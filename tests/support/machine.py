@@ -17,6 +17,7 @@ from plasticity.install.repair import repair
 from plasticity.review.decisions import decide, decision
 from plasticity.review.queue import refresh
 from plasticity.store import MACHINE, Store
+from tests.support import warm
 
 COMMAND = [sys.executable, "-m", "plasticity"]
 # The only programs of the real machine that a test can find by name. So it can never reach that
@@ -24,6 +25,11 @@ COMMAND = [sys.executable, "-m", "plasticity"]
 TOOLS = """awk basename bash cat chmod cp cut date dirname echo env false find git grep head id
 kill ln ls mkdir mktemp mv printf pwd readlink rm sed sh sleep sort stty tail tee test touch tr
 true uname wc which xargs"""
+
+
+def _shown(status, screen):
+    assert "Traceback" not in screen, screen
+    return status, re.sub(r"\x1b\[[0-9;]*m|\r", "", screen)
 
 
 class Machine:
@@ -87,14 +93,12 @@ class Machine:
 
     def run(self, *args, check=True, cwd=None, input="", **env):
         """Run `plasticity` without a terminal."""
-        done = subprocess.run(
-            [*COMMAND, *map(str, args)],
-            env=self.env | env,
-            cwd=cwd or self.project,
-            input=input,
-            capture_output=True,
-            encoding="utf-8",
-        )
+        words, where = [*map(str, args)], cwd or self.project
+        if warm.suits(self.env | env):
+            done = warm.run(words, self.env | env, where, input)
+        else:
+            options = {"input": input, "capture_output": True, "encoding": "utf-8"}
+            done = subprocess.run([*COMMAND, *words], env=self.env | env, cwd=where, **options)
         assert "Traceback" not in done.stderr, done.stderr
         assert not check or done.returncode == 0, done.stderr
         return done
@@ -104,7 +108,10 @@ class Machine:
 
     def owner(self, *args, answers=("y",), cwd=None, **env):
         """Run `plasticity` on a terminal."""
-        return self.terminal([*COMMAND, *map(str, args)], answers, cwd, **env)
+        words = [*map(str, args)]
+        if not warm.suits(self.env | env):
+            return self.terminal([*COMMAND, *words], answers, cwd, **env)
+        return _shown(*warm.on_terminal(words, self.env | env, cwd or self.project, answers))
 
     def terminal(self, words, answers, cwd=None, **env):
         """Run a program on a terminal and type `answers`. Returns the exit code and screen."""
@@ -117,8 +124,7 @@ class Machine:
                 child.sendline(answer)
             screen = child.read()
             child.wait()
-        assert "Traceback" not in screen, screen
-        return child.exitstatus, re.sub(r"\x1b\[[0-9;]*m|\r", "", screen)
+        return _shown(child.exitstatus, screen)
 
     def install(self):
         """Hooks and launcher, with no schedule."""
