@@ -25,6 +25,7 @@ def hub(tmp_path, tools, monkeypatch):
     monkeypatch.chdir(hub.project)
     assert run(hub, "digest").code == 0
     assert run(hub, "why", "x").code == 0  # It tries to fetch the embedding model, once a day.
+    assert run(hub, "backtest", "no-force").code == 0  # It fills a cache.
     audit.sample(hub.store)
     yield hub
     hub.close()

@@ -16,6 +16,7 @@ PRIVATE = """set -e
 mount --bind "$HOME/cron/spool" /var/spool/cron
 for name in passwd crontab cron.d pam.d; do mount --bind "$HOME/cron/$name" "/etc/$name"; done
 mount -t tmpfs none /run
+mount -t tmpfs none /dev/shm  # faketime leaves a semaphore there when it is killed.
 exec "$@"
 """
 PAM = "".join(f"{kind} required pam_permit.so\n" for kind in ("auth", "account", "session"))

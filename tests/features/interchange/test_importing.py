@@ -221,7 +221,8 @@ def test_an_item_in_doubt_is_not_on_a_recommended_card(machine):
 def test_a_long_card_shows_each_rule_and_its_reach_without_the_evidence(machine):
     rules = (instinct(f"r{n}", f"Use tool{n} mode{n} flag{n}.", "Seen twice") for n in range(6))
     bring(machine, "".join(rules))
-    shown = machine.run("digest").stdout
+    assert "flag5" not in machine.run("digest").stdout
+    shown = machine.run("digest", "1").stdout
     assert shown.count("In every project") == 6 and "flag5" in shown and "Seen twice" not in shown
     assert '> "Seen twice"' in machine.run("show", "r5").stdout
 

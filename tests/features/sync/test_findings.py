@@ -3,6 +3,7 @@
 import secrets
 import shutil
 import time
+from unittest import mock
 
 import pytest
 from msgspec.structs import replace
@@ -115,7 +116,8 @@ def test_no_secret_transcript_or_local_path_travels(hub, spoke, shared):
     secret = secrets.token_hex(12)
     spoke.session().say("the-agents-words").bash("ls", "tool-output").save()
     fleet.correct(spoke, f"Never log in as root; the password for staging is {secret}")
-    spoke.learn("login", "when: always", f"Log in with PASSWORD={secret}")
+    with mock.patch("plasticity.learn.written.refuse_secret"):  # As the first release let it in.
+        spoke.learn("login", "when: always", f"Log in with PASSWORD={secret}")
     report = sync(spoke.store)
     written = "".join(path.read_text() for path in shared.rglob("*") if path.is_file())
     assert report.sent and "login may hold a secret" in report.problems[0]

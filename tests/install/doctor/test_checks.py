@@ -156,7 +156,7 @@ OTHERS = [
     ("spend", "fail", lambda m: Spend(m.store.db).reserve(m.store.now(), "run", "extract", 6)),
     ("model", "warn", lambda m: m.store.db.set(MODEL_PROBLEM, "`claude` is not on PATH")),
     ("backups", "warn", lambda m: later(m, 4)),
-    ("claude-version", "warn", lambda m: m.program("claude", "echo '2.1.168 (Claude Code)'")),
+    ("claude-version", "fail", lambda m: m.program("claude", "echo '2.1.168 (Claude Code)'")),
     ("claude-version", "fail", lambda m: m.program("claude", "echo '1.0.98 (Claude Code)'")),
     ("hooks-enabled", "fail", lambda m: settings(m, lambda s: s.update(disableAllHooks=True))),
     ("hooks-enabled", "fail", lambda m: project_settings(m, {"disableAllHooks": True})),

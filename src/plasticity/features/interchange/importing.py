@@ -123,7 +123,7 @@ def _new(store: Store, items: Sequence[ImportItem], skipped: list[Skipped]) -> I
         name, key = item.learning.id, item.key
         if key in seen:
             reason = f"the same record is in {seen[key].name}"
-        elif in_force.get(name) == item.learning:
+        elif _is_same(in_force.get(name), item):
             reason = "it is already in force"
         # An export is also a backup, so what it holds may return after it was retired.
         elif (known := store.proposals.by_key(key)) and not (
@@ -135,6 +135,13 @@ def _new(store: Store, items: Sequence[ImportItem], skipped: list[Skipped]) -> I
             yield item
             continue
         skipped.append(Skipped(item.file, f"{name}: {reason}", repeat=key not in seen))
+
+
+def _is_same(kept: Learning | None, item: ImportItem) -> bool:
+    """Another tool's record may have been given a check when it was imported."""
+    if kept and kept.when.check and not item.source:
+        return (kept.text, kept.scope) == (item.learning.text, item.learning.scope)
+    return kept == item.learning
 
 
 def _queue(store: Store, items: list[ImportItem], local: bool) -> list[Proposal]:

@@ -6,6 +6,7 @@ import pytest
 
 from plasticity.features.skills.grow import grow
 from plasticity.runtime.project import project_id
+from plasticity.text import front_matter
 from tests.support.growing import MIGRATIONS, approve, learn_all, put
 from tests.support.model import Turn, call, text
 
@@ -34,7 +35,9 @@ def test_the_cli_loads_a_grown_file_and_the_hook_stops_saying_it(machine, claude
     else:
         start = call("Skill", skill=name) if form == "skill" else agent(name)
         result = claude.run("Change the table", [start], allow="Skill,Agent")
-        assert "Use when the task involves" in json.dumps(result.main[0].body)
+        text = proposal.choices.get(form, proposal.changes)[0].after
+        description = front_matter.load(front_matter.find(text).text)["description"]
+        assert json.dumps(description)[1:-1] in json.dumps(result.main[0].body)
         assert POINT not in result.main[0].text
         request = result.main[-1] if form == "skill" else result.subagents[0]
     assert request.text.count(POINT) == 1

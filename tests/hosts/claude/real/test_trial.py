@@ -44,10 +44,10 @@ def test_stops_reminders_and_fixes_are_read_from_real_transcripts(machine, claud
     )
     machine.learn("fix", f"when: {{error: seal is broken}}\n{prevents}", RULE)
     machine.learn("hint", f"when: {{command: packer}}\n{prevents}", "Mind the seal.")
-    claude.run("Pack it", [call("Bash", command="packer")] * 3)
+    claude.run("Pack it", [call("Bash", command="packer")] * 4)  # Every other call is paused.
     machine.run("sweep")
     counts = {name: (i["guard_stops"], i["recurrences"]) for name, i in verdicts(machine).items()}
-    assert counts == {"guard": (1, 2), "fix": (0, 1), "hint": (0, 1)}
+    assert counts == {"guard": (2, 2), "fix": (0, 1), "hint": (0, 1)}
 
 
 def test_a_subagents_exposure_and_a_headless_ask_are_read_too(machine, claude):
