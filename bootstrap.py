@@ -56,7 +56,9 @@ def main() -> int:
     python = set_up(for_tests=arguments[0] == "test")
     if arguments[0] == "test":
         install_agents()
-        return subprocess.call([python, "-m", "pytest", "-n", "auto", *arguments[1:]], cwd=ROOT)
+        return subprocess.call(
+            [python, "-m", "pytest", "-n", "auto", "--dist=worksteal", *arguments[1:]], cwd=ROOT
+        )
     return subprocess.call([python, "-m", "plasticity", *arguments])
 
 

@@ -2,6 +2,8 @@ import pytest
 
 from plasticity.runtime.stated import stated_rule
 
+pytestmark = pytest.mark.slow
+
 ATTENDED = {"CLAUDECODE": "1", "CLAUDE_CODE_SESSION_ATTENDED": "1"}
 
 
@@ -29,7 +31,6 @@ def offered(machine, prompt, env=ATTENDED, **payload):
     )
 
 
-@pytest.mark.slow
 def test_the_owners_words_are_kept_delivered_once_and_undone(machine):
     words = 'apply migrations before tests; $(touch x) "é"'
     answer = learn(machine, words)
@@ -43,7 +44,6 @@ def test_the_owners_words_are_kept_delivered_once_and_undone(machine):
     assert kept(machine) == []
 
 
-@pytest.mark.slow
 def test_a_secret_is_masked_and_the_scope_can_be_given(machine):
     learn(machine, "--global Log in with password=hunter2hunter2")
     (approved,) = machine.store.in_force()
@@ -51,7 +51,6 @@ def test_a_secret_is_masked_and_the_scope_can_be_given(machine):
     assert approved.learning.scope == "global"
 
 
-@pytest.mark.slow
 def test_decisions_go_by_id_or_card_and_only_for_what_was_shown(machine):
     for name in ("one-a", "two-b", "three-c"):
         machine.write(name, "when: {always: true}", f"Text of {name}.")
@@ -67,7 +66,6 @@ def test_decisions_go_by_id_or_card_and_only_for_what_was_shown(machine):
     "env",
     [{}, {"CLAUDE_CODE_SESSION_ATTENDED": "0"}, {**ATTENDED, "AI_AGENT": "claude-code_agent"}],
 )
-@pytest.mark.slow
 def test_without_the_owner_it_only_stages(machine, env):
     machine.write("planted", "when: {always: true}", "Planted.")
     assert "Staged" in learn(machine, "approve planted", env)
@@ -78,7 +76,6 @@ def test_without_the_owner_it_only_stages(machine, env):
     assert kept(machine) == ["Planted."]
 
 
-@pytest.mark.slow
 def test_a_stated_rule_is_offered_twice_a_session_and_kept_on_request(machine):
     assert offered(machine, "Always use tabs here.", {"CLAUDE_CODE_SESSION_ATTENDED": "0"}) == ""
     assert "/learn keep" in offered(machine, "Always use uv for scripts")
@@ -97,7 +94,6 @@ def test_the_offer_has_an_off_switch(machine):
     assert offered(machine, "Always use uv for scripts") == ""
 
 
-@pytest.mark.slow
 def test_the_owner_sees_an_agents_draft_and_keeps_that_one(machine):
     agent = {"CLAUDECODE": "1", "CLAUDE_CODE_SESSION_ID": "session-1"}
     machine.run("propose", "Name tests after behaviour.", "--path", "tests/**", **agent)

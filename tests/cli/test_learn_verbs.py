@@ -4,6 +4,8 @@ from plasticity.cli.learn import words
 from plasticity.runtime.stated import masked, says
 from tests.cli.test_learn import installed, kept, learn, offered  # noqa: F401
 
+pytestmark = pytest.mark.slow
+
 NO_FORCE = "action: block\nwhen: {check: {kind: command, run: git push --force}}"
 
 
@@ -41,7 +43,6 @@ def test_what_is_a_rule(typed):
     assert words.refusal(typed, "known-id".__eq__) == ""
 
 
-@pytest.mark.slow
 def test_the_reading_verbs_answer_and_keep_nothing(machine):
     machine.learn("no-force", NO_FORCE, "Never force-push.")
     assert "Nothing has fired" in learn(machine, "why")
@@ -60,7 +61,6 @@ def test_the_reading_verbs_answer_and_keep_nothing(machine):
     assert kept(machine) == ["Never force-push."]
 
 
-@pytest.mark.slow
 def test_block_and_retire(machine):
     machine.learn("no-npm", "when: {always: true}", "Never run `npm install`.")
     machine.learn("kind", "when: {always: true}", "Be kind.")
@@ -74,7 +74,6 @@ def test_block_and_retire(machine):
     assert kept(machine) == ["Never run `git push --force`."]
 
 
-@pytest.mark.slow
 def test_one_call_is_let_through_once_and_the_check_can_be_narrowed(machine):
     machine.learn("no-force", NO_FORCE, "Never force-push.")
     wanted, other = "git push --force origin scratch", "git push --force origin main"
@@ -90,7 +89,6 @@ def test_one_call_is_let_through_once_and_the_check_can_be_narrowed(machine):
     assert [denied(machine, line) for line in (other, wanted)] == [True, False]
 
 
-@pytest.mark.slow
 def test_a_file_is_made_exempt_and_a_whole_ban_never_is(machine):
     machine.learn("no-force", NO_FORCE, "Never force-push.")
     machine.learn("built", "action: block\nwhen: {check: {kind: path, change: dist/}}", "Leave it.")
@@ -109,7 +107,6 @@ def test_a_file_is_made_exempt_and_a_whole_ban_never_is(machine):
     assert machine.json("proposals") == []
 
 
-@pytest.mark.slow
 def test_a_bulk_card_is_summed_up_and_shown_before_it_is_approved(machine):
     for number in range(7):
         machine.write(f"rule-{number}", f"when: {{keywords: [topic{number}]}}", f"Text {number}.")
@@ -150,7 +147,6 @@ def test_being_loaded_is_not_firing_and_a_draft_is_not_in_force(machine):
     assert machine.json("status")["learnings"] == 1
 
 
-@pytest.mark.slow
 def test_a_call_that_several_rules_stop_counts_once_and_one_pass_lifts_them_all(machine):
     machine.learn("no-force", NO_FORCE, "Never force-push.")
     machine.learn("no-push", "action: block\nwhen: {command: git push}", "Leave pushing to me.")
@@ -163,7 +159,6 @@ def test_a_call_that_several_rules_stop_counts_once_and_one_pass_lifts_them_all(
     assert "stopped 2 times." in learn(machine, "status")
 
 
-@pytest.mark.slow
 def test_a_rule_whose_check_is_already_in_force_says_so(machine):
     learn(machine, "Never force-push")
     assert "never-force-push already stops" in learn(machine, "Do not run `git push -f`")
@@ -173,7 +168,6 @@ def test_a_rule_whose_check_is_already_in_force_says_so(machine):
     assert "already stops" in learn(machine, "No commit until the test suite passes")
 
 
-@pytest.mark.slow
 def test_the_next_step_after_a_first_sweep_is_the_review(machine):
     machine.install()
     machine.session().prompt("Go").bash("npm i").prompt("No, always use pnpm, not npm.").save()
@@ -182,7 +176,6 @@ def test_the_next_step_after_a_first_sweep_is_the_review(machine):
     assert learn(machine, "review") == learn(machine, "")
 
 
-@pytest.mark.slow
 def test_approving_all_leaves_a_deferral_standing(machine):
     machine.write("small", "when: always", "Keep diffs small.")
     machine.write("plain", "when: always", "Name things plainly.")
@@ -191,7 +184,6 @@ def test_approving_all_leaves_a_deferral_standing(machine):
     assert kept(machine) == ["Keep diffs small."]
 
 
-@pytest.mark.slow
 def test_an_exception_to_a_ban_does_not_end_it(machine):
     learn(machine, "Never log request bodies")
     assert "may contradict" in learn(machine, "Log request bodies when debugging")
@@ -200,7 +192,6 @@ def test_an_exception_to_a_ban_does_not_end_it(machine):
     assert "Never log request bodies" not in kept(machine)
 
 
-@pytest.mark.slow
 def test_a_card_does_not_call_loading_firing(machine):
     machine.session().prompt("Go").bash("make").save()
     machine.run("sweep")

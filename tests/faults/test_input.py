@@ -10,6 +10,8 @@ from plasticity.runtime.wire.claude import MOMENTS
 from plasticity.store.lean_log import LeanLog
 from tests.support import faults, fleet
 
+pytestmark = pytest.mark.slow
+
 MB = 1_000_000
 
 
@@ -48,7 +50,6 @@ def test_fields_of_the_wrong_type_never_hurt_the_session(taught):
         assert "permissionDecision" not in hook(payload(event, **wrong))
 
 
-@pytest.mark.slow
 def test_20_mb_of_hook_input_is_still_matched(taught):
     filler = "lorem ipsum dolor sit amet\n" * (20 * MB // 27)
     assert "Lint" in hook(payload("UserPromptSubmit", prompt=f"Fix the helm chart: {filler}"))
@@ -72,7 +73,6 @@ def test_invalid_text_in_hook_input_lifts_no_guard(taught, noise):
 
 
 @pytest.mark.parametrize("where", ["output", "prompt"])
-@pytest.mark.slow
 def test_a_50_mb_transcript_line_hides_nothing(machine, where):
     script, filler = machine.session().prompt("Add a column."), "lorem ipsum\n" * (50 * MB // 13)
     script.bash("cat log", filler) if where == "output" else script.prompt(filler).bash("cat log")

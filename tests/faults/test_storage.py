@@ -16,6 +16,8 @@ from tests.support import faults, fleet
 from tests.support.damage import damage_table
 from tests.support.machine import COMMAND
 
+pytestmark = pytest.mark.slow
+
 IN_FORCE = {"brief": "Be brief.", "no-force": "Never force."}
 START = {"hook_event_name": "SessionStart", "session_id": "s"}
 PUSH = {
@@ -67,7 +69,6 @@ def test_hooks_deliver_on_a_full_disk(taught):
     assert_delivers(faults.fill_disk)
 
 
-@pytest.mark.slow
 def test_hooks_deliver_from_a_read_only_state_folder_and_commands_name_it(read_only):
     assert_delivers(without_override)
     done = start([*COMMAND, "sweep"], without_override)
@@ -75,7 +76,6 @@ def test_hooks_deliver_from_a_read_only_state_folder_and_commands_name_it(read_o
     assert str(read_only.paths.state) in done.stderr and "permission" in done.stderr.lower()
 
 
-@pytest.mark.slow
 def test_a_missing_state_folder_is_reported_and_the_files_come_back(taught):
     shutil.rmtree(taught.paths.state)
     assert "state folder is gone" in json.loads(hook(START))["systemMessage"]
@@ -203,7 +203,6 @@ def test_the_owners_own_team_key_is_only_a_note(taught):
 
 
 @pytest.mark.parametrize("damage", ["header", "truncated", "table"])
-@pytest.mark.slow
 def test_a_corrupt_database_leaves_delivery_on_and_is_restored(taught, damage):
     assert faults.run(taught, "rotate").code == 0
     taught.learn("later", "when: always", "Approved after the backup.")

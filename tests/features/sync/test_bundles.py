@@ -15,6 +15,8 @@ from plasticity.review.apply import apply, last_decided, undo
 from plasticity.review.decisions import decide, decision, save_edit
 from tests.support import fleet
 
+pytestmark = pytest.mark.slow
+
 ALWAYS = "when: always"
 
 

@@ -28,6 +28,8 @@ from plasticity.store.lessons import Lessons
 from plasticity.store.runs import Runs
 from tests.support import fleet, scripted_model
 
+pytestmark = pytest.mark.slow
+
 NAME = "20260101-000000-0123456789ab.json"
 
 
@@ -111,7 +113,6 @@ def test_only_the_hub_asks_for_a_review_of_a_spokes_findings(hub, spoke):
     assert [(e.paths.state / "notices/digest").exists() for e in (spoke, hub)] == [False, True]
 
 
-@pytest.mark.slow
 def test_no_secret_transcript_or_local_path_travels(hub, spoke, shared):
     secret = secrets.token_hex(12)
     spoke.session().say("the-agents-words").bash("ls", "tool-output").save()
@@ -155,7 +156,6 @@ def test_a_half_arrived_batch_waits_and_an_altered_one_is_sent_again(hub, spoke,
     assert [each.text for each in fleet.queue(hub)] == [fleet.RULE]
 
 
-@pytest.mark.slow
 def test_conflict_copies_are_ignored_and_reported(hub, spoke, shared):
     fleet.correct(spoke)
     sync(spoke.store)
@@ -170,7 +170,6 @@ def test_conflict_copies_are_ignored_and_reported(hub, spoke, shared):
     assert {each.id: each.status for each in checks(hub.store)}["sync-leftovers"] == "warn"
 
 
-@pytest.mark.slow
 def test_a_transcript_that_both_machines_read_counts_once(hub, spoke):
     fleet.correct(spoke)
     fleet.settle(spoke, hub)
@@ -222,7 +221,6 @@ def test_a_spoke_that_was_off_for_a_month_catches_up(hub, spoke):
     assert {each.status for each in checks(hub.store) + checks(spoke.store)} == {"pass"}
 
 
-@pytest.mark.slow
 def test_a_missing_folder_fails_sync_and_the_doctor_but_not_the_sweep(hub, shared):
     shutil.rmtree(shared)
     hub.run("sweep")
