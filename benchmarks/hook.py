@@ -29,7 +29,7 @@ def measure(count: int, target: float) -> None:
         publish_lessons(machine.store)
         for event, fields in events.items():
             said = json.dumps(machine.hook(event, **fields))
-            if learnings[0].text not in said and learnings[20].text not in said:
+            if "rule-" not in said and learnings[0].text not in said:  # Always on, it has no id.
                 raise SystemExit(f"{event} delivered nothing")
             payload = {"hook_event_name": event, "cwd": str(machine.project), **fields}
 

@@ -1,4 +1,4 @@
-"""Opens the store, reads and changes its settings, and finds the project that a command is in."""
+"""Opens the store, reads what is in force, keeps its settings, and finds a command's project."""
 
 import os
 from collections.abc import Sequence
@@ -9,6 +9,7 @@ import msgspec
 from plasticity import hosts
 from plasticity.app.owner import Channel
 from plasticity.domain import PlasticityError
+from plasticity.domain.learning import Approved
 from plasticity.domain.paths import Paths
 from plasticity.domain.settings import ModelSettings, sections
 from plasticity.install.repair import repair
@@ -52,6 +53,16 @@ def note_checkout(store: Store) -> None:
 
 def current_folder() -> str:
     return hosts.project_folder() or os.getcwd()
+
+
+def in_force(store: Store, scope: str = "", domain: str = "", level: str = "") -> list[Approved]:
+    """Best first. An empty filter lets all through."""
+    wanted = {"scope": scope, "domain": domain, "level": level}
+    return [
+        approved
+        for approved in store.in_force()
+        if all(value in ("", getattr(approved.learning, key)) for key, value in wanted.items())
+    ]
 
 
 def find_scope(store: Store, name: str) -> str:

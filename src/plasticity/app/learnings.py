@@ -27,16 +27,6 @@ from plasticity.store import Store, changes, files
 from plasticity.store.firings import Fired
 
 
-def in_force(store: Store, scope: str = "", domain: str = "", level: str = "") -> list[Approved]:
-    """Best first. An empty filter lets all through."""
-    wanted = {"scope": scope, "domain": domain, "level": level}
-    return [
-        approved
-        for approved in store.in_force()
-        if all(value in ("", getattr(approved.learning, key)) for key, value in wanted.items())
-    ]
-
-
 def with_firings(store: Store, learnings: list[Approved]) -> list[tuple[Approved, Fired]]:
     """Being loaded with the always-on block is not firing."""
     totals = store.firings.totals(loads=False)

@@ -2,8 +2,7 @@
 
 import click
 
-from plasticity.app.home import find_scope
-from plasticity.app.learnings import in_force
+from plasticity.app.home import find_scope, in_force
 from plasticity.cli import json_command, listing, open_store
 from plasticity.domain.learning import Approved, as_written
 

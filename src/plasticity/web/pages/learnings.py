@@ -8,6 +8,7 @@ import msgspec
 from flask import Blueprint, request
 
 from plasticity.app import decisions, learnings
+from plasticity.app.home import in_force
 from plasticity.domain import PlasticityError, describe, sha256
 from plasticity.domain.learning import Approved
 from plasticity.domain.proposal import Proposal
@@ -69,7 +70,7 @@ def show() -> str:
     names, everything = store.sessions.project_names(), store.in_force()
     filters = ("scope", "domain", "level")
     asked = {key: request.args.get(key, "") for key in ("q", "order", "fired", *filters)}
-    kept = learnings.in_force(store, asked["scope"], asked["domain"], asked["level"])
+    kept = in_force(store, asked["scope"], asked["domain"], asked["level"])
     rows = [
         LearningRow(a, describe.trigger(a.learning), describe.scope(a.learning, names), fired)
         for a, fired in learnings.with_firings(store, kept)
