@@ -13,21 +13,21 @@ jobs:
     runs-on: ubuntu-latest
     # Ubuntu's own Chromium is a snap, which cannot start in the tests' throwaway home.
     container: python:3.11-bookworm
-    timeout-minutes: 20
+    timeout-minutes: 30
     steps:
       - uses: actions/checkout@v6
       - uses: actions/setup-node@v6 # For Codex and Gemini CLI, which bootstrap.py installs.
         with:
           node-version: 22
       - run: git config --system --add safe.directory '*'
-      - run: bash .ci/run
+      - run: bash .ci/run --all
 
   tests:
     strategy:
       fail-fast: false
       matrix:
         os: [ubuntu-latest, macos-latest, windows-latest]
-        python: ["3.11", "3.x"]
+        python: ["3.11", "3.14"]
         include:
           - os: windows-latest
             only: tests/domain tests/hosts/claude/test_reader.py tests/test_parsers.py

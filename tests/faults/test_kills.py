@@ -264,7 +264,12 @@ class SpokeSync(Sync):
         return other, self.machine
 
 
-@pytest.fixture(params=[Apply, Sweep, Rotate, Migrate, Upgrade, HubSync, SpokeSync])
+OTHER_JOBS = (Sweep, Rotate, Migrate, HubSync, SpokeSync)
+
+
+@pytest.fixture(
+    params=[Apply, Upgrade, *(pytest.param(j, marks=pytest.mark.exhaustive) for j in OTHER_JOBS)]
+)
 def job(request, machine, new_machine, monkeypatch):
     monkeypatch.setattr(database, "MIGRATIONS", database.MIGRATIONS)  # `Upgrade` changes it.
     monkeypatch.setattr(os, "fsync", lambda _: None)  # Slow, and of no account to a kill.

@@ -4,6 +4,7 @@ from tests.support.year import live_through
 
 
 @pytest.mark.slow
+@pytest.mark.exhaustive
 def test_a_year_unattended(machine):
     year = live_through(machine, sessions=1, calls=2)
     assert year.problems == []

@@ -228,7 +228,7 @@ def test_markup_in_a_transcript_stays_text(machine, new_page, tmp_path):
             assert page.title() == "Digest · Plasticity"
 
 
-@pytest.mark.parametrize("theme", ["light", "dark"])
+@pytest.mark.parametrize("theme", [pytest.param("light", marks=pytest.mark.exhaustive), "dark"])
 def test_every_page_fits_and_has_no_serious_axe_finding(machine, new_page, theme):
     axe = (files("axe_playwright_python") / "axe.min.js").read_text(encoding="utf-8")
     sample.write(machine.paths.transcripts, time.time())

@@ -75,7 +75,9 @@ def assert_whole(hub, spokes, calls, corrections):
         assert fleet.in_force(spoke) == fleet.in_force(hub)
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize(
+    "seed", [0, *(pytest.param(n, marks=pytest.mark.exhaustive) for n in (1, 2, 3))]
+)
 @pytest.mark.slow
 def test_delays_copies_truncation_and_kills_lose_and_double_nothing(seed, machine, new_machine):
     chance, hub, spokes = random.Random(seed), machine, [new_machine("a"), new_machine("b")]

@@ -27,6 +27,7 @@ def sandboxed(machine, need):
         yield machine.install()
 
 
+@pytest.mark.exhaustive
 def test_every_slash_command_is_answered_with_no_model_call(sandboxed, machine, claude):
     for number in range(80):
         machine.write(f"rule-{number:03}", f"when: {{command: tool{number}}}", f"Mind {'it ' * 30}")
