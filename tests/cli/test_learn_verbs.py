@@ -201,3 +201,15 @@ def test_a_card_does_not_call_loading_firing(machine):
     for shown in (machine.run("show", "quiet").stdout, page.read_text()):
         assert shown.count("ould have fired in") == 1
     assert "fired" not in machine.run("show", "small").stdout
+
+
+def test_a_rule_may_start_with_keep_all(machine):
+    assert "Applied" in learn(machine, "Keep all functions short")
+    assert [a.learning.text for a in machine.store.learnings.all()] == ["Keep all functions short"]
+
+
+def test_keep_still_takes_the_ids_of_files_that_are_not_yet_queued(machine):
+    for name in ("tabs", "brief"):
+        machine.write(name, "when: {always: true}", f"Mind the {name}.")
+    learn(machine, "keep tabs brief")
+    assert {a.learning.id for a in machine.store.learnings.all()} == {"tabs", "brief"}

@@ -3,7 +3,8 @@ import pytest
 from plasticity.domain.learning import as_written
 from plasticity.jobs.sweep import sweep
 from plasticity.learn import known_traps, practices, standing, voice
-from plasticity.review.digest import build_digest, present
+from plasticity.review.digest import build_digest
+from plasticity.review.items import present
 from plasticity.review.queue import refresh
 from plasticity.runtime.project import project_id
 from plasticity.runtime.stated import stated_rule

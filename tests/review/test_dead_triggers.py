@@ -3,7 +3,7 @@ from msgspec.structs import replace
 
 from plasticity.domain.learning import Trigger
 from plasticity.install.doctor.checks import checks_hold
-from plasticity.review.digest import present
+from plasticity.review.items import present
 from plasticity.review.queue import refresh
 
 

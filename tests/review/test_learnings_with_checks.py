@@ -12,7 +12,7 @@ from plasticity.features.team.proposals import check_folder
 from plasticity.install.doctor.checks import checks_hold
 from plasticity.jobs.sweep import sweep
 from plasticity.learn.upgrade import UNCHECKED
-from plasticity.review.digest import present
+from plasticity.review.items import present
 from plasticity.review.queue import refresh
 from plasticity.runtime.ledger import KEPT, PUSHED, Ledger
 from plasticity.store import DAY, changes, learning_file

@@ -8,7 +8,7 @@ from plasticity.domain.session import Project
 from plasticity.jobs.rotate import rotate
 from plasticity.learn.projects import project_of
 from plasticity.review import decisions as deciding
-from plasticity.review.digest import present
+from plasticity.review.items import present
 from plasticity.review.queue import refresh
 from plasticity.store import DAY
 from tests.support.secrets import made_up

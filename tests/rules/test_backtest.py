@@ -96,3 +96,40 @@ def test_add_shows_it_before_asking_and_the_command_reports_it(machine, store):
     assert "succeeded: wrap builder c" in shown
     assert machine.json("backtest", "w")["failed_calls"] == 2
     assert "no learning or proposal" in machine.run("backtest", "x", check=False).stderr
+
+
+def long_history(machine, store, count=140):
+    """More sessions than a glance reads. Only the first and the last run the command."""
+    for number in range(count):
+        session = machine.session(at=store.now() - 3600 * (count - number)).prompt("Go")
+        session.bash(f"wrap builder {number}" if number in (0, count - 1) else "ls").save()
+    sweep(store)
+
+
+def test_a_glance_reads_the_latest_sessions_and_leaves_the_full_backtest_whole(machine, store):
+    long_history(machine, store)
+    rule = [Learning(id="rule", text="No.", when=GUARD)]
+    (glance,) = backtest(store, rule, glance=True)
+    assert glance.unread > 0 and glance.sessions + glance.unread == 140
+    assert f"1 of the latest {glance.sessions} sessions" in glance.sentence
+    assert [each.text for each in glance.examples] == ["wrap builder 139"]
+    assert counts(store) == (2, 140, 0, 2)
+    assert backtest(store, rule, glance=True) == backtest(store, rule)
+
+
+def test_a_glance_at_a_project_is_not_used_up_by_other_projects(machine, store):
+    other = machine.repository("other")
+    machine.session(other, at=store.now() - 10**6).prompt("Go").bash("wrap builder x").save()
+    long_history(machine, store)
+    scope = next(p.id for p in store.sessions.projects() if p.name == "other")
+    (found,) = backtest(store, [Learning(id="r", text="No.", when=GUARD, scope=scope)], glance=True)
+    assert (found.fired_in_sessions, found.unread) == (1, 0)
+
+
+@pytest.mark.slow
+def test_add_says_that_it_only_glanced_and_propose_as_json_reads_all(machine, store):
+    long_history(machine, store)
+    _, screen = machine.owner("add", "No wrapping.", "--command", "wrap builder")
+    assert "the latest" in screen and "plasticity backtest no-wrapping" in screen
+    found = machine.json("propose", "Not that.", "--command", "wrap")["backtest"]
+    assert (found["sessions"], found["unread"]) == (140, 0)

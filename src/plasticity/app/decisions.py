@@ -12,7 +12,7 @@ from plasticity.install.repair import TO_FIX, hook_problems
 from plasticity.review import apply as applying
 from plasticity.review import decisions
 from plasticity.review.apply import Outcome
-from plasticity.review.digest import Item, present
+from plasticity.review.items import Item, present
 from plasticity.safety.redact import redact
 from plasticity.store import Store
 from plasticity.store.backups import Backups

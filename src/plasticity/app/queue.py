@@ -15,7 +15,8 @@ from plasticity.learn.projects import project_of
 from plasticity.llm.model import Model
 from plasticity.review.apply import writing
 from plasticity.review.checks import Checker
-from plasticity.review.digest import Digest, Item, build_digest, present
+from plasticity.review.digest import Digest, build_digest
+from plasticity.review.items import Item, present
 from plasticity.review.queue import Queue, refresh
 from plasticity.store import Store
 

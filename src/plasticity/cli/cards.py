@@ -21,7 +21,8 @@ from plasticity.domain.proposal import VERDICT_NOUNS, Proposal, Verdict
 from plasticity.learn import owner
 from plasticity.review.apply import Outcome, decision_name
 from plasticity.review.decisions import kept_from_group
-from plasticity.review.digest import Card, Digest, Item
+from plasticity.review.digest import Card, Digest
+from plasticity.review.items import Item
 from plasticity.store import INSTALLED, Store
 
 _ADVICE = {
@@ -156,6 +157,10 @@ def show_item(item: Item, err: bool = False, brief: bool = False) -> None:
     backtest = item.backtest if item.shows_backtest and not is_detail else None
     if backtest:
         show_backtest(backtest, "    ", err)
+    if backtest and backtest.unread:
+        _wrapped(
+            f"For all sessions: plasticity backtest {proposal.id}", "      ", err=err, dim=True
+        )
     if item.machines:
         here_only = " The backtest covers only this machine." if backtest else ""
         _wrapped(f"Seen on {', '.join(item.machines)}.{here_only}", "    ", err=err)

@@ -10,7 +10,7 @@ from plasticity.cli import cards, notice
 from plasticity.domain import PlasticityError
 from plasticity.domain.proposal import Proposal
 from plasticity.review.checks import Checker
-from plasticity.review.digest import present
+from plasticity.review.items import present
 from plasticity.store import Store
 
 Result = TypeVar("Result")
@@ -38,7 +38,7 @@ def ask_and_apply(store: Store, proposals: Sequence[Proposal], as_json: bool = F
     require_owner()
     if len(proposals) == 1:
         Checker(store).check(proposals[0])  # Refuse before asking, not after.
-    for item in present(store, proposals):
+    for item in present(store, proposals, replay="glance"):
         cards.show_item(item, err=as_json)
     channel = confirm("Apply this?" if len(proposals) == 1 else f"Apply these {len(proposals)}?")
     cards.finish(store, decisions.apply(store, proposals, channel), as_json)

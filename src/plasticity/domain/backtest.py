@@ -86,6 +86,8 @@ class Backtest(Record, frozen=True):
     """The actions that its checks found kept or broken. None if it has no check."""
     broken: int = 0
     cannot_tell: int = 0
+    unread: int = 0
+    """Earlier sessions that were left out for speed."""
 
     @property
     def mostly_succeeded(self) -> bool:
@@ -103,16 +105,18 @@ class Backtest(Record, frozen=True):
             return "there are no swept sessions to replay it over"
         if self.chances is not None:
             return self._of_checks(self.chances)
-        where = (
-            f"would have fired in {self.fired_in_sessions:,} of {count(self.sessions, 'session')}"
-        )
+        where = f"would have fired in {self.fired_in_sessions:,} of {self._sessions}"
         if not self.on_calls:
             return where
         failed = count(self.failed_calls, "call")
         return f"{where}: {failed} that failed, {self.successful_calls:,} that succeeded"
 
+    @property
+    def _sessions(self) -> str:
+        return "the latest " * bool(self.unread) + count(self.sessions, "session")
+
     def _of_checks(self, chances: int) -> str:
-        sessions = count(self.sessions, "session")
+        sessions = self._sessions
         if self.broken:
             rate = Rate(self.broken, chances)
             found = f"broken in {rate}, in {self.fired_in_sessions:,} of {sessions}"

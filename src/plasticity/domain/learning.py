@@ -1,6 +1,7 @@
 """A learning: an approved directive, with when and where it applies."""
 
 import re
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Literal
 
 import msgspec
@@ -9,6 +10,7 @@ from plasticity.domain.check import without_examples
 from plasticity.runtime.action import BEFORE
 from plasticity.runtime.checks import Use, used_by
 from plasticity.runtime.rules import ADVISED, GLOBAL
+from plasticity.runtime.triggers import NAMES
 
 if TYPE_CHECKING:
     from plasticity.runtime.rules import Compiled
@@ -17,6 +19,7 @@ Level = Literal["draft", "confirmed", "permanent"]
 Enforcement = Literal["remind", "pause", "ask", "block"]
 
 TEXT_LIMIT = 3000  # Three at once must fit in one hook reply.
+_WATCHING = attrgetter(*NAMES)
 _ADVICE = re.compile(
     r"(?i)(\b(?:not|never|avoid|stop|such|\w+n['’]t)\b[^.;:,]*?)?\b(?:as|use) `([\w./ -]+)`"
 )
@@ -58,6 +61,8 @@ class Trigger(Record, frozen=True):
     @property
     def uses(self) -> list[Use]:
         """Its checks, and its triggers that watch tool calls."""
+        if not (self.check or any(_WATCHING(self))):  # Most have none, and are asked often.
+            return []
         return used_by(msgspec.to_builtins(self))
 
     @property

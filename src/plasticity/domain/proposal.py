@@ -14,6 +14,7 @@ Status = Literal["pending", "deferred", "rejected", "applied"]
 Verdict = Literal["approve", "reject", "defer"]
 VERDICT_NOUNS = {"approve": "approval", "reject": "rejection", "defer": "deferral"}
 Advice = Literal["approve", "ask", "reject"]
+FROM_FILE, FROM_LEARN = "file", "learn"  # Sources: a learning file, and the Learn stage.
 
 
 class LearningChange(Record, frozen=True, tag="learning"):
@@ -164,3 +165,8 @@ class Decision(Record, frozen=True):
     hash: str
     """The proposal's hash as it was shown."""
     choice: str = ""
+
+
+class LearnData(ProposalData, frozen=True):
+    kind: str = ""
+    """The kind of the candidate that it was drafted from."""

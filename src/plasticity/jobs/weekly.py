@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 from plasticity.domain import PlasticityError
 from plasticity.domain.describe import count
 from plasticity.domain.health import Check
-from plasticity.domain.proposal import Proposal
+from plasticity.domain.proposal import FROM_LEARN, Proposal
 from plasticity.domain.settings import ModelSettings
 from plasticity.features import WeeklyStage, installed
 from plasticity.jobs.archive import archive_ended
@@ -23,7 +23,6 @@ from plasticity.jobs.rotate import rotate
 from plasticity.jobs.sweep import sweep
 from plasticity.learn.budgeted import budgeted_model
 from plasticity.learn.instructions import newly_broken
-from plasticity.learn.proposals import SOURCE as LEARN
 from plasticity.learn.proposals import learn
 from plasticity.llm.model import Model
 from plasticity.review.digest import build_digest, week_of
@@ -126,7 +125,7 @@ def _digest(store: Store, week: Week, only_local: bool, stage: Stage) -> None:
     sources = {item.proposal.source for card in digest.cards for item in card.items}
     cards = count(week.cards, "card")
     stage.lines = [f"{week.id}: {cards}."]
-    if sources - ({LEARN} if only_local else set()):  # The other machine announces those.
+    if sources - ({FROM_LEARN} if only_local else set()):  # The other machine announces those.
         store.notify("digest", f"digest {week.id} is waiting, with {cards}. Run: plasticity review")
 
 

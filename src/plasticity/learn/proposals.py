@@ -11,7 +11,7 @@ from plasticity.domain import confidence
 from plasticity.domain.candidate import Evidence
 from plasticity.domain.describe import count
 from plasticity.domain.learning import About, Approved, Learning
-from plasticity.domain.proposal import Advice, FileChange, Proposal, ProposalData
+from plasticity.domain.proposal import FROM_LEARN, Advice, FileChange, LearnData, Proposal
 from plasticity.hosts.extensions import Extensions
 from plasticity.learn import disputes, known_traps, practices, standing
 from plasticity.learn.consolidation import consolidate
@@ -25,24 +25,15 @@ from plasticity.rules.instructions.compiled import CompiledLines
 from plasticity.rules.repository import Repository
 from plasticity.runtime.rules import GLOBAL
 from plasticity.safety import untrusted
-from plasticity.store import DAY, MODEL_PROBLEM, Store, changes
-from plasticity.store.database import MetaKey
+from plasticity.store import DAY, DOUBTFUL, MODEL_PROBLEM, Store, changes
 from plasticity.text import extension
 from plasticity.text.likeness import Meaning, Neighbours, concepts
 
-SOURCE = "learn"
-DOUBTFUL = MetaKey("doubtful", 0)
-"""How many groups of candidates wait for more evidence, or for a model to read them."""
 _EVIDENCE_SHOWN = 8
 _AT_A_GLANCE = 100  # Characters of a quote.
 _COMPILED = 150  # Two digests' worth. Compiling is slow, so the rest get checks as they move up.
 _SURE_FIX = 0.6  # The confidence of a clear fix in two sessions, or of a likely one in three.
 _SURE_LINT = 10  # Sessions. The linter catches it anyway, so a card saves only one round.
-
-
-class LearnData(ProposalData, frozen=True):
-    kind: str = ""
-    """The kind of the candidate that it was drafted from."""
 
 
 def learn(store: Store, model: Model | None = None) -> list[Proposal]:
@@ -69,7 +60,7 @@ def learn(store: Store, model: Model | None = None) -> list[Proposal]:
         doubtful = sum(g.listed and not g.is_card and not g.ruling for g in groups)
         if doubtful != store.db.get(DOUBTFUL):
             store.db.set(DOUBTFUL, doubtful)
-        store.proposals.withdraw(SOURCE, keep={proposal.key for proposal in proposals})
+        store.proposals.withdraw(FROM_LEARN, keep={proposal.key for proposal in proposals})
         return store.proposals.offer(proposals)
 
 
@@ -94,7 +85,7 @@ class _Stage:
         self._store, self._existing = store, ExistingRules(store)
         self._projects = {project.id: project for project in store.sessions.projects()}
         self._earlier = {
-            k: old for old in store.proposals.of_source(SOURCE) for k in old.candidates
+            k: old for old in store.proposals.of_source(FROM_LEARN) for k in old.candidates
         }
         self._rejected = [(Meaning(old.text), old) for old in rejections(store)]
         self._repository, self._drafts = cache(self._repository_of), Drafts(store)
@@ -220,7 +211,7 @@ class _Stage:
             id=learning.id,
             key=key,
             kind="add",
-            source=SOURCE,
+            source=FROM_LEARN,
             text=learning.text,
             changes=(changes.adding(learning),),
             candidates=tuple(member.key for member in group.members),

@@ -42,6 +42,8 @@ class Checker:
             name: learning for name, learning in self._in_force.items() if learning.when.always
         }
         self._store = store
+        self._index: Neighbours[Learning] = Neighbours()
+        self._unindexed = list(self._in_force.values())
 
     def check(self, proposal: Proposal) -> None:
         """Raise if the proposal cannot be approved as it is."""
@@ -71,7 +73,7 @@ class Checker:
             name: learning for name, learning in changed.items() if learning.when.always
         }
         for learning in _learnings(proposal):
-            self._neighbours.add(Meaning(learning.text), learning)
+            self._unindexed.append(learning)
 
     def warnings(self, proposal: Proposal) -> list[str]:
         """What the owner should know, although it stops nothing."""
@@ -90,7 +92,7 @@ class Checker:
                 if set(terms(word)) <= topics.BROAD:
                     found.append(f"The keyword `{word}` is broad, and may fire all the time.")
             meaning = Meaning(learning.text)
-            near = list(self._neighbours.near(meaning))
+            near = list(self._neighbours().near(meaning))
             twin = self._twin(learning, [similar for _, similar in near], replaced)
             if twin:
                 found.append(f"{twin.id} already stops this, so one of the two may be enough.")
@@ -174,12 +176,12 @@ class Checker:
         local = (project for project in self._store.sessions.projects() if not project.origin)
         return {p.id: p.folder for p in local if p.folder and not os.path.isdir(p.folder)}
 
-    @cached_property
     def _neighbours(self) -> Neighbours[Learning]:
-        index: Neighbours[Learning] = Neighbours()
-        for learning in self._in_force.values():
-            index.add(Meaning(learning.text), learning)
-        return index
+        """Indexed when first asked for, as applying a proposal never is."""
+        for learning in self._unindexed:
+            self._index.add(Meaning(learning.text), learning)
+        self._unindexed.clear()
+        return self._index
 
     def _overflow(self, now: int, after: int) -> str:
         largest = sorted(self._always.values(), key=lambda learning: -len(learning.text))[:3]

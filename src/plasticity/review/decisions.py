@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from plasticity.domain import PlasticityError, sha256
 from plasticity.domain.proposal import (
+    FROM_FILE,
     VERDICT_NOUNS,
     ChoiceTexts,
     Decision,
@@ -17,7 +18,6 @@ from plasticity.domain.proposal import (
 )
 from plasticity.learn import unsafe_content, written
 from plasticity.learn.owner import archive_path
-from plasticity.review import queue
 from plasticity.review.apply import Outcome, apply, writing
 from plasticity.review.checks import Checker
 from plasticity.safety import untrusted
@@ -63,7 +63,7 @@ def decide(store: Store, decisions: Iterable[Decision], channel: str) -> Outcome
 
 def _restoring(store: Store, proposal: Proposal) -> tuple[Step, ...]:
     """For a rejected hand edit: keep a copy of the file, and put its approved text back."""
-    if (proposal.source, proposal.kind) != (queue.SOURCE, "edit"):
+    if (proposal.source, proposal.kind) != (FROM_FILE, "edit"):
         return ()
     (name,), (change,) = proposal.learnings, proposal.changes
     path, current = store.paths.learning(name), store.learnings.find(name)

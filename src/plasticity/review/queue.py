@@ -7,20 +7,13 @@ from pathlib import Path
 from plasticity.domain import PlasticityError, confidence, sha256
 from plasticity.domain.describe import listed
 from plasticity.domain.learning import Approved, Learning
-from plasticity.domain.proposal import LearningChange, Proposal
-from plasticity.learn import disputes, protection, written
-from plasticity.learn.escalate import escalate
-from plasticity.learn.instructions import follow_lines
-from plasticity.learn.narrowing import withdraw_outdated
-from plasticity.learn.proposals import learn
-from plasticity.learn.upgrade import offer_checks
+from plasticity.domain.proposal import FROM_FILE, LearningChange, Proposal
+from plasticity.learn import protection, written
 from plasticity.review.apply import writing
 from plasticity.safety import untrusted
 from plasticity.store import Store
 from plasticity.store.erase import PastTexts
 from plasticity.text.front_matter import SIZE_LIMIT
-
-SOURCE = "file"
 
 
 def reconcile(store: Store) -> list[str]:
@@ -28,8 +21,8 @@ def reconcile(store: Store) -> list[str]:
     problems, proposals, erased = [], [], set[str]()
     with writing(store):
         approved = {approved.learning.id: approved for approved in store.learnings.all()}
-        known = {proposal.key: proposal for proposal in store.proposals.of_source(SOURCE)}
-        paths = sorted(store.paths.learnings.glob("[!.]*.[mM][dD]"))
+        known = {proposal.key: proposal for proposal in store.proposals.of_source(FROM_FILE)}
+        paths = sorted(store.paths.learnings.glob("[!.]*.[mM][dD]"), key=str)
         for path in paths:
             try:
                 source, current = _read(path), approved.get(path.stem)
@@ -53,7 +46,7 @@ def reconcile(store: Store) -> list[str]:
                 store.proposals.remove(orphans)
                 if erased := erased | {_file_of(known[key]) for key in orphans}:
                     PastTexts(store.db).erase(erased)
-            store.proposals.withdraw(SOURCE, keep={proposal.key for proposal in proposals})
+            store.proposals.withdraw(FROM_FILE, keep={proposal.key for proposal in proposals})
             store.proposals.offer([p for p in proposals if p.status != "rejected"], again=True)
         if erased:
             store.db.empty_log()
@@ -89,7 +82,7 @@ def _proposal(
     store: Store, name: str, source: str, current: Approved | None, known: dict[str, Proposal]
 ) -> Proposal:
     digest = sha256(source)
-    key = f"{SOURCE}:{name}:{digest}:{'edit' if current else 'add'}"
+    key = f"{FROM_FILE}:{name}:{digest}:{'edit' if current else 'add'}"
     # Rejecting an edit restores the file, so the same text in it again is a new edit.
     if key in known and known[key].status not in ("applied", "rejected" if current else ""):
         return known[key]
@@ -99,7 +92,7 @@ def _proposal(
         id=name,
         key=key,
         kind="edit" if current else "add",
-        source=SOURCE,
+        source=FROM_FILE,
         text=learning.text,
         changes=(LearningChange(id=name, before=digest, after=source, learning=learning),),
         learnings=(name,) if current else (),
@@ -128,6 +121,14 @@ def feed_queue(store: Store) -> list[str]:
 
 
 def refresh(store: Store) -> Queue:
+    # Slow to import, and `add` and `/learn` seldom come here.
+    from plasticity.learn import disputes
+    from plasticity.learn.escalate import escalate
+    from plasticity.learn.instructions import follow_lines
+    from plasticity.learn.narrowing import withdraw_outdated
+    from plasticity.learn.proposals import learn
+    from plasticity.learn.upgrade import offer_checks
+
     with writing(store):
         for feature in store.features():
             feature.before_files(store)

@@ -1,9 +1,10 @@
 """What learnings would have done in the swept sessions that can still be read."""
 
-import os
+from bisect import bisect
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
+from itertools import accumulate, islice
 from os.path import basename
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -16,73 +17,18 @@ from plasticity.domain.learning import Learning
 from plasticity.runtime.rules import GLOBAL
 from plasticity.store import DAY, Store, files
 from plasticity.store.archive import Copies
-from plasticity.store.database import Table
-from plasticity.store.sessions import Session
+from plasticity.store.replays import Replays
+from plasticity.store.sessions import Session, Swept
 
 if TYPE_CHECKING:
+    from plasticity.rules.batch import Task
     from plasticity.runtime.rules import Compiled
 
 WRITTEN_AT = "written_at"  # A key of `Learning.meta`.
 _CACHE_DAYS = 30
+_GLANCE_BYTES = 8_000_000  # About a fifth of a second.
+_LEAST_BYTES = 60_000  # Opening a transcript and playing a few calls costs as much as these.
 _EXAMPLES = 2  # Of each outcome.
-_decode = msgspec.msgpack.Decoder(Hits).decode
-
-
-class Replays(Table):
-    """What earlier backtests found, by trigger and by version of a session's transcripts."""
-
-    def versions(self, readable: Mapping[str, tuple[int, str]]) -> dict[str, int]:
-        """Number each (session, stamp), and drop what was found in files now changed or gone."""
-        query = "SELECT path, version, session, stamp FROM replayed_transcripts"
-        found = {}
-        with self.db.transaction():
-            for name, version, *known in self.db.execute(query).fetchall():
-                if readable.get(path := os.fsdecode(name)) == tuple(known):
-                    found[path] = version
-                else:
-                    self.db.execute(
-                        "DELETE FROM replayed_transcripts WHERE version = ?", (version,)
-                    )
-            for path in [path for path in readable if path not in found]:
-                rows = self.db.execute(
-                    """INSERT INTO replayed_transcripts SELECT NULL, ?1, number, ?3 FROM sessions
-                       WHERE number = ?2 RETURNING version""",
-                    (os.fsencode(path), *readable[path]),
-                )
-                found.update((path, version) for (version,) in rows.fetchall())
-        return found
-
-    def progress(self) -> dict[str, int]:
-        """The last version that each trigger has been replayed over."""
-        return dict(self.db.execute("SELECT key, through FROM replayed_triggers"))
-
-    def save(
-        self, keys: Collection[str], through: int, found: Mapping[tuple[str, int], Hits], now: int
-    ) -> None:
-        with self.db.transaction():
-            self.db.executemany(
-                """INSERT INTO replayed_triggers VALUES (?1, ?2, ?3)
-                   ON CONFLICT DO UPDATE SET through = max(through, ?2), used = ?3""",
-                [(key, through, now) for key in keys],
-            )
-            # The session may have been forgotten while its transcript was being read.
-            self.db.executemany(
-                """INSERT OR REPLACE INTO replay_hits
-                   SELECT ?1, version, ?3 FROM replayed_transcripts WHERE version = ?2""",
-                [(*place, msgspec.msgpack.encode(hits)) for place, hits in found.items()],
-            )
-
-    def hits(self, key: str) -> list[tuple[str, Hits]]:
-        """Each with its session's id, oldest session first."""
-        rows = self.db.execute(
-            """SELECT id, body FROM replay_hits JOIN replayed_transcripts USING (version)
-               JOIN sessions ON number = session WHERE key = ? ORDER BY started, ended, id""",
-            (key,),
-        )
-        return [(session, _decode(body)) for session, body in rows]
-
-    def expire(self, before: int) -> None:
-        self.db.execute("DELETE FROM replayed_triggers WHERE used < ?", (before,))
 
 
 class Replayed(NamedTuple):
@@ -91,34 +37,48 @@ class Replayed(NamedTuple):
     hits: Hits
     sessions: int
     broken_in: int
+    unread: int = 0
 
 
 def histories(
     store: Store,
     learnings: Sequence[Learning],
     counts: Callable[[Learning, Session], bool],
+    glance: bool = False,
 ) -> list[Replayed]:
-    """One pass serves them all, and reads only what is new to one of their triggers."""
+    """One pass serves them all, and reads only what is new to one of their triggers.
+
+    A `glance` reads only the latest sessions for a new trigger, however long the history is.
+    """
     rules = list(map(_counted, learnings))
     keys = [_key(rule) for rule in rules]
     replayable = {k: r for k, r in zip(keys, rules, strict=True) if r["when"].keys() - {"always"}}
-    readable, replays = _readable(store), Replays(store.db)
-    if replayable:
-        _catch_up(store, replayable, readable)
-    found = []
+    swept, replays, unread = store.sessions.transcripts(), Replays(store.db), list[Session]()
+    if glance and replayable.keys() - replays.progress().keys():
+        scopes = {learning.scope for learning in learnings}
+        reached = [row for row in swept if not scopes.isdisjoint((GLOBAL, row.session.project))]
+        readable, unread = _latest(store, reached)
+    if unread:
+        hits_of = _replayed_once(replayable, readable)
+    else:
+        readable, hits_of = _readable(store, swept), replays.hits
+        if replayable:
+            _catch_up(store, replayable, readable)
+    found, every = [], [session for session, _ in readable.values()]
     for key, learning in zip(keys, learnings, strict=True):
-        sessions = {s.id: s for s, _ in readable.values() if counts(learning, s)}
+        sessions = {s.id: s for s in every if counts(learning, s)}
         # As in the sweep, a subagent's file without its parent's is no session, though it can fire.
         whole = [session for session in sessions.values() if session.has_main]
-        total, parts = Hits(), [hits for name, hits in replays.hits(key) if name in sessions]
+        total, parts = Hits(), [hits for name, hits in hits_of(key) if name in sessions]
         broken_in = sum(map(total.add, sorted(parts, key=lambda hits: -len(hits.broken))))
         if learning.when.always and not learning.when.check:
             broken_in = sum(learning.scope in (GLOBAL, session.project) for session in whole)
-        found.append(Replayed(total, max(len(whole), broken_in), broken_in))
+        left = sum(session.has_main and counts(learning, session) for session in unread)
+        found.append(Replayed(total, max(len(whole), broken_in), broken_in, left))
     return found
 
 
-def backtest(store: Store, learnings: Sequence[Learning]) -> list[Backtest]:
+def backtest(store: Store, learnings: Sequence[Learning], glance: bool = False) -> list[Backtest]:
     if not learnings:
         return []
     hosts: dict[int, str] = {}
@@ -131,7 +91,7 @@ def backtest(store: Store, learnings: Sequence[Learning]) -> list[Backtest]:
         named = learning.only.host
         return _counts(learning, session) and (not named or hosts.get(session.number) in named)
 
-    return list(map(_summed, learnings, histories(store, learnings, counts)))
+    return list(map(_summed, learnings, histories(store, learnings, counts, glance)))
 
 
 def written_at(learning: Learning) -> int:
@@ -166,15 +126,15 @@ def _matcher() -> str:
     return sha256(repr([*map(files.version, sorted(sources))]))
 
 
-_Readable = Mapping[str, tuple[Session, dict[str, tuple[int, ...]]]]
+_Held = dict[str, tuple[int, ...]]
+_Readable = Mapping[str, tuple[Session, _Held]]
 """By the path of a session's own transcript: the session, and each file that holds it now with its
 version. Paths are text, as making thousands of `Path`s costs more than looking at the files."""
 
 
-def _readable(store: Store) -> _Readable:
+def _readable(store: Store, swept: Sequence[Swept]) -> _Readable:
     copies, own_paths = Copies(store), dict[int, str]()
-    found: dict[str, tuple[Session, dict[str, tuple[int, ...]]]] = {}
-    swept = store.sessions.transcripts()
+    found: dict[str, tuple[Session, _Held]] = {}
     for live, session, *_ in sorted(swept, key=lambda s: s.session.id not in basename(s.location)):
         file, version = live, files.version(live)
         if not version and (copy := copies.copy_of(Path(live))):
@@ -183,6 +143,38 @@ def _readable(store: Store) -> _Readable:
             own = own_paths.setdefault(session.number, live)
             found.setdefault(own, (session, {}))[1][file] = version
     return found
+
+
+def _latest(store: Store, swept: Sequence[Swept]) -> tuple[_Readable, list[Session]]:
+    """The latest sessions that a glance has time for, at least one, and those before them."""
+    files_of: dict[Session, list[Swept]] = {}
+    for row in reversed(swept):
+        files_of.setdefault(row.session, []).append(row)
+    sizes = (sum(max(row.size, _LEAST_BYTES) for row in rows) for rows in files_of.values())
+    taken = max(bisect(list(accumulate(sizes)), _GLANCE_BYTES), 1)
+    rows = [row for rows in islice(files_of.values(), taken) for row in rows]
+    return _readable(store, rows[::-1]), list(files_of)[taken:]
+
+
+def _replayed_once(
+    rules: "Mapping[str, Compiled]", readable: _Readable
+) -> Callable[[str], list[tuple[str, Hits]]]:
+    """As `Replays.hits`. Nothing is saved, as the table records progress over the whole history."""
+    from plasticity.rules.batch import replay_all
+
+    tasks = [_task(n, *each, rules) for n, each in enumerate(readable.values())]
+    found = replay_all(rules, tasks, lambda *_: None)
+    return lambda key: [
+        (task.session, found[key, task.version]) for task in tasks if (key, task.version) in found
+    ]
+
+
+def _task(version: int, session: Session, held: _Held, rules: "Mapping[str, Compiled]") -> "Task":
+    from plasticity.rules.batch import Task
+
+    reached = tuple(k for k, rule in rules.items() if rule["scope"] in (GLOBAL, session.project))
+    size = sum(state[0] for state in held.values() if state)
+    return Task(size, version, session.id, [*map(Path, held)], reached)
 
 
 def _catch_up(store: Store, rules: "Mapping[str, Compiled]", readable: _Readable) -> None:
@@ -196,17 +188,13 @@ def _catch_up(store: Store, rules: "Mapping[str, Compiled]", readable: _Readable
     behind = {key: rule for key, rule in rules.items() if progress.get(key, 0) < latest}
     found: dict[tuple[str, int], Hits] = {}
     if behind:
-        from plasticity.rules.batch import Task, replay_all  # Slow to import, and seldom needed.
+        from plasticity.rules.batch import replay_all  # Slow to import, and seldom needed.
 
         tasks = []
         for path, version in versions.items():
-            session, held = readable[path]
-            reached = (
-                k for k, rule in behind.items() if rule["scope"] in (GLOBAL, session.project)
-            )
-            if due := tuple(key for key in reached if progress.get(key, 0) < version):
-                size = sum(state[0] for state in held.values() if state)
-                tasks.append(Task(size, version, session.id, [*map(Path, held)], due))
+            due = {key: rule for key, rule in behind.items() if progress.get(key, 0) < version}
+            if due and (task := _task(version, *readable[path], due)).keys:
+                tasks.append(task)
         with store.progress_of("Replaying sessions") as tell:
             found = replay_all(behind, tasks, tell)
     replays.save(rules.keys(), latest, found, store.now())
@@ -244,4 +232,5 @@ def _summed(learning: Learning, history: Replayed) -> Backtest:
         chances=rate.chances if learning.when.check else None,
         broken=rate.broken if learning.when.check else 0,
         cannot_tell=len(hits.cannot_tell),
+        unread=history.unread,
     )

@@ -5,7 +5,7 @@ by how rare it is, and then judged against how much else the prompt is about. Al
 worked out when the index is built. A score of 1 fires.
 """
 
-from plasticity.runtime.words import STOP, is_unspaced, split, stem, terms
+from plasticity.runtime.words import STOP, split, stem, terms
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -93,14 +93,11 @@ def index(
 
 def _weights(keywords: "Sequence[str]", text: str, chosen: bool, among: int) -> "dict[str, float]":
     from plasticity.runtime.filler import fillers
-    from plasticity.runtime.rarity import rarity
+    from plasticity.runtime.rarity import rarity, worth
 
     if (ignored := fillers(text)) is not STOP:
         keywords = [word for word in keywords if word.casefold() not in ignored] or keywords
         text = " ".join([part for part in text.split() if not ignored.issuperset(split(part))])
-
-    def worth(term: str) -> float:
-        return rarity(term) * (0.5 if is_unspaced(term[0]) else 1)
 
     # Among few learnings a chance match is unlikely, so an everyday keyword is enough.
     boost = 1 + 1 / (1 + (among / 15) ** 2)

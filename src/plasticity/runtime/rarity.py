@@ -5,7 +5,7 @@ The lists are our own, written from memory rather than counted from a corpus.
 
 from functools import cache, lru_cache
 
-from plasticity.runtime.words import terms
+from plasticity.runtime.words import is_unspaced, terms
 
 # In requests of every kind.
 _VAGUE = """
@@ -173,6 +173,12 @@ def rarity(term: str) -> float:
         return 1 if len(term) >= 3 and not term.endswith("00") else 0.1
     if len(term) == 1 and term < "\u3400":
         return 0.1
-    if all("\u3040" <= letter <= "\u309f" for letter in term):  # Japanese endings and particles.
+    if min(term) >= "\u3040" and max(term) <= "\u309f":  # Japanese endings and particles.
         return 0.1
     return _weights().get(term, 1)
+
+
+@lru_cache(maxsize=20_000)
+def worth(term: str) -> float:
+    """A pair of letters from a script without spaces is only part of a word."""
+    return rarity(term) * (0.5 if is_unspaced(term[0]) else 1)

@@ -38,6 +38,8 @@ INSTALLED = MetaKey("installed", False)
 INSTALLED_AT = MetaKey("installed-at", 0)
 """When `init` last changed the host's settings."""
 MACHINE = MetaKey("machine", "")
+DOUBTFUL = MetaKey("doubtful", 0)
+"""How many groups of candidates wait for more evidence, or for a model to read them."""
 MODEL_PROBLEM = MetaKey("model-problem", "")
 """Why the last use of the model stopped early."""
 PATH = MetaKey("path", "")

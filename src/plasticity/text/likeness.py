@@ -67,12 +67,7 @@ _SHORT = 12  # Terms in a text that states one plain rule.
 
 def concepts(text: str) -> list[str]:
     """The terms of `text`, with common synonyms folded into one."""
-    return [concept for word in split(text) for concept in _concepts_of(word)]
-
-
-@lru_cache(maxsize=20_000)
-def _concepts_of(word: str) -> tuple[str, ...]:
-    return tuple(_CONCEPT.get(term, term) for term in terms(word))
+    return [_CONCEPT.get(term, term) for term in terms(text)]
 
 
 @lru_cache(maxsize=20_000)  # A digest compares each candidate at several steps.
@@ -136,8 +131,11 @@ class Meaning:
 
     def contradicts(self, other: "Meaning") -> bool:
         """Whether nobody could follow both."""
-        if self._names_a_kind_of(other) or other._names_a_kind_of(self):
-            return False
+        return self._clashes(other) and not (
+            self._names_a_kind_of(other) or other._names_a_kind_of(self)
+        )
+
+    def _clashes(self, other: "Meaning") -> bool:
         overlap = self.overlap(other)
         alike = overlap >= _SAME_SUBJECT and self.opposes(other)
         if alike and (self._objects & other.terms or other._objects & self.terms):

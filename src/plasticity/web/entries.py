@@ -15,7 +15,8 @@ from plasticity.domain.proposal import Decision, Proposal
 from plasticity.learn import owner
 from plasticity.review import decisions
 from plasticity.review.checks import Checker
-from plasticity.review.digest import Card, Item, present, recap
+from plasticity.review.digest import Card, recap
+from plasticity.review.items import Item, present
 from plasticity.rules.backtest import backtest
 from plasticity.store import Store
 from plasticity.text import front_matter

@@ -7,7 +7,7 @@ from plasticity.features.hygiene.dream import dream, examine
 from plasticity.features.skills.grow import grow
 from plasticity.jobs.sweep import sweep
 from plasticity.review.decisions import decide, decision
-from plasticity.review.digest import present
+from plasticity.review.items import present
 from plasticity.review.queue import refresh
 from plasticity.runtime.ledger import DELIVERED, Ledger
 from plasticity.store import DAY

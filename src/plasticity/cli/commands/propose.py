@@ -9,7 +9,7 @@ from plasticity import hosts
 from plasticity.app import learnings
 from plasticity.cli import cards, clean, emit, json_command, open_store, say
 from plasticity.cli.learning_options import learning_from, learning_options
-from plasticity.review.digest import present
+from plasticity.review.items import present
 from plasticity.runtime.offers import DRAFT, Offers
 
 
@@ -18,7 +18,7 @@ from plasticity.runtime.offers import DRAFT, Offers
 def command(as_json: bool, **given: Any) -> None:
     store = open_store()
     proposal = learnings.draft(store, *learning_from(store, given))
-    (item,) = present(store, [proposal])
+    (item,) = present(store, [proposal], replay="all" if as_json else "glance")
     draft = {"proposal": proposal.id, "hash": proposal.hash, "text": clean(proposal.text)}
     offers = Offers(str(store.paths.state), hosts.session_id())
     offers.put(DRAFT, {**draft, "trigger": clean(cards.reach(item))})

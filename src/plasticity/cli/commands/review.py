@@ -17,7 +17,8 @@ from plasticity.domain import PlasticityError
 from plasticity.domain.proposal import Decision, Proposal, Verdict
 from plasticity.learn import unsafe_content
 from plasticity.review import decisions
-from plasticity.review.digest import Card, Item, present
+from plasticity.review.digest import Card
+from plasticity.review.items import Item, present
 from plasticity.store import Store
 
 _VERDICTS: dict[str, Verdict] = {"a": "approve", "r": "reject", "d": "defer"}

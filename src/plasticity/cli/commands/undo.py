@@ -3,7 +3,7 @@
 from plasticity.app.decisions import last_change, undo
 from plasticity.cli import cards, consent, json_command, open_store, say
 from plasticity.review.apply import decision_name
-from plasticity.review.digest import reversal
+from plasticity.review.items import reversal
 
 
 @json_command

@@ -1,5 +1,6 @@
 """The verbs of `/learn` that decide on proposals, and keep a rule."""
 
+import os
 import re
 from collections.abc import Sequence
 
@@ -14,7 +15,8 @@ from plasticity.domain.proposal import Decision, Proposal, Verdict
 from plasticity.learn.teaching import Taught, from_words
 from plasticity.review.apply import Outcome, decision_name
 from plasticity.review.decisions import decision
-from plasticity.review.digest import Card, Item, present
+from plasticity.review.digest import Card
+from plasticity.review.items import Item, present
 from plasticity.runtime.offers import DRAFT, KEPT, OFFER, SHOWN, Offers
 from plasticity.store import Store
 
@@ -35,6 +37,8 @@ class Deciding:
         verdict = _VERDICTS.get(verb, "approve")
         if verb == "keep" and not names:
             self.keep_offer()
+        elif verb == "keep" and self._is_prose(names):
+            return False
         elif verb == "undo":
             if not self._names_decisions(names):
                 return False
@@ -52,6 +56,14 @@ class Deciding:
         else:
             self.give_verdict(picked, verdict)
         return True
+
+    def _is_prose(self, names: Sequence[str]) -> bool:
+        """As in `keep all functions short`, for which the queue need not be brought up to date."""
+        words = {name for name in names if name.isalpha() and name != "all"}
+        unknown = {word for word in words if not self.store.proposals.find(word)}
+        return len(names) > 1 and any(
+            not os.path.exists(self.store.paths.learnings / f"{word}.md") for word in unknown
+        )
 
     def _opens_unread(self, names: Sequence[str]) -> bool:
         """Show the cards that the owner would approve on their summaries alone."""
@@ -220,7 +232,7 @@ class Deciding:
         """Changes that the owner has just typed."""
         if not self.channel.owner_present:
             raise PlasticityError(f"{self.channel.refusal} This change cannot be staged.")
-        items = present(self.store, proposals, replay=False)  # A first backtest is slow.
+        items = present(self.store, proposals, replay="none")  # A first backtest is slow.
         self.report(items, decisions.apply(self.store, proposals, self.channel))
 
     def keep_offer(self) -> None:

@@ -1,17 +1,21 @@
 """Where skills join the core: the sweep notes which were in use and what went wrong meanwhile."""
 
+from typing import TYPE_CHECKING
+
 from plasticity.domain.events import Call, Invocation, Turn
 from plasticity.domain.settings import LearnSettings
 from plasticity.features import Feature, WeeklyStage, lazily
 from plasticity.learn import errors
 from plasticity.learn.drafts import program_of
-from plasticity.learn.intake import Batch
 from plasticity.runtime.action import TASK
 from plasticity.store import Store
 from plasticity.store.lean_log import Used
 
+if TYPE_CHECKING:
+    from plasticity.learn.intake import Batch
 
-def listen(store: Store, batch: Batch) -> None:
+
+def listen(store: Store, batch: "Batch") -> None:
     """A use lasts until the owner's first prompt that corrects nothing."""
     uses, session = store.uses, batch.session.number
     lines = {call.id: line for call, line in batch.calls if line or call.invokes is not None}
@@ -46,7 +50,7 @@ def _started(call: Call, name: str) -> Used:
     return Used(call.kind == TASK, name.lower()[:100])
 
 
-def _corrects(turn: Turn, batch: Batch) -> bool:
+def _corrects(turn: Turn, batch: "Batch") -> bool:
     corrections = (candidate for candidate in batch.candidates if candidate.kind == "correction")
     return any(candidate.evidence[0].uuid == turn.uuid for candidate in corrections)
 

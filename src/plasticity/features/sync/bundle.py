@@ -11,10 +11,16 @@ from msgspec.structs import replace
 
 from plasticity.domain import PlasticityError, check_id, confidence, sha256
 from plasticity.domain.paths import Paths
-from plasticity.domain.proposal import Change, FileChange, Kind, LearningChange, Proposal
+from plasticity.domain.proposal import (
+    FROM_LEARN,
+    Change,
+    FileChange,
+    Kind,
+    LearningChange,
+    Proposal,
+)
 from plasticity.features.sync.records import Bundle, Membership, Offer, Rejection, Spokes
 from plasticity.hosts import DEFAULT
-from plasticity.learn.proposals import SOURCE as LEARNED
 from plasticity.safety import untrusted
 from plasticity.store import Store, changes, files, learning_file
 
@@ -148,7 +154,7 @@ def name_successor(store: Store, successor: str) -> None:
     bundle = _compose(store, membership.bundle)
     rejections = tuple(
         Rejection(key=p.key, source=p.source, candidates=p.candidates, sessions=p.sessions)
-        for source in (LEARNED, SOURCE)
+        for source in (FROM_LEARN, SOURCE)
         for p in store.proposals.of_source(source)
         if p.status == "rejected"
     )

@@ -10,7 +10,7 @@ from plasticity.app.queue import update_queue
 from plasticity.domain import PlasticityError
 from plasticity.domain.proposal import Decision, Proposal, Verdict
 from plasticity.review import decisions
-from plasticity.review.digest import present
+from plasticity.review.items import present
 from plasticity.store import Store
 from plasticity.web import fields
 from plasticity.web.entries import digest_values, entries, preview_edit
