@@ -21,7 +21,7 @@ from plasticity.store.replays import Replays
 from plasticity.store.sessions import Session, Swept
 
 if TYPE_CHECKING:
-    from plasticity.rules.batch import Task
+    from plasticity.rules import batch
     from plasticity.runtime.rules import Compiled
 
 WRITTEN_AT = "written_at"  # A key of `Learning.meta`.
@@ -169,12 +169,14 @@ def _replayed_once(
     ]
 
 
-def _task(version: int, session: Session, held: _Held, rules: "Mapping[str, Compiled]") -> "Task":
-    from plasticity.rules.batch import Task
+def _task(
+    version: int, session: Session, held: _Held, rules: "Mapping[str, Compiled]"
+) -> "batch.Task":
+    from plasticity.rules import batch
 
     reached = tuple(k for k, rule in rules.items() if rule["scope"] in (GLOBAL, session.project))
     size = sum(state[0] for state in held.values() if state)
-    return Task(size, version, session.id, [*map(Path, held)], reached)
+    return batch.Task(size, version, session.id, [*map(Path, held)], reached)
 
 
 def _catch_up(store: Store, rules: "Mapping[str, Compiled]", readable: _Readable) -> None:
