@@ -72,8 +72,7 @@ class Checker:
         self._always = {
             name: learning for name, learning in changed.items() if learning.when.always
         }
-        for learning in _learnings(proposal):
-            self._unindexed.append(learning)
+        self._unindexed += _learnings(proposal)
 
     def warnings(self, proposal: Proposal) -> list[str]:
         """What the owner should know, although it stops nothing."""

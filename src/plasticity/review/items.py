@@ -39,7 +39,7 @@ class Item:
     warnings: list[str]
     diff: str
     backtest: Backtest | None = None
-    """None if it puts no learning in force."""
+    """None if it puts no learning in force, or was not replayed."""
     machines: Sequence[str] = ()
     """Where it was seen, unless that was only here."""
     staged: Decision | None = None
@@ -87,8 +87,9 @@ def present(
     """
     checker, names, items = Checker(store), store.sessions.project_names(), []
     learnings = [found for found in map(_subject, proposals) if found]
-    shown = replay == "glance" and any(map(_fires, learnings))
-    results = iter(backtest(store, learnings, shown) if shown or replay == "all" else ())
+    glance = replay == "glance"
+    wanted = any(map(_fires, learnings)) if glance else replay == "all"
+    results = iter(backtest(store, learnings, glance) if wanted else ())
     for proposal in proposals:
         learning = _subject(proposal)
         trigger = describe.trigger(learning) if learning else ""

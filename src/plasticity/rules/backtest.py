@@ -57,8 +57,9 @@ def histories(
     if glance and replayable.keys() - replays.progress().keys():
         scopes = {learning.scope for learning in learnings}
         reached = [row for row in swept if not scopes.isdisjoint((GLOBAL, row.session.project))]
-        readable, unread = _latest(store, reached)
+        latest, unread = _latest(reached)
     if unread:
+        readable = _readable(store, latest)
         hits_of = _replayed_once(replayable, readable)
     else:
         readable, hits_of = _readable(store, swept), replays.hits
@@ -145,7 +146,7 @@ def _readable(store: Store, swept: Sequence[Swept]) -> _Readable:
     return found
 
 
-def _latest(store: Store, swept: Sequence[Swept]) -> tuple[_Readable, list[Session]]:
+def _latest(swept: Sequence[Swept]) -> tuple[list[Swept], list[Session]]:
     """The latest sessions that a glance has time for, at least one, and those before them."""
     files_of: dict[Session, list[Swept]] = {}
     for row in reversed(swept):
@@ -153,7 +154,7 @@ def _latest(store: Store, swept: Sequence[Swept]) -> tuple[_Readable, list[Sessi
     sizes = (sum(max(row.size, _LEAST_BYTES) for row in rows) for rows in files_of.values())
     taken = max(bisect(list(accumulate(sizes)), _GLANCE_BYTES), 1)
     rows = [row for rows in islice(files_of.values(), taken) for row in rows]
-    return _readable(store, rows[::-1]), list(files_of)[taken:]
+    return rows[::-1], list(files_of)[taken:]
 
 
 def _replayed_once(

@@ -59,10 +59,10 @@ class Deciding:
 
     def _is_prose(self, names: Sequence[str]) -> bool:
         """As in `keep all functions short`, for which the queue need not be brought up to date."""
-        words = {name for name in names if name.isalpha() and name != "all"}
-        unknown = {word for word in words if not self.store.proposals.find(word)}
-        return len(names) > 1 and any(
-            not os.path.exists(self.store.paths.learnings / f"{word}.md") for word in unknown
+        find, folder = self.store.proposals.find, self.store.paths.learnings
+        words = (name for name in names if name.isalpha() and name != "all")
+        return len(names) > 1 and not all(
+            find(word) or os.path.exists(folder / f"{word}.md") for word in words
         )
 
     def _opens_unread(self, names: Sequence[str]) -> bool:
