@@ -468,7 +468,29 @@ def test_an_order_said_once_is_a_card_only_if_it_is_about_the_craft(machine, sai
     assert said_in_sessions(machine, said) == cards
 
 
+def test_two_requests_are_a_card_in_a_short_history_but_chance_in_a_long_one(machine):
+    assert said_in_sessions(machine, "make a new branch") == []
+    (card,) = said_in_sessions(machine, "create  a branch")
+    assert card.startswith("Start each change on a new branch")
+    assert said_in_sessions(machine, *["hello"] * 100) == []
+
+
+@pytest.mark.parametrize(
+    ("said", "asked"),
+    [
+        ("then write some really thorough unit tests", {"add-tests"}),
+        ("run and extend the tests", {"checks-pass"}),
+        ("no need to write or run the tests", set()),
+        ("do not write any more extensive tests", set()),
+        ("read this plan carefully before you start", set()),
+    ],
+)
+def test_padding_and_a_second_verb_neither_hide_a_practice_nor_make_one(said, asked):
+    assert practices.asked_in(said).keys() == asked
+
+
 def test_asking_again_in_one_session_makes_up_for_another(machine):
+    said_in_sessions(machine, *["hello"] * 100)
     assert said_in_sessions(machine, "make a new branch", "create  a branch") == []
     machine.session().prompt("fix it, but first cut a branch").save()
     assert [found.id for found in proposed(machine)] == ["branch-first"]

@@ -100,11 +100,11 @@ def groups_of(store: Store) -> list[Group]:
     ]
     groups = _one_for_each_turn(_alike(refrains.on_different_requests(candidates)))
     _add_sightings(groups, [c for c in recurring if c.kind == "gotcha" and not c.draft])
-    names = store.sessions.project_names()
+    names, history = store.sessions.project_names(), store.sessions.count()
     for group in groups:
         group.names = names
         group.listed = any(member.key in keys for member in group.members)
-        group.ready = group.listed and _is_ready(group, store)
+        group.ready = group.listed and _is_ready(group, store, history)
     return _as_ruled(groups, store.groupings.all())
 
 
@@ -210,7 +210,7 @@ def _is_owners_order(candidate: Candidate) -> bool:
     return candidate.kind == "correction" and candidate.source != "model"
 
 
-def _is_ready(group: Group, store: Store) -> bool:
+def _is_ready(group: Group, store: Store, history: int) -> bool:
     if group.best.source == "model":
         return group.best.kind in ("correction", "gotcha") or group.sessions > 1
     # What the model read and passed over no longer counts for a detector's guess.
@@ -220,7 +220,7 @@ def _is_ready(group: Group, store: Store) -> bool:
         return _is_enough(group.best, sessions)
     # One that they have also stated outright needs no more sessions.
     stated = [member for member in group.members if member.kind == "correction"]
-    return practice.is_due(sessions, len(unread)) or any(
+    return practice.is_due(sessions, len(unread), history) or any(
         _is_enough(member, len({e.session for e in member.evidence if e.uuid in unread}))
         for member in stated
     )

@@ -24,9 +24,11 @@ from plasticity.text import negation
 TURN_LIMIT = 1500  # A longer turn is a specification or a paste.
 _MARKS = str.maketrans("", "", '@`"*_')
 _RECURS = 2  # Sessions, to be listed. `Practice.is_due` says when it is a card.
+_LONG_HISTORY = 100  # Sessions. In so many, anything is asked for twice by chance.
 _ASKS_WHY_NOT = re.compile(r"why not |\w+n't (?:we|you|there) ")
 _FAULT = "! "  # Opens a pattern that names the fault, and so counts after a "no" too.
 _CLAUSE_END = re.compile(r"; | - |, but ")
+_TWO_VERBS = re.compile(r"\b(\w+)(?: and |/| or )(\w+)(?= (?:the|all|an?|our|your|tests)\b)")
 _RAN = "then ran: "
 _WAIVES = re.compile(r"\b(?:needn't|skip|ignore|let's not|don't (?:worry|bother|care|need))\b")
 # A project's own lint or test task, run whole.
@@ -52,8 +54,10 @@ class Practice(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     when: Trigger = Trigger(always=True)
     check: dict[str, Any] = {}
 
-    def is_due(self, sessions: int, turns: int) -> bool:
-        """Asking again and again makes up for one session."""
+    def is_due(self, sessions: int, turns: int, history: int) -> bool:
+        """Asking again and again makes up for one session, and so does a short `history`."""
+        if history < _LONG_HISTORY and sessions >= max(self.sessions - 1, _RECURS):
+            return True
         return sessions + (turns > self.sessions) >= self.sessions
 
 
@@ -67,6 +71,7 @@ class _Way(NamedTuple):
 
 class _Catalogue(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     wonders: str
+    padding: str
     words: dict[str, str]
     practices: dict[str, Practice]
 
@@ -94,7 +99,22 @@ def _asked_by(sentence: str) -> list[str]:
     """A clause is also read alone, so that one that says no does not hide the others."""
     clauses = dict.fromkeys([sentence, *_CLAUSE_END.split(sentence)])
     spoken = (sentences.as_directive(" ".join(clause.split())) for clause in clauses)
-    return [name for clause in spoken for name in _matches(clause.lower().translate(_MARKS))]
+    plain = [clause.lower().translate(_MARKS) for clause in spoken]
+    readings = dict.fromkeys(reading for clause in plain for reading in _readings(clause))
+    return [name for reading in readings for name in _matches(reading)]
+
+
+def _readings(plain: str) -> Iterator[str]:
+    """As it was said, without its padding, and with each of two verbs that share an object."""
+    yield plain
+    yield (bare := _padding().sub("", plain))
+    if pair := _TWO_VERBS.search(bare):
+        yield from (bare[: pair.start()] + verb + bare[pair.end() :] for verb in pair.groups())
+
+
+@cache
+def _padding() -> re.Pattern[str]:
+    return re.compile(rf"(?<![\w-])(?:{_read().padding}),? ")
 
 
 def _matches(plain: str) -> list[str]:
