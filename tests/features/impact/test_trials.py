@@ -182,7 +182,9 @@ def test_a_guard_that_helps_is_not_said_to_have_taught(machine):
 
 
 def test_an_edit_ends_the_trial_and_undo_does_not_revive_it(on_trial):
+    assert "running" in on_trial.run("trial", "list").stdout
     on_trial.learn("globs", ALWAYS, "Quote globs.")
+    assert "running" not in on_trial.run("trial", "list").stdout
     assert measured(on_trial).trial is None
     undo(on_trial.store, last_decided(on_trial.store))
     assert not measured(on_trial).trial.running

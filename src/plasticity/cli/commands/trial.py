@@ -14,6 +14,7 @@ from plasticity.cli import (
 )
 from plasticity.domain import PlasticityError, describe
 from plasticity.domain.describe import count
+from plasticity.domain.learning import Approved
 from plasticity.features.impact import trials
 from plasticity.features.impact.outcomes import History
 from plasticity.features.impact.trials import WEEKS_LIMIT, Trial, Trials, forecast
@@ -83,8 +84,9 @@ def stop(name: str, as_json: bool) -> None:
 @json_option
 def list_(as_json: bool) -> None:
     """List the trials, running and ended."""
-    found = Trials(open_store().db).all()
-    headings, rows = "Learning,Started,Ended,Given,Held,Verdict", [_row(trial) for trial in found]
+    store = open_store()
+    found, headings = Trials(store.db).all(), "Learning,Started,Ended,Given,Held,Verdict"
+    rows = [_row(trial, store.learnings.find(trial.learning)) for trial in found]
     empty = "There are no trials. See which could finish with: plasticity impact"
     listing(as_json, [_summary(trial) for trial in found], headings, rows, empty)
 
@@ -94,7 +96,9 @@ def _summary(trial: Trial) -> dict[str, object]:
     return {"id": trial.learning, **{name: getattr(trial, name) for name in fields}}
 
 
-def _row(trial: Trial) -> tuple[str, ...]:
+def _row(trial: Trial, approved: Approved | None) -> tuple[str, ...]:
     arms = (f"{arm.failures} of {arm.sessions}" for arm in (trial.given, trial.held))
-    ended = day(trial.ended) if trial.ended else "running"
+    # An edit ends a trial at once, though only the next sweep dates its end.
+    undated = "running" if approved and trials.is_running(trial, approved) else "ended"
+    ended = day(trial.ended) if trial.ended else undated
     return trial.learning, day(trial.started), ended, *arms, trial.verdict
