@@ -489,6 +489,12 @@ def test_padding_and_a_second_verb_neither_hide_a_practice_nor_make_one(said, as
     assert practices.asked_in(said).keys() == asked
 
 
+def test_a_rule_is_one_card_though_its_turns_ask_for_other_practices_too(machine):
+    said = ["Double check your work. Don't guess.", "Double check your work, please. Don't guess."]
+    cards = said_in_sessions(machine, *said, said[0], "review your changes")
+    assert sorted(card.split()[0] for card in cards) == ["Before", "Check"]
+
+
 def test_asking_again_in_one_session_makes_up_for_another(machine):
     said_in_sessions(machine, *["hello"] * 100)
     assert said_in_sessions(machine, "make a new branch", "create  a branch") == []

@@ -165,15 +165,16 @@ def _rank(candidate: Candidate) -> int:
 def _one_for_each_turn(groups: list[Group]) -> list[Group]:
     """A detector's group joins a better one that already rests on most of its evidence."""
     kept: list[Group] = []
-    cited: dict[str, int] = {}
+    cited = defaultdict[str, list[Group]](list)
     for group in groups:
-        evidence, best = group.evidence, group.best
-        shared = Counter(cited[seen.uuid] for seen in evidence if seen.uuid in cited)
-        number, turns = shared.most_common(1)[0] if shared else (0, 0)
-        if turns and best.source != "model" and _repeats(group, kept[number], turns):
-            kept[number].members += group.members
+        evidence = group.evidence
+        shared = Counter(better for seen in evidence for better in cited.get(seen.uuid, ()))
+        rivals = shared.most_common() if group.best.source != "model" else ()
+        if better := next((each for each, turns in rivals if _repeats(group, each, turns)), None):
+            better.members += group.members
         else:
-            cited |= {seen.uuid: cited.get(seen.uuid, len(kept)) for seen in evidence}
+            for seen in evidence:
+                cited[seen.uuid].append(group)
             kept.append(group)
     return kept
 
