@@ -30,3 +30,8 @@ from plasticity.text.likeness import Meaning
 def test_only_rules_that_cannot_both_be_followed_contradict(one, other, expected):
     assert Meaning(one).contradicts(Meaning(other)) is expected
     assert Meaning(other).contradicts(Meaning(one)) is expected
+
+
+def test_one_word_in_common_is_no_contradiction_between_longer_rules():
+    ban = Meaning("Solve flaky builds yourself instead of passing them to me.")
+    assert not ban.contradicts(Meaning("Pass long searches, audits and migrations to a subagent."))

@@ -144,7 +144,9 @@ class Meaning:
         # Long texts hold any few words by chance, so they must also be about one thing.
         if overlap < 0.3 and max(len(self.terms), len(other.terms)) > _SHORT:
             return False
-        forbidden = self._forbids(other) or other._forbids(self)
+        # One word in common says little, unless it is most of what one of them says.
+        by_chance = len(self.terms & other.terms) < 2 and min(len(self.terms), len(other.terms)) > 4
+        forbidden = not by_chance and (self._forbids(other) or other._forbids(self))
         return forbidden or self._picks_another(other) or self._counts_otherwise(other)
 
     def _names_a_kind_of(self, other: "Meaning") -> bool:
