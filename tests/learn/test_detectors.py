@@ -461,6 +461,12 @@ def test_each_rule_of_a_turn_is_a_card(machine, said):
         ("Teachers should always be able to create tests", []),
         ("never use the real API in tests", ["Never use the real API in tests."]),
         ("add to CLAUDE.md that we never edit vendor/", ["Never edit vendor/."]),
+        (
+            "put in AGENTS.md to run tsc whenever you edit types",
+            ["Run tsc whenever you edit types."],
+        ),
+        ("we don't really use the retry module", []),
+        ("we don't use barrel imports", ["We don't use barrel imports."]),
         ("never use the logger in tests", ["Never use the logger in tests."]),
     ],
 )

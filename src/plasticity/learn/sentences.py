@@ -17,7 +17,7 @@ _FILLER = re.compile(
     r"(?:from now on|going forward|in (?:the )?future|next time)[,:]? +|"
     r"(?:remember|note)(?: also)?(?: that| to|[,:])? +|don'?t forget to +|"
     r"(?:add|put|note|write)(?: this| an? \w+)? (?:to|in) @?(?:claude|agents)\.md"
-    r"(?:,? \w+|:)? +(?=we |never |always )|"
+    r"(?: to +(?!\w+ (?:it|this|that)\b)|(?:,? \w+|:)? +(?=we |never |always ))|"
     r"you (?:forgot|keep forgetting|were supposed) to +|(?:as a rule|in general|by the way),? +|"
     r"(?:i told you|i said|i've told you)(?: before| already)?(?: to|[,:])? +|"
     r"(?:can|could|would) (?:you|we) +(?:please +)?|let'?s +|"

@@ -46,6 +46,8 @@ _OPENING_CLAUSE = re.compile(
 )
 _BAN = re.compile(r"(?:we |i )?(?:never|don'?t|do not)(?: ever)? (\w.*)|avoid |stop \w+ing\b", re.I)
 _DUTY = re.compile(r"(?:we |i )?(?:always|only) (\w.*)", re.I)
+# "We don't use mocks" is a convention. With one of these it reports on the code.
+_REPORTS = re.compile(r"we (?:don'?t|do not|never) (?:actually|really|even|currently)\b", re.I)
 _CHOICE = re.compile(
     r"(?:we )?(?:use|prefer|stick (?:to|with)|follow|keep(?! going| in mind))\b", re.I
 )
@@ -151,7 +153,7 @@ _LONGEST = {"rule": 45, "directive": 16}  # Words. A longer sentence specifies a
 
 def form_of(sentence: str, text: str) -> Form:
     """`sentence` is as it was typed, and `text` is the same as a directive."""
-    if text.endswith("?") or not terms(text):
+    if text.endswith("?") or not terms(text) or _REPORTS.match(text):
         return "remark"
     said, lasts = _REASON.split(text)[0], is_said_to_last(sentence)
     opening = _OPENING_CLAUSE.match(said)
