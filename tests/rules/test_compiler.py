@@ -163,11 +163,20 @@ def test_a_rule_stops_its_breach_and_nothing_near_it(rule, broken, kept):
         "Keep commit messages short (~50 characters).",
         "Never use ` `",
         "In smoke tests, never use `jest.mock`.",
+        "Never print or commit `DEPLOY_KEY`.",
+        "Don't print, log or store card numbers.",
+        "Run the `audit` agent before you commit.",
     ],
 )
 def test_what_is_not_understood_only_reminds_and_says_why(rule):
     made = compile_rule(rule)
     assert (made.checks, bool(made.reason)) == ((), True)
+
+
+def test_wrapping_errors_says_nothing_of_a_tests_own_failure_message():
+    made = compile_rule("Wrap errors with `%w`.")
+    assert is_stopped(made, write("a.go", 'var e = fmt.Errorf("open: %v", err)'))
+    assert not is_stopped(made, write("a_test.go", 'func f() { t.Errorf("open: %v", err) }'))
 
 
 @pytest.mark.parametrize(

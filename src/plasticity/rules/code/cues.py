@@ -71,6 +71,12 @@ OUTSIDE = re.compile(
 HOLDS_IT = re.compile(
     r"(?:\bfrom|\bsee|\bvia|\bthrough|(?:helper|wrapper|client|util|logger|token|module|constant|component|defined|live)s? (?:in|at|under))(?: the)? *$"
 )
+# In "never print or log secrets" the first thing is a verb, and shares the last one's object.
+SHARES_OBJECT = re.compile(
+    rf"(?:\bnever|\bnot|n't)(?: ever)? {T}(?=(?:(?:, ?|/)(?:[a-z]+|{T}))*,?(?: or | and |/)"
+    rf"(?!use\b)(?:[a-z]+|{T})(?: (?:{FILLER})\b)*"
+    rf" (?:apis?\b|keys?\b|(?!(?:{LINKS}|{FILLER})\b)[^.;,:(–—-]))"
+)
 
 
 def left_over(words: str) -> str:

@@ -22,6 +22,7 @@ from plasticity.rules.code.cues import (
     OUTSIDE,
     PERMITS,
     REASON,
+    SHARES_OBJECT,
     VERBS,
     P,
     T,
@@ -53,6 +54,8 @@ class _Reader(Skeleton):
         skeleton = self.rewritten()
         if within := re.match(rf"\W*(?:inside|within|in) (?:an? )?{T}", skeleton):
             raise Unclear(within[0])
+        if verb := SHARES_OBJECT.search(skeleton):
+            raise Unclear(BREAK.split(skeleton[verb.end() - 1 :])[0])
         last, at, pending = "", 0, ""
         for edge in [*BREAK.finditer(skeleton), None]:
             clause = skeleton[at : edge.start() if edge else None].strip(" ,")

@@ -92,6 +92,8 @@ class Mentions:
         before, after = found.string[: found.start()].lower(), found.string[found.end() :].lower()
         if re.fullmatch(r"--?[A-Za-z][\w-]*(?:[ =]\S+)*", said):
             return self._token(FLAG, said, _typed(said))
+        if re.match(r" (?:skill|(?:sub)?agent)\b", after):  # The shell never runs one.
+            return self._token(QUOTE, said)
         branch = is_a(r"(origin/)?%trunk|(release|hotfix)[/-]\S*", said)
         if git and (branch or (after.startswith(" branch") and " " not in said)):
             return self._token(BRANCH, said, _PLACEHOLDER.sub("*", said.removeprefix("origin/")))
