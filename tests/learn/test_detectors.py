@@ -428,6 +428,17 @@ def test_a_known_errors_check_finds_its_card(machine):
     assert [found.action for found in proposed(machine)] == ["pause"]
 
 
+def test_a_folder_that_is_guessed_again_and_again_is_a_trap_and_a_missing_file_none(machine):
+    for tree in range(4):
+        assert proposed(machine) == []
+        script = machine.session()
+        for path in (f"/trees/{tree}/src/helpers", "/trees/src/notes.md"):
+            script.call("Grep", f"Path does not exist: {path}", True, pattern="x", path=path)
+        script.save()
+    (trap,) = proposed(machine)
+    assert trap.text.startswith("This project has no `src/helpers` folder.")
+
+
 def test_a_step_seen_once_leaves_no_words(machine):
     said_in_sessions(machine, "rename the invoice total field and regenerate the api client")
     kept = machine.store.candidates.kept_since(0)
@@ -466,6 +477,7 @@ def test_each_rule_of_a_turn_is_a_card(machine, said):
             ["Run tsc whenever you edit types."],
         ),
         ("we don't really use the retry module", []),
+        ("add to CLAUDE.md to never push to main", ["Never push to main."]),
         ("we don't use barrel imports", ["We don't use barrel imports."]),
         ("never use the logger in tests", ["Never use the logger in tests."]),
     ],
@@ -499,6 +511,35 @@ def test_a_rule_is_one_card_though_its_turns_ask_for_other_practices_too(machine
     said = ["Double check your work. Don't guess.", "Double check your work, please. Don't guess."]
     cards = said_in_sessions(machine, *said, said[0], "review your changes")
     assert sorted(card.split()[0] for card in cards) == ["Before", "Check"]
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "no just force push",
+        "this needs no tests",
+        "write fewer tests",
+        "create the component without tests",
+        "the PR is not too big",
+        "why did you implement all phases?",
+        "why are you working without a worktree?",
+        "don't, under any circumstances, rebase on main",
+        "the video should continue until the end",
+        "the app should warn before deleting a project",
+        "docstrings are too verbose",
+        "format it as a table",
+    ],
+)
+def test_a_complaint_a_refusal_or_a_feature_asks_for_no_practice(said):
+    assert practices.asked_in(said) == {}
+
+
+def test_of_two_opposite_practices_the_later_is_the_card(machine):
+    for age, said in enumerate(
+        ["do it in a new worktree"] * 3 + ["why did you use a worktree?"] * 3
+    ):
+        machine.session(at=time.time() - (age + 1) * 86_400).edit("a").prompt(said).save()
+    assert said_in_sessions(machine) == ["Do larger pieces of work in a git worktree of their own."]
 
 
 def test_asking_again_in_one_session_makes_up_for_another(machine):

@@ -15,6 +15,7 @@ from plasticity.text.likeness import Meaning
         ("Prefer named exports over default.", "Prefer default exports over named.", True),
         ("Use lodash for utilities.", "You shouldn't use lodash for utilities.", True),
         ("Never use axios for paged admin queries.", "For paged admin queries use ky.", False),
+        ("Never squash, as we bisect steps daily.", "Squash, so logs stay tidy and short.", True),
         ("Prefer pnpm over npm.", "Never use npm.", False),
         ("Keep port 80 open.", "Keep port 443 open.", False),
         ("Use pnpm, not npm.", "Never use npm.", False),

@@ -67,6 +67,7 @@ _FORMATTER = Screened(
     r"--write|--fix))(?= |$)"
 )
 _NO_SUCH = re.compile(r"unknown (?:skill|command)|not found", re.I)
+_NO_FOLDER = re.compile(r"(?:Path|Directory) does not exist: (\S+[/\\][\w-]+)\.?(?: |$)")
 _MEANT = re.compile(r"Did you mean ([\w.-]+)\?")
 # One finding of a linter: golangci-lint and Pylint, ESLint, Ruff and Flake8, Biome.
 _FINDINGS = [
@@ -167,7 +168,7 @@ def _tabs(call: Call, line: str, later: Sequence[tuple[Call, str]]) -> Iterator[
 
 
 def _missing_name(call: Call, line: str) -> Iterator[Trap]:
-    """The agent keeps reaching for a skill, a subagent or a file that is not there."""
+    """The agent keeps reaching for a skill, a subagent, a file or a folder that is not there."""
     name = call.invokes or ""
     if re.fullmatch(r"[\w:.-]+", name) and name in line and _NO_SUCH.search(line):
         kind = "subagent type" if call.kind == TASK else "skill"
@@ -178,3 +179,7 @@ def _missing_name(call: Call, line: str) -> Iterator[Trap]:
         wrong = PurePosixPath(call.path.replace("\\", "/")).name
         advice = f"Look for `{meant[1]}`, not `{wrong}`, which this project does not have."
         yield Trap(wrong, advice, meant[0], sessions=3, said=line)
+    elif folder := _NO_FOLDER.match(line):  # A missing file may be one that is yet to be written.
+        wrong = "/".join(PurePosixPath(folder[1].replace("\\", "/")).parts[-2:])
+        advice = f"This project has no `{wrong}` folder. Search from its parent instead."
+        yield Trap(wrong, advice, "does not exist", sessions=4, said=line)

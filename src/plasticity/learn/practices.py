@@ -26,6 +26,10 @@ _MARKS = str.maketrans("", "", '@`"*_')
 _RECURS = 2  # Sessions, to be listed. `Practice.is_due` says when it is a card.
 _LONG_HISTORY = 100  # Sessions. In so many, anything is asked for twice by chance.
 _ASKS_WHY_NOT = re.compile(r"why not |\w+n't (?:we|you|there) ")
+_EARLIER_CLAUSES = re.compile(r"^(?!(?:don't|do not|never),).*, ")
+_TURNS = re.compile(r"\b(?:no|not|without|fewer|many)\b")
+# What follows is then complained of, or is the product's to do.
+_NO_REQUEST = re.compile(r"\bwhy (?:did|do|are|would|have) you\b|^the (?:\w+ ){1,2}should $")
 _FAULT = "! "  # Opens a pattern that names the fault, and so counts after a "no" too.
 _CLAUSE_END = re.compile(r"; | - |, but ")
 _TWO_VERBS = re.compile(r"\b(\w+)(?: and |/| or )(\w+)(?= (?:the|all|an?|our|your|tests)\b)")
@@ -48,6 +52,7 @@ class Practice(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     examples: list[str]
     unless: str = ""
     against: bool = False
+    opposes: str = ""
     sessions: int = 3
     personal: bool = False
     with_commands: str = ""
@@ -108,13 +113,14 @@ def _readings(plain: str) -> Iterator[str]:
     """As it was said, without its padding, and with each of two verbs that share an object."""
     yield plain
     yield (bare := _padding().sub("", plain))
-    if pair := _TWO_VERBS.search(bare):
+    if (pair := _TWO_VERBS.search(bare)) and not regex.search(_pattern("<NO>"), pair[0]):
         yield from (bare[: pair.start()] + verb + bare[pair.end() :] for verb in pair.groups())
 
 
 @cache
 def _padding() -> re.Pattern[str]:
-    return re.compile(rf"(?<![\w-])(?:{_read().padding}),? ")
+    # "No just use a worktree" would become a ban.
+    return re.compile(rf"(?<![\w-])(?<!\bno )(?:{_read().padding}),? ")
 
 
 def _matches(plain: str) -> list[str]:
@@ -135,9 +141,16 @@ def _is_meant(way: _Way, plain: str) -> bool:
         return False
     if not entry.against and _WAIVES.search(plain):
         return False
-    before = plain[: regex.spans(_pattern(first), plain)[0][0]]
-    before = _ASKS_WHY_NOT.sub("", before.split(", ")[-1])
-    return way.written.startswith(_FAULT) or negation.strip(before) == before
+    start, end = regex.spans(pattern := _pattern(first), plain)[0]
+    if any(word not in _words_of(pattern) for word in _TURNS.findall(plain[start:end])):
+        return False  # It fell into one of the pattern's gaps, as in "needs no tests".
+    before = _ASKS_WHY_NOT.sub("", _EARLIER_CLAUSES.sub("", plain[:start]))
+    is_request = negation.strip(before) == before and not _NO_REQUEST.search(before)
+    return is_request or way.written.startswith(_FAULT)
+
+
+def _words_of(pattern: str) -> list[str]:
+    return re.findall(r"[a-z]+", pattern.replace(r"\b", " "))
 
 
 @cache

@@ -67,12 +67,15 @@ def learn(store: Store, model: Model | None = None) -> list[Proposal]:
 def _latest_word(groups: list[Group]) -> list[Group]:
     """Without what cannot be followed together with a rule that the owner gave later."""
     said: defaultdict[str, Neighbours[int]] = defaultdict(Neighbours)
-    outdated, later, banned_by = set[str](), list[str](), cache(practices.banned_by)
+    outdated, opposed, later = set[str](), set[str](), list[str]()
+    banned_by = cache(practices.banned_by)
     for group in sorted(groups, key=lambda group: -group.latest):
-        if practices.of(group.best):
+        if practice := practices.of(group.best):
             name = group.learning.id
-            if any(name in banned_by(text) for text in later):
+            if name in opposed or any(name in banned_by(text) for text in later):
                 outdated.add(group.best.key)
+            else:
+                opposed.add(practice.opposes)
         elif group.best.kind == "correction":
             learning, latest = group.learning, group.latest
             meaning = Meaning(learning.text)

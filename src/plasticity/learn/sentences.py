@@ -59,6 +59,7 @@ _RULE = (
     rf"{_START}(?:remember|don'?t forget)\b(?! (?:when|what|how|if|where)\b)",
     r"(?:(?:every|each|any) ?time|whenever) (?:you|we)\b|i(?:'ve| have)? (?:already )?told you\b",
     r"where(?:ver)? (?:possible|we can|you can)\b|whenever possible\b",
+    r"(?:claude|agents)\.md,? to (?:always|never)\b",
     r"how many times\b|(?:don'?t|do not) ever\b|our (?:convention|standard|policy|style)s?\b",
 )
 _PREFERENCE = (

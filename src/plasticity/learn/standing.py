@@ -47,7 +47,7 @@ _OPENING_CLAUSE = re.compile(
 _BAN = re.compile(r"(?:we |i )?(?:never|don'?t|do not)(?: ever)? (\w.*)|avoid |stop \w+ing\b", re.I)
 _DUTY = re.compile(r"(?:we |i )?(?:always|only) (\w.*)", re.I)
 # "We don't use mocks" is a convention. With one of these it reports on the code.
-_REPORTS = re.compile(r"we (?:don'?t|do not|never) (?:actually|really|even|currently)\b", re.I)
+_REPORTS = re.compile(r"we (?:don'?t|do not) (?:actually|really|even|currently)[^,;]*$", re.I)
 _CHOICE = re.compile(
     r"(?:we )?(?:use|prefer|stick (?:to|with)|follow|keep(?! going| in mind))\b", re.I
 )

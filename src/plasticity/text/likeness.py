@@ -144,10 +144,18 @@ class Meaning:
         # Long texts hold any few words by chance, so they must also be about one thing.
         if overlap < 0.3 and max(len(self.terms), len(other.terms)) > _SHORT:
             return False
-        # One word in common says little, unless it is most of what one of them says.
-        by_chance = len(self.terms & other.terms) < 2 and min(len(self.terms), len(other.terms)) > 4
-        forbidden = not by_chance and (self._forbids(other) or other._forbids(self))
-        return forbidden or self._picks_another(other) or self._counts_otherwise(other)
+        forbidden = self._forbids(other) or other._forbids(self)
+        if forbidden and not self._meets_by_chance(other):
+            return True
+        return self._picks_another(other) or self._counts_otherwise(other)
+
+    def _meets_by_chance(self, other: "Meaning") -> bool:
+        """One word in common says little, unless a short rule or a whole clause is about it."""
+        shared = self.terms & other.terms
+        if len(shared) > 1 or min(len(self.terms), len(other.terms)) <= 4:
+            return False
+        asked = (set(clause.asked) - BROAD for clause in (*self._clauses, *other._clauses))
+        return shared not in asked
 
     def _names_a_kind_of(self, other: "Meaning") -> bool:
         """Whether what `other` rules out only qualifies a noun here: keys, and key rotation."""
