@@ -154,8 +154,8 @@ class Meaning:
         shared = self.terms & other.terms
         if len(shared) > 1 or min(len(self.terms), len(other.terms)) <= 4:
             return False
-        asked = (set(clause.asked) - BROAD for clause in (*self._clauses, *other._clauses))
-        return shared not in asked
+        clauses = (*self._clauses, *other._clauses)
+        return not any(shared == set(clause.asked) - BROAD for clause in clauses)
 
     def _names_a_kind_of(self, other: "Meaning") -> bool:
         """Whether what `other` rules out only qualifies a noun here: keys, and key rotation."""
