@@ -98,6 +98,7 @@ def worker(monkeypatch):
 
     def enable():
         monkeypatch.setattr(workers, "_BYTES_A_PROCESS", 1)
+        monkeypatch.setattr(workers, "_BYTES_A_BUNDLE", 1)
         monkeypatch.setattr(workers._Worker, "__init__", started)
         monkeypatch.setattr(os, "cpu_count", lambda: 2)
 

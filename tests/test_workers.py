@@ -18,6 +18,14 @@ def test_results_come_in_order_whoever_makes_them(worker, monkeypatch, cores, ro
     assert [*workers.share(range, jobs, sizes, 8)] == [n for job in jobs for n in range(job)]
 
 
+def test_small_jobs_are_bundled_in_order_and_a_large_one_stays_alone():
+    third = workers._BYTES_A_BUNDLE // 3
+    sizes = [third, third, 9 * third, 0, third, third, third]
+    bundles, totals = workers.bundled("abcdefg", sizes)
+    assert ["".join(bundle) for bundle in bundles] == ["ab", "c", "def", "g"]
+    assert sum(totals) == sum(sizes) + len(sizes) * workers._BYTES_A_JOB
+
+
 def test_the_work_is_done_here_if_no_process_can_be_started(worker, monkeypatch):
     worker()
     monkeypatch.setattr(workers, "_COMMAND", ("no-such-program",))

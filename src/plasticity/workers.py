@@ -13,15 +13,17 @@ import sys
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, suppress
-from itertools import islice
+from itertools import accumulate, islice
 from queue import Empty, Queue
 from threading import Thread
 from typing import IO, Generic, TypeVar
 
 _BYTES_A_PROCESS = 10_000_000  # One starts in the time that it takes to read these.
-_BYTES_IN_HAND = 3_000_000  # What a worker is given in advance, so that it is never idle.
+_BYTES_A_BUNDLE = 2_000_000  # Smaller ones cost more to hand over, and larger ones leave the cache.
+_BYTES_IN_HAND = 24_000_000  # What a worker is given in advance, to last while we wait for a disk.
+_LEAST_IN_HAND = 3_000_000
 _BYTES_A_JOB = 10_000  # Opening a transcript costs as much as reading these.
-_BYTES_AHEAD = 16_000_000  # Of the results that wait for their turn, which bounds memory.
+_BYTES_AHEAD = 24_000_000  # Of the results that wait for their turn, which bounds memory.
 _PIPE_SIZE = 1 << 20  # Where the system lets us choose.
 _OBJECTS_BEFORE_COLLECTING = 100_000  # At the usual 700, seeking cycles is a sixth of the work.
 _MORE, _LAST = b"+", b"."  # The end of each answer.
@@ -29,6 +31,19 @@ _COMMAND = (sys.executable, "-I", "-c", f"from {__name__} import _serve; _serve(
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
+
+
+def bundled(jobs: Sequence[Job], sizes: Sequence[int]) -> tuple[list[list[Job]], list[int]]:
+    """Small jobs put together in order, and each bundle's size, for `share`."""
+    bundles: list[list[Job]] = []
+    totals: list[int] = []
+    for job, size in zip(jobs, sizes, strict=True):
+        if not totals or totals[-1] + size > _BYTES_A_BUNDLE:
+            bundles.append([])
+            totals.append(0)
+        bundles[-1].append(job)
+        totals[-1] += size + _BYTES_A_JOB
+    return bundles, totals
 
 
 def share(
@@ -39,11 +54,10 @@ def share(
     `sizes` are the bytes that each job reads. `work`, the jobs and the results must pickle. If a
     worker dies within a job, that job's first results come twice.
     """
-    sizes = [size + _BYTES_A_JOB for size in sizes]
     processes = min(sum(sizes) // _BYTES_A_PROCESS, os.cpu_count() or 1, len(jobs), most)
     with ExitStack() as stack:
         stack.callback(gc.set_threshold, *gc.get_threshold())
-        gc.set_threshold(_OBJECTS_BEFORE_COLLECTING)
+        gc.set_threshold(max(_OBJECTS_BEFORE_COLLECTING, gc.get_threshold()[0]))
         workers = []
         with suppress(OSError):
             for _ in range(processes - 1):
@@ -88,9 +102,9 @@ class _Worker:
         stack.callback(self._end)
         self._listener.start()
 
-    def has_room(self) -> bool:
+    def has_room(self, limit: int = _BYTES_IN_HAND) -> bool:
         sizes = self._in_hand.copy()
-        return self._is_ready and (len(sizes) < 2 or sum(sizes) < _BYTES_IN_HAND)
+        return self._is_ready and (len(sizes) < 2 or sum(sizes) < limit)
 
     def give(self, number: int, size: int) -> None:
         self._in_hand.append(size)
@@ -126,6 +140,7 @@ class _Dealer(Generic[Result]):
     ) -> None:
         self._work, self._sizes, self._workers = work, sizes, workers
         self._dealt = 0
+        self._left = [*accumulate(reversed(sizes))][::-1]  # The bytes from each job on.
         self._given: dict[int, _Worker] = {}
         self._early = deque[tuple[int, Result]]()  # Made here, before their job's turn.
         self._early_bytes = 0
@@ -160,14 +175,19 @@ class _Dealer(Generic[Result]):
 
     def _deal(self) -> None:
         for worker in self._workers:
-            while self._dealt < len(self._sizes) and worker.has_room():
+            while self._dealt < len(self._sizes) and worker.has_room(self._fair_share()):
                 self._given[self._dealt] = worker
                 worker.give(self._dealt, self._sizes[self._dealt])
                 self._dealt += 1
 
+    def _fair_share(self) -> int:
+        """It shrinks towards the end, so that all finish together."""
+        part = self._left[self._dealt] // (len(self._workers) + 1)
+        return max(_LEAST_IN_HAND, min(part, _BYTES_IN_HAND))
+
     def _weight(self, number: int) -> int:
         """Roughly, the bytes of one of a job's results. A long job gives them in parts."""
-        return min(self._sizes[number], _BYTES_IN_HAND) // 2
+        return min(self._sizes[number], _BYTES_A_BUNDLE) // 2
 
     def _begin(self) -> None:
         self._begun = self._dealt, self._work(self._dealt)

@@ -89,6 +89,12 @@ def test_a_second_process_changes_nothing_that_is_kept(store, read_here, worker)
     assert len(read_here) == 1
 
 
+def test_reading_transcripts_together_changes_nothing_that_is_kept(store, monkeypatch):
+    together = swept(store)
+    monkeypatch.setattr(workers, "_BYTES_A_BUNDLE", 1)
+    assert swept(store) == together
+
+
 @pytest.mark.parametrize("sent", range(6))
 @pytest.mark.slow
 def test_nothing_is_lost_or_doubled_when_it_dies(store, read_here, worker, monkeypatch, sent):

@@ -39,7 +39,9 @@ class Batch:
     """With its number, for tables that refer to it."""
     place: Place
     events: Sequence[Event]
-    """In order, with some that earlier batches or a fork's original had too."""
+    """In order, with some that earlier batches or a fork's original had too.
+
+    A read or a change that succeeded may come without its output."""
     calls: Sequence[tuple[Call, str]]
     """The calls whose result is new, each with its error line, which is empty on success."""
     turns: Sequence[Turn]

@@ -1,7 +1,7 @@
 """Reads transcripts in chunks, and runs the detectors that need no database."""
 
-import os
 from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 from functools import cache, partial
 from itertools import islice
@@ -17,6 +17,7 @@ from plasticity.hosts.host import Transcript
 from plasticity.learn import corrections, errors, fixes, habits
 from plasticity.learn.drafts import Place, key_of, program_of
 from plasticity.learn.projects import project_of
+from plasticity.runtime.action import CHANGE, READ
 from plasticity.safety.redact import excerpt
 
 _LENGTH = 2000  # Events held at once, which bounds memory on a huge transcript.
@@ -56,7 +57,7 @@ class Chunk:
     """Whether its transcript ends here. Only then do `skipped_lines` and `cursor` hold."""
     calls: dict[int, tuple[Call, str]]
     """By key, each with its error line."""
-    _detected: dict[tuple[Place, bool], Detected] = field(default_factory=dict)
+    detections: dict[tuple[Place, bool], Detected] = field(default_factory=dict)
     _observations: dict[int, Observation] = field(default_factory=dict)
 
     def turns(self, headless: bool) -> list[Turn]:
@@ -67,14 +68,9 @@ class Chunk:
 
     def detected(self, place: Place, headless: bool) -> Detected:
         """Cached, so that a worker can work it out for the likeliest place."""
-        if (place, headless) not in self._detected:
-            turns = self.turns(headless)
-            self._detected[place, headless] = Detected(
-                list(corrections.detect_all(self.events, turns, place)),
-                list(habits.detect(self.events, turns, place)),
-                list(fixes.detect(self.learnable(headless), place)),
-            )
-        return self._detected[place, headless]
+        if (place, headless) not in self.detections:
+            _detect([(self, place)], headless)
+        return self.detections[place, headless]
 
     def observations(self, keys: Iterable[int], details: bool) -> list[Observation]:
         """The log's rows for these calls. Cached, so that a worker can make them."""
@@ -127,19 +123,45 @@ def read_in_parallel(
     If one dies, the start of a transcript may come twice, which adds nothing twice.
     """
     sizes = [max(found.size - (cursor.offset if cursor else 0), 0) for found, cursor in changed]
-    work = partial(_prepared, os.getpid(), machine, headless, details)
-    return workers.share(work, changed, sizes, _MOST_PROCESSES)
+    work = partial(_prepared, machine, headless, details)
+    with closing(workers.share(work, *workers.bundled(changed, sizes), _MOST_PROCESSES)) as groups:
+        for group in groups:
+            yield from group
 
 
 def _prepared(
-    sweep: int, machine: str, headless: bool, details: bool, changed: ChangedTranscript
-) -> Iterator[Chunk | None]:
-    """The `sweep`'s own process works out only what it finds that it needs."""
-    for chunk in read([changed]):
-        if chunk and os.getpid() != sweep:
-            chunk.detected(Place(chunk.session, _project_of(chunk.folder).id, machine), headless)
+    machine: str, headless: bool, details: bool, changed: Sequence[ChangedTranscript]
+) -> Iterator[list[Chunk | None]]:
+    """A bundle comes whole, so that a worker's death repeats no transcript that had ended.
+
+    Each step is taken for all of it at once, which is quicker, as its code stays in the cache.
+    """
+    stream = read(changed)
+    for group in [list(stream)] if len(changed) > 1 else ([chunk] for chunk in stream):
+        chunks = [*filter(None, group)]
+        places = [Place(chunk.session, _project_of(chunk.folder).id, machine) for chunk in chunks]
+        _detect([*zip(chunks, places, strict=True)], headless)
+        for chunk in chunks:
             chunk.observations(chunk.calls, details)
-        yield chunk
+            _drop_file_texts(chunk)
+        yield group
+
+
+def _drop_file_texts(chunk: Chunk) -> None:
+    """They are half of what a worker would send, and nothing but the log's details reads them."""
+    for call, _ in chunk.calls.values():
+        if call.kind in (READ, CHANGE) and not call.is_error:
+            call.output = ""
+
+
+def _detect(placed: Sequence[tuple[Chunk, Place]], headless: bool) -> None:
+    """Fill in each chunk's `detections` for its place."""
+    said = [(chunk.events, chunk.turns(headless), place) for chunk, place in placed]
+    corrected = [list(corrections.detect_all(*arguments)) for arguments in said]
+    sighted = [list(habits.detect(*arguments)) for arguments in said]
+    fixed = [list(fixes.detect(chunk.learnable(headless), place)) for chunk, place in placed]
+    for (chunk, place), found in zip(placed, map(Detected, corrected, sighted, fixed), strict=True):
+        chunk.detections[place, headless] = found
 
 
 def _observation(call: Call, key: int, error_line: str, details: bool) -> Observation:

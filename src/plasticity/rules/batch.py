@@ -31,10 +31,10 @@ class Task(NamedTuple):
 
 def replay_all(rules: "Mapping[str, Compiled]", tasks: Sequence[Task], progress: Progress) -> Found:
     tasks = sorted(tasks, reverse=True)  # So that no process is left with a long one at the end.
-    sizes = [task.size for task in tasks]
+    bundles, sizes = workers.bundled(tasks, [task.size for task in tasks])
     found: Found = {}
-    done, total = 0, sum(sizes)
-    with closing(workers.share(_Replayer(rules), tasks, sizes, _MOST_PROCESSES)) as results:
+    done, total = 0, sum(task.size for task in tasks)
+    with closing(workers.share(_Replayer(rules), bundles, sizes, _MOST_PROCESSES)) as results:
         for size, hits in results:
             found |= hits
             progress(done := done + size, total)
@@ -46,11 +46,15 @@ class _Replayer:
         self._rules = rules
         self._replays: dict[tuple[str, ...], Replay] = {}
 
-    def __call__(self, task: Task) -> Iterator[tuple[int, Found]]:
+    def __call__(self, tasks: Sequence[Task]) -> Iterator[tuple[int, Found]]:
+        found = {place: hits for task in tasks for place, hits in self._found_in(task).items()}
+        yield sum(task.size for task in tasks), found
+
+    def _found_in(self, task: Task) -> Found:
         if task.keys not in self._replays:
             rules = [self._rules[key] for key in task.keys]
             self._replays[task.keys] = Replay([{**r, "id": str(n)} for n, r in enumerate(rules)])
         hits: dict[int, Hits] = {}
         with suppress(*UNREADABLE):
             hits = self._replays[task.keys].over([*map(Path, task.files)], task.session)
-        yield task.size, {(task.keys[number], task.version): met for number, met in hits.items()}
+        return {(task.keys[number], task.version): met for number, met in hits.items()}
