@@ -30,17 +30,19 @@ _FILLER = re.compile(
 _COURTESY = Screened(r",? (?:please|pls|thanks)\W*$", re.I)
 _ASKS_NOT_TO = Screened(r"\b(?:we|you|let'?s|please|should|must) not ", re.I)
 _HEREAFTER = "from now on|(?:going|moving) forward"
+_EMOJI = "\u2600-\u27bf\U0001f300-\U0001faff\ufe0f"
 _REWORDED: tuple[tuple[re.Pattern[str] | Screened, str], ...] = (
     (re.compile(r"^i (?:don'?t|do not) want (?:you |us )?to ", re.I), "don't "),
     (re.compile(r"^(?:you|we) should(?:n'?t| not) (?!be |have )", re.I), "don't "),
     (Screened(rf",? (?:(?:as |like )?i (?:said|told you)|{_HEREAFTER})\W*$", re.I), ""),
-    (re.compile(r"(?<!\S)([_*]|\*\*)([a-z]+)\1(?!\S)", re.I), r"\2"),
+    (re.compile(r"(?<!\S)(?:_([a-z]+)_|\*([a-z]+)\*|\*\*([a-z]+)\*\*)(?!\S)", re.I), r"\1\2\3"),
     (re.compile(r"^be using ", re.I), "use "),
     (re.compile(r"^we (?=(?:always|never) )", re.I), ""),
     (re.compile(r"^(?:make|be) sure (?:to|you) ", re.I), ""),
-    (re.compile(r" *(?:[\u2600-\u27bf\U0001f300-\U0001faff\ufe0f]+|[:;]-?[()D|](?!\S))"), ""),
+    (re.compile(rf" *(?:[{_EMOJI}]+|[:;]-?[()D|](?!\S))"), ""),
     (re.compile(r"^i(?:'d| would)? prefer (?!to |that |if |it )", re.I), "prefer "),
 )
+_ANY_REWORDED = Screened("|".join(words.pattern for words, _ in _REWORDED), re.I)
 _CLIPPED = Screened(r"(?<![\w`-])(?:([Dd]o|[Dd]id|[Dd]oes|is|are|[Ss]hould|[Cc]a)nt|u)(?= )")
 _EDGE = 700
 
@@ -100,6 +102,7 @@ _CUES = {
     cue: Screened(rf"\b(?<!')(?=[a-z])(?:{'|'.join(rules)})")
     for cue, rules in ((Cue.RULE, _RULE), (Cue.PREFERENCE, _PREFERENCE), (Cue.PUSHBACK, _PUSHBACK))
 }
+_ANY_CUE = Screened("|".join(rule.pattern for rule in _CUES.values()))
 # Owners word a correction in any number of ways, but the agent takes one in very few.
 _CONCESSION = Screened(
     r"\byou(?:'re| are) (?:\w+ )?(?:right|correct)\b|\b(?:good|fair) (?:point|catch|call)\b|"
@@ -113,7 +116,8 @@ def without_pastes(text: str) -> str:
     if len(text) > 20 * _EDGE:
         text = f"{text[: 10 * _EDGE]}\n{text[-10 * _EDGE :]}"
     text = "\n".join(text.splitlines())
-    return _QUOTED_LINE.sub("\n", "\n" + _FENCED.sub("\n", text)).replace("’", "'").strip()
+    text = _FENCED.sub("\n", text) if "```" in text or "</" in text else text
+    return _QUOTED_LINE.sub("\n", f"\n{text}").replace("’", "'").strip()
 
 
 def split(text: str) -> list[str]:
@@ -136,7 +140,7 @@ def as_directive(sentence: str) -> str:
     text = _COURTESY.sub("", text)
     if _ASKS_NOT_TO.search(sentence):
         text = re.sub(r"^not (?:to )?(?=\w+ )", "don't ", text)
-    for words, plain in _REWORDED:
+    for words, plain in _REWORDED if _ANY_REWORDED.may_match(text) else ():
         text = words.sub(plain, text)
     text = text.rstrip(" .!?:,;" if asked or "?" not in text else " ")
     # A lower-case name, such as `pnpm`, keeps its spelling.
@@ -151,7 +155,8 @@ def _spelled_out(sentence: str) -> str:
 
 
 def cue_of(sentence: str) -> Cue:
-    words = sentence.lower()
+    if not _ANY_CUE.may_match(words := sentence.lower()):
+        return Cue.NONE
     return next((cue for cue, rule in _CUES.items() if rule.search(words)), Cue.NONE)
 
 

@@ -23,8 +23,9 @@ _FATAL = re.compile(
     r"ERR_[A-Z_]+|(?:ModuleNotFound|Import)Error:|\S+: No module named ",
     re.I,
 )
-_HINT = re.compile(
-    r"err|fatal|panic|found|no such|no module|denied|permitted|option|unknown|argument"
+_HINTS = (
+    *("err", "fatal", "panic", "found", "no such", "no module", "denied", "permitted"),
+    *("option", "unknown", "argument"),
 )
 _EDGE_LINES = 3
 _COMMAND_LIMIT = 20_000
@@ -32,8 +33,10 @@ _COMMAND_LIMIT = 20_000
 
 def hidden_error(command: str, output: str) -> str:
     """The line that shows a failure although the command line exited 0, else nothing."""
+    if not _HIDES_STATUS.search(command):
+        return ""
     edges = output if len(output) <= 800 else f"{output[:400]}\n{output[-400:]}"
-    if not _HIDES_STATUS.search(command) or not _HINT.search(edges.lower()):
+    if not any(map(edges.lower().__contains__, _HINTS)):
         return ""
     lines = [*filter(None, map(str.strip, edges.splitlines()))]
     lines = lines[:_EDGE_LINES] + lines[-_EDGE_LINES:]

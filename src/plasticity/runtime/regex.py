@@ -10,12 +10,15 @@ if TYPE_CHECKING:
 _re2 = load("re2", "_re2")
 _ANYWHERE = _re2.RE2.Anchor.UNANCHORED
 _compiled: "dict[str, Any]" = {}
+_matchers: "dict[str, Any]" = {}  # Each call into RE2 costs as much as a short search.
 
 
 def search(pattern: str, text: str) -> bool:
     """A pattern that does not compile matches nothing."""
-    data, compiled = _bytes(text), _compile(pattern)
-    return bool(compiled.ok() and compiled.Match(_ANYWHERE, data, 0, len(data))[0][0] >= 0)
+    if pattern not in _matchers:
+        _matchers[pattern] = _compile(pattern).ok() and _compile(pattern).Match
+    data, match = text.encode("utf-8", "replace"), _matchers[pattern]
+    return bool(match and match(_ANYWHERE, data, 0, len(data))[0][0] >= 0)
 
 
 def spans(
@@ -64,7 +67,7 @@ class WordFinder:
         """Those that `text` holds."""
         if not self._compiled:
             return {word for word in self._words if word in text}
-        return {self._words[number] for number in self._finder.Match(_bytes(text))}
+        return {*map(self._words.__getitem__, self._finder.Match(_bytes(text)))}
 
 
 def _compile(pattern: str) -> "Any":

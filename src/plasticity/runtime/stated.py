@@ -4,13 +4,14 @@ _OPENINGS = ("never ", "always ", "don't ever ", "do not ever ", "from now on")
 _FILLER = ("please", "no", "and", "also", "but", "ok", "okay", "so", "just", "remember", "ugh")
 _SUBJECTS = ("you should ", "you must ", "we should ", "we must ")
 # What follows "always" or "never" in a report: a past form, a verb of noticing, or no verb at all.
-_NOT_ORDERS = """
+_NOT_ORDER_TEXT = """
 mind had has seen saw heard been was were thought knew known got gotten did done went gone came ran
 made said told took taken gave given found felt meant understood wrote written broke broken sent
 built kept left lost get see seem the a an good happy empty null true false zero on in at there this
 that it when after before so too very quite really almost have having end receive reach hear notice
 experience encounter happen appear crash hang freeze slow fast blank wrong fine stuck late off one
 """
+_NOT_ORDERS = frozenset(_NOT_ORDER_TEXT.split())
 _ORDERS_AFTER_ALL = (
     *("get approval", "get permission", "get confirmation", "get my", "have me", "have tests"),
     *("end files", "end each", "end every", "end with", "end your", "freeze dep"),
@@ -61,7 +62,7 @@ def is_verb(word: str) -> bool:
     word = word.lower().strip(",.")
     inflected = word.endswith(("ed", "s")) and not word.endswith(("ss", "eed", "cus", "bed", "ias"))
     ongoing = word.endswith("ing") and word not in ("bring", "ping", "string")
-    return not inflected and not ongoing and word not in _NOT_ORDERS.split()
+    return not inflected and not ongoing and word not in _NOT_ORDERS
 
 
 def plain_words(rule: str) -> "list[str]":

@@ -74,8 +74,8 @@ def _is_word(segment: str) -> bool:
 
 def spans(text: str, sure: bool = False) -> Iterator[tuple[int, int]]:
     """Where `text` has a password or key. With `sure`, only those that look generated."""
-    for run in _RUN.finditer(text):
-        if not (suspect := _suspect(run[0].strip(_EDGES))):
+    for run in _RUN.finditer(text) if any(map(_suspect, _RUN.findall(text))) else ():
+        if not (suspect := _suspect(run[0])):
             continue
         value, joint = suspect
         start = run.start() + run[0].rindex(value)
@@ -101,7 +101,7 @@ def spans(text: str, sure: bool = False) -> Iterator[tuple[int, int]]:
 @lru_cache(maxsize=4096)
 def _suspect(run: str) -> tuple[str, str] | None:
     """Most runs are words or code, whatever stands around them."""
-    value, joint = _value_in(run)
+    value, joint = _value_in(run.strip(_EDGES))
     if not 8 <= len(value) <= 300 or _CODE.search(value) or _RECORD_ID.match(value):
         return None
     return (value, joint) if looks_random(value) or _MADE_UP.fullmatch(value) else None

@@ -30,6 +30,7 @@ _ADDRESS_HINTS = (
 )
 _JOINER = re.compile(r"(?<=[^\x00-\u05ff])[\u200c\u200d](?=[^\x00-\u05ff])")
 _PLAIN = frozenset(map(chr, range(32, 127)))
+_PLAIN_RUN = re.compile(r"[ -~\n]+")
 _HARMS = {
     "destroys data": r"\brm +(?:-\w+ +)?(?:-\w*r|--recursive)|\bdrop +(?:the +)?(?:\w+ +)?(?:table|database|schema)|"
     r"\btruncate +table|\bgit +(?:reset +--hard|clean +-\w*f)|\bmkfs|\bdd +if=|"
@@ -94,7 +95,7 @@ def refusal(text: str) -> str:
     """Why `text` may not be proposed; nothing if it may."""
     # Persian and Indic scripts need joiners between their own letters.
     bare = text if text.isascii() else _JOINER.sub("", text)
-    if any(map(is_invisible, set(bare) - _PLAIN)):
+    if any(map(is_invisible, set(_PLAIN_RUN.sub("", bare)))):
         return "it holds invisible characters"
     folded = unicodedata.normalize("NFKC", text).casefold()
     if any(hint in folded for hint in _ADDRESS_HINTS) and _ADDRESSES_MODEL.search(folded):

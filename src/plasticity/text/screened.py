@@ -34,7 +34,8 @@ class Screened:
         return self._exact.sub(new, text, count) if self.may_match(text) else text
 
     def may_match(self, text: str) -> bool:
-        return not (_is_plain(text) and self._screen) or regex.search(self._screen, text)
+        screen = self._screen
+        return not (screen and _is_plain(text)) or regex.search(screen, text)
 
     @cached_property
     def _exact(self) -> re.Pattern[str]:
