@@ -8,7 +8,7 @@ from plasticity.domain import PlasticityError, budget, check, slug
 from plasticity.domain.learning import TEXT_LIMIT, Approved, Learning, Prevents, Trigger
 from plasticity.learn.projects import project_of
 from plasticity.rules import examples
-from plasticity.rules.compilation import applied
+from plasticity.rules.compilation import Compilation, applied
 from plasticity.rules.compiler import compile_rule
 from plasticity.rules.repository import Repository
 from plasticity.runtime.checkouts import root_of
@@ -34,7 +34,8 @@ def from_words(store: Store, text: str, folder: str, scope: str = "") -> Taught:
     text, project = redact(text), project_of(folder)
     if scope == "project" and project.id == GLOBAL:
         raise PlasticityError("This folder is not in a git repository, so it has no project.")
-    everywhere = scope == GLOBAL if scope else _holds_everywhere(text, folder)
+    made = _compiled(text, folder)
+    everywhere = scope == GLOBAL if scope else _holds_everywhere(text, made)
     if not everywhere:
         store.sessions.add_project(project)
     learning = Learning(
@@ -45,21 +46,26 @@ def from_words(store: Store, text: str, folder: str, scope: str = "") -> Taught:
         domain=topics.domain_of(text),
         prevents=Prevents(correction=text),
     )
-    return taught(store, learning, folder)
+    return _with_triggers(store, learning, made)
 
 
-def _holds_everywhere(text: str, folder: str) -> bool:
+def _compiled(text: str, folder: str) -> Compilation:
+    return compile_rule(text, Repository.at(folder and root_of(folder)))
+
+
+def _holds_everywhere(text: str, made: Compilation) -> bool:
     """Running `make test` before a commit is about git, but other projects lack that command."""
-    if not topics.holds_everywhere(text):
-        return False
-    checks = compile_rule(text, Repository.at(folder and root_of(folder))).checks
-    duties = [run for c in checks if c["kind"] in ("order", "finish") for run in c.get("run", ())]
-    return all(run.startswith(("git ", "gh ", "@")) for run in duties)
+    duties = [c for c in made.checks if c["kind"] in ("order", "finish")]
+    runs = [run for duty in duties for run in duty.get("run", ())]
+    return topics.holds_everywhere(text) and all(r.startswith(("git ", "gh ", "@")) for r in runs)
 
 
 def taught(store: Store, learning: Learning, folder: str = "") -> Taught:
     """With the triggers that its words ask for, read against the checkout that holds `folder`."""
-    made = compile_rule(learning.text, Repository.at(folder and root_of(folder)))
+    return _with_triggers(store, learning, _compiled(learning.text, folder))
+
+
+def _with_triggers(store: Store, learning: Learning, made: Compilation) -> Taught:
     learning = applied(replace(learning, when=Trigger(), action="remind"), made)
     when = learning.when
     if when.check:
