@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 
 from plasticity.domain.learning import Learning, Trigger
 from plasticity.runtime import checks
-from plasticity.runtime.shell import syntax
+from plasticity.runtime.shell import files, syntax
+from plasticity.runtime.shell.line import Line
 from tests.support.calls import ToolCall
 
 FORCE = "git push --force"
@@ -151,3 +152,23 @@ def test_splitting_a_plain_line_gives_what_parsing_does(commands, separator):
 @given(st.text(st.sampled_from([*"\"'`$(){}<>|&;#\\\n -c=é\0", "\ud800"])))
 def test_what_follows_a_command_cannot_hide_it(noise):
     assert fires(FORCE, f"{FORCE} &&\nls\n{noise}")
+
+
+@pytest.mark.parametrize(
+    "line", ["cd a && make 2>&1 | tail", "ls 2>/dev/null || exit; b", "a 2>&1\nb", "a 2>&1 c"]
+)
+def test_a_line_with_an_idle_redirect_reads_as_the_parser_reads_it(line):
+    def read(text):
+        return [(c.words, c.folder, c.after, c.hidden) for c in syntax.commands_of(text)]
+
+    assert read(line) == read(f"{line} # A comment needs the parser.")
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["echo a > b", "gsed -i s/a/b/ c", "git mv a b", "sort -o a b", "find . -delete", r"r\m a"],
+)
+def test_the_quick_look_for_changes_misses_none(line):
+    assert any(touch.verb != files.READ for touch in files.touches(Line(line)))
+    assert files.may_change(line)
+    assert not files.may_change("go test ./... 2>&1 >/dev/null | grep FAIL")

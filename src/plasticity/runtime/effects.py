@@ -19,7 +19,10 @@ def changes_by(command: Action, found: "Sequence[Action] | None") -> "Sequence[A
     """`found` is what differs since the command began. If that is unknown, its line is read."""
     if found is not None and "git" not in command.text and "gh " not in command.text:
         return found
-    from plasticity.runtime.shell.files import touches
+    from plasticity.runtime.shell.files import may_change, touches
+
+    if found is None and not may_change(command.text):
+        return []
     from plasticity.runtime.shell.line import line_of
 
     case = Case(AFTER, command, {})

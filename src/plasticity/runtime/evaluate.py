@@ -182,9 +182,7 @@ class Case:
     @property
     def facts(self) -> "Facts":
         if "facts" not in self.cache:
-            from plasticity.runtime.facts import Facts
-
-            self.cache["facts"] = (self._facts or Facts)()
+            self.cache["facts"] = (self._facts or _unknown_facts)()
         found: Facts = self.cache["facts"]
         return found
 
@@ -291,6 +289,12 @@ class Case:
         return tuple(self.cache["call"])
 
 
+def _unknown_facts() -> "Facts":
+    from plasticity.runtime.facts import Facts
+
+    return Facts()
+
+
 def is_outside(name: str) -> bool:
     """Whether a glob, or a name from `Case.relative`, is of a place outside the project."""
     return name.startswith(("/", "~")) or name[1:2] == ":"
@@ -298,6 +302,7 @@ def is_outside(name: str) -> bool:
 
 def searchable(line: str) -> str:
     """A command line without quotes and with a space around each word, so ` rm ` is not `form`."""
+    line = line.replace(">&", " &").replace(">/dev/", " /dev/")  # These write no file.
     data = line.encode("utf-8", "surrogatepass")  # Bytes translate many times as fast.
     line = data.translate(_WORD_ENDS, b"\"'").decode("utf-8", "surrogatepass")
     line = line.replace("<", " < ").replace(">", " > ")

@@ -12,12 +12,15 @@ from plasticity.runtime.shell.programs import ALIASES, FILES, RUNNERS, VARIANTS,
 
 _MARKS = "=?@$><^!"
 _DEPTH = 4  # Of subcommands.
+_STARTERS = {*WRAPPERS, *RUNNERS}
 _options: "dict[str, dict[str, tuple[str, str]]]" = {}
 
 
 def program(word: str) -> str:
     """The program's name, without its folder, its Windows ending and its version."""
     name = word.replace("\\", "/").rpartition("/")[2]
+    if "." not in name and "@" not in name:
+        return name
     for ending in (".exe", ".cmd", ".bat"):
         name = name.removesuffix(ending)
     if name.startswith(("python3.", "pip3.", "python2.")):
@@ -60,7 +63,7 @@ class Arguments:
         self.unsure: set[int] = set()  # The operands that may be an unknown option's value.
         self.assignments: list[str] = []  # For the command that it starts.
         self.starts = 0  # Where the words of that command begin.
-        self._options = dict(options_of(""))
+        self._options = options_of("")
         self._enter(self.name)
         self._enter(command)
         self._read()
@@ -68,11 +71,12 @@ class Arguments:
     @property
     def harmless(self) -> "list[str]":
         """The flags with which it only tells what it is, or what it would do."""
-        asks = self.words[1:] in (["--version"], ["-V"], ["-version"]) or (
-            self.words[1:] in (["-v"], ["version"], ["help"])
-            and self.name in programs.SHORT_VERSION
-        )
-        return self.words[1:] if asks else self.marked.get("!", [])
+        if len(self.words) == 2 and (
+            self.words[1] in ("--version", "-V", "-version")
+            or (self.words[1] in ("-v", "version", "help") and self.name in programs.SHORT_VERSION)
+        ):
+            return self.words[1:]
+        return self.marked.get("!", [])
 
     def is_idle(self, command: str) -> bool:
         """Whether it is a form of `command` that does nothing, as `git stash list` is."""
@@ -98,7 +102,7 @@ class Arguments:
         return rest
 
     def has(self, *names: str) -> bool:
-        return any(flag in names for flag, _ in self.flags)
+        return not dict(self.flags).keys().isdisjoint(names)
 
     def values(self, *names: str) -> "list[str]":
         return [value for flag, value in self.flags if flag in names]
@@ -107,10 +111,10 @@ class Arguments:
         if command in self.commands:
             return
         if self.commands and self.commands[-1] in OWN_OPTIONS_ONLY:
-            self._options = dict(options_of(""))
+            self._options = options_of("")
         self.commands.append(command)
         if command in OPTIONS:
-            self._options.update(options_of(command))
+            self._options = self._options | options_of(command)
 
     def _read(self) -> None:
         words, at, ended, unsure = self.words, 1, False, False
@@ -120,7 +124,7 @@ class Arguments:
             if word == "--" and not ended:
                 self.flags.append((word, ""))
                 ended, unsure = self.name not in programs.PASS_FLAGS_ON, False
-                if self._begins() == "--":
+                if self.begins() == "--":
                     self.starts = at
             elif is_flag(word) and not ended:
                 at, unsure = self._flag(word, at)
@@ -136,14 +140,17 @@ class Arguments:
                 (f, "") for mark, f in (("+", "--force"), (":", "--delete")) if mark in refs
             ]
 
-    def _begins(self) -> str:
+    def begins(self) -> str:
+        """Where the command that it starts begins, as `WRAPPERS` says, or nothing."""
+        if _STARTERS.isdisjoint(self.commands):
+            return ""
         key = self.known(WRAPPERS) or self.known(RUNNERS)
         return WRAPPERS.get(key) or RUNNERS.get(key, "")
 
     def _operand(self, word: str, at: int, unsure: bool) -> None:
         current = self.commands[-1]
-        longer = ALIASES.get(f"{current} {word}", f"{current} {word}")
-        listed = longer in OPTIONS or longer in WRAPPERS or longer in RUNNERS or longer in FILES
+        longer = ALIASES.get(typed := f"{current} {word}", typed)
+        listed = longer in OPTIONS or longer in _STARTERS or longer in FILES
         if not listed and self._starts_here(word):
             if "=" in word and self.name in ("env", "sudo", "cross-env", "time"):
                 self.assignments.append(word)
@@ -155,7 +162,7 @@ class Arguments:
             self.flags.append(("--workspace", self.operands.pop()))
             del self.operands[:], self.commands[1:]
             self._operand(word, at, False)
-        elif longer != f"{current} {word}":
+        elif longer != typed:
             self.operands, self.unsure = longer.split(" ")[1:], set()
             for depth in range(2, len(self.operands) + 2):
                 self._enter(" ".join(longer.split(" ")[:depth]))
@@ -173,7 +180,7 @@ class Arguments:
     def _starts_here(self, word: str) -> bool:
         if self.name in programs.INTERPRETERS:
             return "<" not in self.marked and word != "-"
-        if not (begins := self._begins()) or begins == "--":
+        if not (begins := self.begins()) or begins == "--":
             return False
         skipped = int(begins[0]) if begins[0].isdigit() else 0
         return len(self.after(self.known(WRAPPERS) or self.known(RUNNERS))) >= skipped
@@ -197,7 +204,7 @@ class Arguments:
         mark = self._options.get(spelling, ("", ""))[1]
         if mark and mark in "=@$><^" and not equals and at < len(self.words):
             value, at = self.words[at], at + 1
-        elif not mark and self.name != "git" and not self._begins():
+        elif not mark and self.name != "git" and not self.begins():
             if not equals:
                 following = self.words[at] if at < len(self.words) else "-"
                 self._note(spelling, "" if following.startswith("-") else following)

@@ -1,6 +1,8 @@
 """The files that a command line reads, changes and deletes, as far as the line itself says."""
 
-from plasticity.runtime.shell.programs import FILES, SCRIPTING
+from plasticity.runtime.evaluate import searchable
+from plasticity.runtime.shell.options import OPTIONS
+from plasticity.runtime.shell.programs import ALIASES, FILES, SCRIPTING, VARIANTS
 from plasticity.runtime.shell.syntax import UNKNOWN, joined
 
 TYPE_CHECKING = False
@@ -13,6 +15,15 @@ READ, EDIT, WRITE, DELETE = "read", "edit", "write", "delete"
 
 _REDIRECTS = {"<": READ, ">": WRITE, ">>": "append", "2>": WRITE, "2>>": "append"}
 _NAMES_ONLY = ("--files", "--stat", "--name-only", "--name-status", "--numstat", "--quiet")
+_WRITING = {
+    *[key for key, does in FILES.items() if does.lstrip("- ") != READ],
+    *[key for key, options in OPTIONS.items() if "^" in options],
+    *("dd", "-delete"),
+}
+_WRITERS = {  # The last word of each, in any spelling.
+    key.rpartition(" ")[2]
+    for key in (*_WRITING, *[a for a, usual in (ALIASES | VARIANTS).items() if usual in _WRITING])
+}
 
 _NAME = r"""\(\s*['"]([^'"\n]+)['"]\s*"""
 _OPENED = (
@@ -34,6 +45,13 @@ class Touch:
         self.verb = WRITE if verb in ("append", "make") else verb
         self.path = joined(run.folder, path) or "."  # From where the line starts.
         self.run = run
+
+
+def may_change(text: str) -> bool:
+    """If not, `touches` finds nothing but reads in this command line. It parses nothing."""
+    line = searchable(text).casefold()
+    # A name may be put together by the shell, or be escaped.
+    return ">" in line or "$" in text or "{" in text or not _WRITERS.isdisjoint(line.split())
 
 
 def touches(line: "Line") -> "Sequence[Touch]":

@@ -4,7 +4,7 @@ from plasticity.runtime.evaluate import worst
 from plasticity.runtime.shell import programs
 from plasticity.runtime.shell.arguments import Arguments
 from plasticity.runtime.shell.matching import is_called, matches
-from plasticity.runtime.shell.programs import RUNNERS, SHELLS, WRAPPERS
+from plasticity.runtime.shell.programs import RUNNERS, SHELLS
 from plasticity.runtime.shell.syntax import (
     UNKNOWN,
     Simple,
@@ -32,6 +32,12 @@ _POWERSHELL = (
     *(("@'\n", "'"), ("\n'@", "'"), ('@"\n', '"'), ('\n"@', '"')),
 )
 _SCRIPT_RUNNERS = ("pnpm run", "yarn run", "bun run")
+_OTHER_STARTERS = {
+    *SHELLS,
+    "find",
+    "fd",
+    *_SCRIPT_RUNNERS,
+}  # They need no operand that is a command.
 
 
 class Run(Arguments):
@@ -45,8 +51,8 @@ class Run(Arguments):
     def __init__(self, command: Simple, parent: "Run | None" = None) -> None:
         super().__init__(command.words or [":"])
         self.command, self.parent = command, parent
-        self.chain: list[Run] = [*parent.chain, self] if parent else [self]
-        """What started it, outermost first, and then itself."""
+        self.starters: list[Run] = parent.chain if parent else []
+        """What started it, outermost first."""
         self.environment: list[str] = [
             *(parent.environment + parent.assignments if parent else ()),
             *command.exported,
@@ -55,6 +61,11 @@ class Run(Arguments):
         self.folder = command.folder
         for folder in self.marked.get("@", ()):
             self.folder = joined(self.folder, folder)
+
+    @property
+    def chain(self) -> "list[Run]":
+        """Its starters, and then itself. Kept, it would be a cycle, which is slow to free."""
+        return [*self.starters, self]
 
     @property
     def shown(self) -> str:
@@ -75,26 +86,26 @@ class Run(Arguments):
         return False
 
     def behind(self, table: "dict[str, str] | tuple[str, ...]") -> bool:
-        return bool(self.parent and any(run.known(table) for run in self.chain[:-1]))
+        return bool(self.parent and any(run.known(table) for run in self.starters))
 
     @property
     def direct(self) -> bool:
         """Whether no runner started it. A wrapper such as `sudo` is none, and `python -m` is."""
-        by_option = any(">" in run.marked for run in self.chain[:-1])
+        by_option = any(">" in run.marked for run in self.starters)
         return not (by_option or self.behind(RUNNERS) or self.behind(_SCRIPT_RUNNERS))
 
     @property
     def acts_here(self) -> bool:
         """Whether it does something, and to this machine's files."""
-        away = self.behind(programs.CONTAINERS) or self.behind(programs.ELSEWHERE)
+        away = self.parent and self.behind(programs.CONTAINERS + programs.ELSEWHERE)
         return not away and not self.harmless
 
     def started(self) -> "list[Simple]":
         """The commands that this one starts."""
-        if self.harmless:
+        if self.harmless or not (self.starts or "$" in self.marked or self.known(_OTHER_STARTERS)):
             return []
         rest = self.words[self.starts :] if self.starts else []
-        begins = WRAPPERS.get(self.known(WRAPPERS)) or RUNNERS.get(self.known(RUNNERS), "")
+        begins = self.begins()
         scripts, commands = list(self.marked.get("$", ())), [rest] if rest else []
         if begins.endswith("script"):
             scripts, commands = [*scripts, " ".join(rest)], []
@@ -149,14 +160,15 @@ class Line:
                 if piped and self.parsed and not self.powershell:
                     runs = [run for run in runs if any(_feeds(run, other) for other in later)]
             found += [run for run in runs if run not in found]
-        return sorted(found, key=lambda run: run.position)
+        return sorted(found, key=lambda run: run.position) if found[1:] else found
 
     def _runs(self, spec: "Spec") -> "list[Run]":
         if not self.parsed or (self.powershell and spec.get("plain")):
             return self._roughly(spec)
-        specs = [spec, _folded(spec)] if self.powershell else [spec]
-        found = [run for run in self.runs for one in specs if matches(one, run, self.folder)]
-        return [*dict.fromkeys(found)]
+        if not self.powershell:
+            return [run for run in self.runs if matches(spec, run, self.folder)]
+        specs = spec, _folded(spec)
+        return [run for run in self.runs if any(matches(one, run, self.folder) for one in specs)]
 
     def _roughly(self, spec: "Spec") -> "list[Run]":
         """Any word may start the command."""
@@ -187,9 +199,12 @@ def _naming(wanted: "Wanted", names: "set[str]") -> "Wanted":
     if len(_NAMING) > _NAMING_LIMIT:
         _NAMING.clear()
     places = _NAMING.setdefault(id(wanted), (wanted, {}))[1]
-    for name in names.difference(places):
-        places[name] = [at for at, specs in enumerate(wanted) if is_called(specs[-1], name)]
-    return [wanted[at] for at in sorted({at for name in names for at in places[name]})]
+    found: set[int] = set()
+    for name in names:
+        if name not in places:
+            places[name] = [at for at, specs in enumerate(wanted) if is_called(specs[-1], name)]
+        found.update(places[name])
+    return [*map(wanted.__getitem__, sorted(found))]
 
 
 _LATEST: "dict[tuple[str, bool, str], Line]" = {}  # A call is judged before it runs, and after.
@@ -230,8 +245,9 @@ def runs_of(commands: "list[Simple]", budget: int = 0) -> "list[Run]":
         for operator, path in run.command.redirects:
             if operator == ">":
                 written[joined(run.command.folder, path)] = run.command.output or ""
-        pending += [(command, run) for command in reversed(inner)]
-        budget -= sum([len(word) + 1 for command in inner for word in command.words])
+        for command in reversed(inner):
+            pending.append((command, run))
+            budget -= sum(map(len, command.words)) + len(command.words)
         if len(found) > _RUN_LIMIT or budget < 0:
             raise TooComplex
     return found

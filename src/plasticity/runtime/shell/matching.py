@@ -36,7 +36,7 @@ def matches(spec: "Spec", run: "Run", root: str = "") -> bool:
     ):
         return False
     via = spec.get("via", [])
-    if not all(any(_is_way(outer, parent) for parent in run.chain[:-1]) for outer in via):
+    if not all(any(_is_way(outer, parent) for parent in run.starters) for outer in via):
         return False
     if not via and not spec.get("loose") and run.behind(programs.ELSEWHERE):
         return False

@@ -11,10 +11,11 @@ if TYPE_CHECKING:
 UNKNOWN = "\0"  # Stands in a word before each expansion whose value only the shell knows.
 
 _SEPARATORS = str.maketrans(dict.fromkeys(";|&(){}`", "\n"))
-_SYNTAX = "'\"`$\\#<>(){}[]!"  # Without these, splitting a line gives what parsing it would.
+_SYNTAX = set("'\"`$\\#<>(){}[]!")  # Without these, splitting a line gives what parsing it would.
 _KEYWORDS = {"if", "for", "while", "until", "case"}
 _OPERATORS = {"&&": "&&", "||": "||", "|": "|", "|&": "|", ";": ";", "&": "&"}
 _BUILTINS = ("declaration_command", "unset_command", "test_command")
+_PLAIN_WORDS = ("word", "command_name", "number")
 _SUBSTITUTIONS = ("command_substitution", "process_substitution")
 _OWN_SHELL = ("subshell", "function_definition", *_SUBSTITUTIONS)
 _GROUPS = ("compound_statement", "if_statement", "for_statement", "while_statement")
@@ -81,11 +82,7 @@ class Simple:
 def commands_of(line: str, folder: str = "") -> "list[Simple]":
     """The simple commands of `line` in order, with wrappers such as `sudo` left in place."""
     script = _Script(line.replace(UNKNOWN, ""), folder)
-    # The parser is slow to load, so a plain line does without it.
-    if any(character in line for character in _SYNTAX) or _KEYWORDS.intersection(line.split()):
-        script.parse()
-    else:
-        script.split()
+    script.read()
     passed = script.flow.result()
     for command in script.found:
         command.hidden = not passed & command.bit
@@ -131,8 +128,18 @@ class _Script:
         self.outer: Simple | None = None
         self.exported: tuple[str, ...] = ()
 
-    def split(self) -> None:
-        line = self.line.replace("|&", "|").replace("&&", " \1 ").replace("||", " \2 ")
+    def read(self) -> None:
+        """The parser is slow to load and to run, so a plain line does without it."""
+        line = self.line
+        if "2>" in line:
+            line = _without_idle_redirects(line)
+        if _SYNTAX.isdisjoint(line) and _KEYWORDS.isdisjoint(line.split()):
+            self._split(line)
+        else:
+            self.parse()
+
+    def _split(self, line: str) -> None:
+        line = line.replace("|&", "|").replace("&&", " \1 ").replace("||", " \2 ")
         for operator in ";|&":
             line = line.replace(operator, f" {operator} ")
         for text in line.split("\n"):
@@ -226,19 +233,23 @@ class _Script:
     def _command(self, node: "Node") -> None:
         command = self._begin(Simple([]))
         for child in node.children:
-            if child.type.endswith("_redirect"):
+            if (kind := child.type).endswith("_redirect"):
                 self._redirect(child, command)
-            elif child.type == "variable_assignment" and node.type == "command":
+            elif kind == "variable_assignment" and node.type == "command":
                 command.assignments.append(self._word(child))
-            elif child.type == "subshell":
+            elif kind == "subshell":
                 self._group(child)
             else:
                 self._add(command, child)
         self._finish(command)
 
     def _add(self, command: Simple, node: "Node") -> None:
-        word, text = self._word(node), self._text(node)
-        words = [word]
+        text = self._text(node)
+        if _SYNTAX.isdisjoint(text) and node.type in _PLAIN_WORDS:  # As most are.
+            command.words.append(text)
+            command.typed.append(text)
+            return
+        words = [word := self._word(node)]
         if self.expands and text[:1] == "$" and text[1:2] not in "('" and UNKNOWN not in word:
             words = word.split()
         elif self.expands and node.type == "concatenation" and '"' not in text and "'" not in text:
@@ -310,6 +321,8 @@ class _Script:
 
     def _word(self, node: "Node") -> str:
         kind = node.type
+        if kind == "word":
+            return self._text(node).replace("\\", "")
         if kind in ("command_name", "concatenation", "variable_assignment"):
             return "".join([self._word(child) for child in node.children])
         if kind.endswith(("substitution", "expansion")):
@@ -323,7 +336,7 @@ class _Script:
             return _unescaped(text[2:-1])
         for child in node.children:  # An array or a test may hold a substitution.
             self._word(child)
-        return text.replace("\\", "") if kind == "word" else text
+        return text
 
     def _interpolated(self, node: "Node", quotes: int) -> str:
         """The text of a string in double quotes, or of a heredoc."""
@@ -358,8 +371,19 @@ class _Script:
         return UNKNOWN + text if value is None else value
 
 
+def _without_idle_redirects(line: str) -> str:
+    """Without a `2>&1` or `2>/dev/null` that ends a command, as it changes nothing that we read."""
+    line += "\n"
+    for idle in (" 2>&1", " 2>/dev/null"):
+        for end in (" |", " &&", ";", "\n"):
+            line = line.replace(idle + end, end)
+    return line
+
+
 def _unquoted(data: bytes) -> str:
-    parts = data.decode("utf-8", "replace").split("\\\\")
+    if "\\" not in (text := data.decode("utf-8", "replace")):
+        return text
+    parts = text.split("\\\\")
     for escaped, plain in (('\\"', '"'), ("\\$", "$"), ("\\`", "`"), ("\\\n", "")):
         parts = [part.replace(escaped, plain) for part in parts]
     return "\\".join(parts)
