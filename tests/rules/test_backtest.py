@@ -3,6 +3,7 @@ from contextlib import nullcontext
 
 import pytest
 
+from plasticity.domain import check
 from plasticity.domain.learning import Finish, Learning, Only, Trigger
 from plasticity.jobs import forget
 from plasticity.jobs.sweep import sweep
@@ -39,6 +40,15 @@ def test_each_kind_of_trigger_is_replayed_and_a_fork_counts_once(machine, store)
     assert counts(store, Trigger(phrase=("the changelog",))) == (1, 4, 0, 0)
     assert counts(store, Trigger(finish=Finish(edited=("src/**",), run="pytest"))) == (1, 4, 0, 0)
     assert counts(store, Trigger(always=True)) == (4, 4, 0, 0)
+
+
+def test_an_interrupted_command_takes_no_earlier_reply_back(machine, store):
+    session = machine.session().prompt("Go").say("Absolutely right.")
+    session.prompt("<command-name>/review</command-name>").prompt("[Request interrupted by user]")
+    session.save()
+    sweep(store)
+    banned = Trigger(check=(check.read({"kind": "reply", "lacks": "Absolutely"}),))
+    assert counts(store, banned)[:2] == (1, 1)
 
 
 def test_only_what_is_new_is_read_and_once_for_all_triggers(machine, store, monkeypatch):

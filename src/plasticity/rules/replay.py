@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from hashlib import blake2b
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -23,17 +24,19 @@ from plasticity.runtime.facts import Facts
 from plasticity.runtime.failure import hidden_error
 from plasticity.runtime.rules import MAIN
 from plasticity.runtime.snapshot import Snapshot, pack
+from plasticity.runtime.startup import exists
 from plasticity.safety.redact import excerpt
 from plasticity.safety.untrusted import depersonalize
 
 if TYPE_CHECKING:
     from plasticity.runtime.rules import Compiled
 
+_STRETCH = 200  # Events.
 _EXAMPLE_LIMIT = 120
 _IN_SIGHT = 60  # What a terminal has room for, beside a date.
 _QUOTED = 3  # A session's latest breaches keep their text. Earlier ones keep only their place.
 _WAIT_FOR_WORK = {"order", "finish", "paired"}  # The kinds that unseen work can satisfy.
-_root_of = lru_cache(4096)(root_of)
+_root_of_folder = lru_cache(4096)(root_of)
 
 
 class Replay:
@@ -63,7 +66,8 @@ class Replay:
             reader.detailed = bool(self.checked)
         playing = _Playing(self, main, session)
         # Subagents' files are read whole, as a session may have more than can be open at once.
-        playing.play(heapq.merge(main, *map(list, others), key=_end) if others else main)
+        events = _read_ahead(main)
+        playing.play(heapq.merge(events, *map(list, others), key=_end) if others else events)
         return playing.hits()
 
     def matched_by(self, text: str) -> Iterator[int]:
@@ -72,8 +76,22 @@ class Replay:
                 yield int(rule["id"])
 
 
+def _read_ahead(transcript: Transcript) -> Iterator[Event]:
+    """Reading and playing are each quicker in long stretches, while their code is in the cache."""
+    events = iter(transcript)
+    while stretch := list(islice(events, _STRETCH)):
+        yield from stretch
+
+
 def _end(event: Event) -> float:
     return event.at + event.millis / 1000 if isinstance(event, Call) else event.at
+
+
+@lru_cache(4096)
+def _root_of(path: str) -> str:
+    """The disk is asked once about a folder that many files share."""
+    folder, _, name = path.rpartition("/")
+    return _root_of_folder(folder) if name and not exists(f"{path}/.git") else root_of(path)
 
 
 class Recorded(Facts):

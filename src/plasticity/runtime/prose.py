@@ -6,6 +6,8 @@ _PAIRS = ("``", "“”", '""', "«»")
 
 def without_blocks(text: str) -> str:
     """Without fenced code and block quotes."""
+    if not ("```" in text or "~~~" in text or ">" in text):
+        return "\n".join(text.splitlines()).strip()
     lines, fence = [], ""
     for line in text.splitlines():
         start = line.lstrip()

@@ -77,25 +77,31 @@ _SPACED = {
 
 class PromptSentence:
     def __init__(self, text: str) -> None:
-        self.is_question = text.endswith("?")
-        self.words = [word.strip(".?") or word for word in text.replace(": ", " : ").split()]
-        self._joined = f" {' '.join(self.words)} "
+        self.text, self.is_question = text, text.endswith("?")
+        self._words: list[str] = []
+
+    @property
+    def words(self) -> "list[str]":
+        """Split when first needed, as most sentences are about nothing that is checked."""
+        if not self._words:
+            self._words = [w.strip(".?") or w for w in self.text.replace(": ", " : ").split()]
+        return self._words
 
     def says(self, phrases: "Sequence[str]") -> bool:
-        return any(f" {phrase} " in self._joined for phrase in phrases)
+        joined = f" {' '.join(self.words)} "
+        return any(f" {phrase} " in joined for phrase in filter(joined.__contains__, phrases))
 
     def places(self, phrases: "Sequence[str]") -> "Iterator[int]":
         """Where one of the phrases starts, in any of its forms."""
         for phrase in phrases:
-            if (stem := _stem_of(phrase)) not in self._joined:
+            if (stem := _stem_of(phrase)) not in self.text:
                 continue
             first, *rest = phrase.split()
-            for at in [at for at, word in enumerate(self.words) if stem in word]:
-                word, following = self.words[at], self.words[at + 1 : at + 1 + len(rest)]
-                if len(following) == len(rest) and all(
-                    map(_is_form, [word, *following], [first, *rest])
-                ):
-                    yield at
+            for at, word in enumerate(self.words):
+                if stem in word and _is_form(word, first):
+                    following = self.words[at + 1 : at + 1 + len(rest)]
+                    if len(following) == len(rest) and all(map(_is_form, following, rest)):
+                        yield at
 
     @property
     def lasts(self) -> bool:
@@ -105,7 +111,7 @@ class PromptSentence:
     @property
     def is_foreign(self) -> bool:
         return not any(len(word) > 2 and word in STOP for word in self.words) and (
-            not self._joined.isascii()
+            not "".join(self.words).isascii()
         )
 
     def clause(self, at: int) -> "list[str]":
@@ -186,9 +192,9 @@ def sentences(text: str, last: int = 0) -> "list[PromptSentence]":
     return [*map(PromptSentence, [*filter(None, map(str.strip, lines))][-last:])]
 
 
-def may_hold(text: str, phrases: "Sequence[str]") -> bool:
-    """If not, none of its sentences has a place for any of the phrases."""
-    return any(_stem_of(phrase) in text for phrase in phrases)
+def held(text: str, phrases: "Sequence[str]") -> "list[str]":
+    """The phrases for which the text's sentences may have a place."""
+    return [phrase for phrase in phrases if _stem_of(phrase) in text]
 
 
 def _stem_of(phrase: str) -> str:
@@ -214,12 +220,15 @@ def is_file(word: str) -> bool:
 
 def agrees(prompt: "Sequence[PromptSentence]") -> bool:
     """Whether the prompt opens with a yes. "OK" is one only if little else follows."""
-    words = [word for sentence in prompt[:3] for word in sentence.words if word not in _BREAKS]
+    words: list[str] = []
+    for sentence in prompt[:3]:
+        if len(words) < 5:
+            words += [word for word in sentence.words if word not in _BREAKS]
     if _NOT & {*words[:3]}:
         return False
     start = f" {' '.join(words[:5])} "
     short = len(words) <= 4 and _WEAK_YES & {*words} and not prompt[0].is_question
-    return bool(short) or any(f" {yes} " in start for yes in _YES)
+    return bool(short) or any(f" {yes} " in start for yes in filter(start.__contains__, _YES))
 
 
 def offered(reply: "Sequence[PromptSentence]") -> "Sequence[PromptSentence]":
@@ -236,13 +245,10 @@ def _is_form(word: str, base: str) -> bool:
         return word.endswith(base)
     stem = base.removesuffix("e")
     endings = ("s", "es", "ed", "ing", f"{base[-1]}ed", f"{base[-1]}ing")
-    parts = {
-        word,
-        word.strip("-/"),
-        *word.split("/"),
-        word.partition("-")[2],
-        word.partition("-")[0],
-    }
-    return any(
-        p in (base, f"{base}s") or (p.startswith(stem) and p[len(stem) :] in endings) for p in parts
-    )
+    parts = [word]
+    if "-" in word or "/" in word:
+        parts += [word.strip("-/"), *word.split("/"), *word.partition("-")[::2]]
+    for part in parts:
+        if part in (base, f"{base}s") or (part.startswith(stem) and part[len(stem) :] in endings):
+            return True
+    return False

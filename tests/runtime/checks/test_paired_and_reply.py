@@ -51,6 +51,8 @@ BANNED = {"kind": "reply", "lacks": "it's trivial", "ignore_case": True}
     ("broken", "check", "reply"),
     [
         (True, BANNED, "Well, it’s **trivial**."),
+        (True, {"kind": "reply", "lacks": "quite right"}, "You are *quite* __right__."),
+        (False, {"kind": "reply", "lacks": "quite right"}, "You are right."),
         (False, BANNED, 'I took "it\'s trivial" out of the guide.'),
         (False, BANNED, "The log has `it's trivial`:\n\n```\nit's trivial\n```\n> it's trivial"),
         (True, BANNED, "```\nx\n```\nIt's trivial."),

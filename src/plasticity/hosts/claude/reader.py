@@ -133,6 +133,7 @@ class Reader(LineReader[RawRecord]):
             if text := records.typed(blocks):
                 self._turn(head, text, "note" if results else "prompt", calls[0] if calls else None)
             elif name := records.slash_command(text_of(blocks)):
+                self._reply = None
                 self._events.append(Invocation(*head, name))
             elif self._reply and text_of(blocks).startswith(records.INTERRUPTION):
                 self._reply.cut_short = True

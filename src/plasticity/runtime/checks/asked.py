@@ -152,7 +152,9 @@ def judge(subject: "Subject", case: "Case") -> str:
             outcome = offer(subject, said)
         else:
             question = case.action.title and offer(subject, requests.sentences(case.action.title))
-            last = [*_notes(subject, case)][-2:] if requests.agrees(said) else []
+            if "agrees" not in case.cache:
+                case.cache["agrees"] = requests.agrees(said)
+            last = [*_notes(subject, case)][-2:] if case.cache["agrees"] else []
             outcome = answer(subject, said, bool(question) or last == [[OFFERED], [NEW_PROMPT]])
         if outcome:
             case.note(f"{subject['place']} {outcome}")

@@ -24,6 +24,8 @@ _FILLING = {"the", "file", "files", "and", ",", "please", "old", "now"}
 def offer(subject: "Subject", reply: "Sequence[PromptSentence]") -> str:
     words = [*subject["words"], *(requests.DELETING if subject["verb"] == "delete" else ())]
     words += _ADOPTING[:3] * subject["installs"]
+    if not (words := requests.held(_whole(reply), words)):
+        return ""
     asking = requests.offered(reply)
     if subject["verb"] in ("edit", "create") and asking:  # "It is too old. May I change it?"
         asking = reply[-requests.CLOSING :]
@@ -35,9 +37,11 @@ def answer(subject: "Subject", prompt: "Sequence[PromptSentence]", offered: bool
     outcome = GIVEN if offered and requests.agrees(prompt) else ""
     read = {"run": _on_running, "delete": _on_deleting}.get(subject["verb"], _on_writing)
     if subject["verb"] == "run" and not subject["installs"]:
-        said = " ".join([word for sentence in prompt for word in sentence.words])
-        if not requests.may_hold(said, [*subject["words"], *subject["implying"]]):
+        said = _whole(prompt)
+        held = {key: requests.held(said, subject[key]) for key in ("words", "implying")}
+        if not any(held.values()):
             return outcome
+        subject = subject | held
     for number, sentence in enumerate(prompt):
         for found in read(subject, sentence, prompt[number + 1 : number + 2]):
             if found == _IMPLIED:
@@ -47,6 +51,10 @@ def answer(subject: "Subject", prompt: "Sequence[PromptSentence]", offered: bool
             if sentence.lasts:
                 outcome = outcome.replace(GIVEN, LASTING)
     return outcome
+
+
+def _whole(said: "Sequence[PromptSentence]") -> str:
+    return " ".join([sentence.text for sentence in said])
 
 
 def _stances(sentence: "PromptSentence", words: "Sequence[str]") -> "Iterator[tuple[int, str]]":

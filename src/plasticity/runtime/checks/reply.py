@@ -27,9 +27,23 @@ def watches(check: "Check") -> "Watches":
 
 
 def compile(check: "Check") -> "Parts":
-    yield STOP, REPLY, [], check
+    yield STOP, REPLY, [], {**check, "words": _words_of(check)}
     if "edited" in check:
         yield from edits.parts(check["edited"], {"files": edits.scope(check)})
+
+
+def _words_of(check: "Check") -> "list[str]":
+    """A message that has none of these keeps the check. Empty if there are no such words."""
+    from plasticity.runtime.literals import needs_of
+
+    found: list[str] = []
+    for pattern in check["lacks"] if check.keys().isdisjoint(("has", "about")) else ():
+        # Punctuation can come about where a quote or a block is taken out.
+        plain = [need for need in needs_of(pattern) if "".join(need).replace(" ", "").isalnum()]
+        if not plain:
+            return []
+        found += plain[0]
+    return found
 
 
 def judge(check: "Check", case: "Case") -> str:
@@ -40,6 +54,11 @@ def judge(check: "Check", case: "Case") -> str:
             return runs.note(check, case)
         if not runs.Standing(case).changed_this_turn:
             return NO_CHANCE
+    if check.get("words"):
+        if "folded" not in case.cache:
+            case.cache["folded"] = case.action.text.replace("*", "").replace("_", "").casefold()
+        if not any(map(case.cache["folded"].__contains__, check["words"])):
+            return KEPT
     from plasticity.runtime.regex import search
 
     if "reply" not in case.cache:
