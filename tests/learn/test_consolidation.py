@@ -36,12 +36,12 @@ def test_one_pass_merges_words_and_scopes_before_any_digest(machine, store):
     assert not any(str(machine.project) in sent.material for sent in model.requests[-2:])
 
 
-@pytest.mark.parametrize(("others", "needed"), [(0, 2), (40, 3)])
+@pytest.mark.parametrize(("others", "needed"), [(0, 2), (40, 3), (100, 4)])
 def test_a_long_history_needs_more_requests_for_a_card(machine, others, needed):
     for _ in range(others):
         machine.session().prompt("ok").save()
     model = run(machine, SAME[:1], ruling(1))
-    assert any(f"REQUESTS NEEDED\n{needed} sessions" in sent.material for sent in model.requests)
+    assert any(f"a request: {needed}," in sent.material for sent in model.requests)
 
 
 @pytest.mark.parametrize(

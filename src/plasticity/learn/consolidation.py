@@ -27,7 +27,9 @@ from plasticity.text.likeness import Meaning
 _NEW_PER_CALL = 120
 _CALLS_PER_RUN = 5
 _TRAP_SESSIONS = 4
-_LONG_HISTORY = 40  # Sessions.
+# From this many sessions on, how many a correction, a request and a gotcha must recur in. In a long
+# history, anything comes up twice by chance.
+_NEEDED = {0: (2, 2, 2), 40: (2, 3, 3), practices.LONG_HISTORY: (3, 4, 3)}
 _KEYWORDS = 8
 _THEME_LIMIT = 60
 _QUOTES, _QUOTE_LIMIT = 2, 160
@@ -104,10 +106,12 @@ class _Docket:
         existing = ExistingRules(store)
         written = [self._scoped(s, text) for s in scopes for text in existing.passages(s)]
         items = [f"{number}. {self._item(group)}" for number, group in enumerate(self._listed, 1)]
-        # In a long history, anything is asked for twice by chance.
-        needed = 2 if len(store.sessions.all()) < _LONG_HISTORY else 3
+        history = store.sessions.count()
+        needed = _NEEDED[max(least for least in _NEEDED if least <= history)]
         sections = {
-            "REQUESTS NEEDED": [f"{needed} sessions"],
+            "NEEDED": [
+                "Sessions for a correction: {}, a request: {}, a gotcha: {}".format(*needed)
+            ],
             "INSTRUCTION FILES": [written[n] for n in self._closest(written, 2)],
             "APPROVED": [
                 f"L{number}. {self._scoped(learning.scope, learning.text)}"

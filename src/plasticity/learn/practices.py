@@ -24,7 +24,7 @@ from plasticity.text import negation
 TURN_LIMIT = 1500  # A longer turn is a specification or a paste.
 _MARKS = str.maketrans("", "", '@`"*_')
 _RECURS = 2  # Sessions, to be listed. `Practice.is_due` says when it is a card.
-_LONG_HISTORY = 100  # Sessions. In so many, anything is asked for twice by chance.
+LONG_HISTORY = 100  # Sessions. In so many, anything is asked for twice by chance.
 _ASKS_WHY_NOT = re.compile(r"why not |\w+n't (?:we|you|there) ")
 _EARLIER_CLAUSES = re.compile(r"^(?!(?:don't|do not|never),).*, ")
 _TURNS = re.compile(r"\b(?:no|not|without|fewer|many)\b")
@@ -61,7 +61,7 @@ class Practice(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     def is_due(self, sessions: int, turns: int, history: int) -> bool:
         """Asking again and again makes up for one session, and so does a short `history`."""
-        if history < _LONG_HISTORY and sessions >= max(self.sessions - 1, _RECURS):
+        if history < LONG_HISTORY and sessions >= max(self.sessions - 1, _RECURS):
             return True
         return sessions + (turns > self.sessions) >= self.sessions
 
