@@ -1,9 +1,8 @@
 """Opens the database and brings it to this version's schema."""
 
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from itertools import chain
 from pathlib import Path
 from typing import Any, Generic, Literal, TypeVar, cast
 
@@ -14,7 +13,6 @@ from plasticity.store import files
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 _WAIT_SECONDS = 600
-_ROWS_AT_ONCE = 16  # Each number of rows is a statement that has to stay compiled.
 _OLDEST_SQLITE = (3, 35)  # For RETURNING, and ON CONFLICT with no columns.
 
 
@@ -80,14 +78,6 @@ class Database(sqlite3.Connection):
         self.execute("PRAGMA cache_size = -64000")
         # Each commit logs most of them again, and each checkpoint waits for the disk.
         self.execute("PRAGMA wal_autocheckpoint = 8000")
-        self.execute("PRAGMA temp_store = MEMORY")  # For the journal of a statement of many rows.
-
-    def insert_all(self, statement: str, rows: Sequence[tuple[object, ...]]) -> None:
-        """`{}` stands for the rows. Several in one statement take half as long as one in each."""
-        for start in range(0, len(rows), _ROWS_AT_ONCE):
-            some = rows[start : start + _ROWS_AT_ONCE]
-            marks = ",".join([f"({'?,' * (len(some[0]) - 1)}?)"] * len(some))
-            self.execute(statement.format(marks), [*chain.from_iterable(some)])
 
     def empty_log(self) -> None:
         """Leave no deleted text in the write-ahead log. It waits for no other process."""

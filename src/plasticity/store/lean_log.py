@@ -25,15 +25,17 @@ class LeanLog(Table):
 
     def mark_seen(self, keys: dict[int, bool], now: int) -> None:
         rows = [(key, int(done), now // _DAY) for key, done in keys.items()]
-        self.db.insert_all("INSERT OR REPLACE INTO seen VALUES {}", rows)
+        self.db.executemany("INSERT OR REPLACE INTO seen VALUES (?, ?, ?)", rows)
 
     def add(
         self, session: int, rows: Sequence[Observation], counted: dict[int, bool], now: int
     ) -> None:
         """Log `rows`. Those in `counted` were logged before, and now bring their result."""
         today = now // _DAY
-        logged = [(session, *_LOGGED(row), today) for row in rows]
-        self.db.insert_all("INSERT OR REPLACE INTO observations VALUES {}", logged)
+        self.db.executemany(
+            "INSERT OR REPLACE INTO observations VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            [(session, *_LOGGED(row), today) for row in rows],
+        )
         calls: defaultdict[tuple[object, ...], list[int]] = defaultdict(lambda: [0, 0, 0])
         for row in rows:
             total = calls[session, row.at // _DAY, row.tool, row.program, row.agent_type]
