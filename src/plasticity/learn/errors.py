@@ -1,7 +1,9 @@
 """What went wrong in a call, as a short signature that is the same each time it recurs."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain
 
 from plasticity.domain.events import Call
 from plasticity.hosts import HOSTS
@@ -13,6 +15,7 @@ from plasticity.safety.untrusted import depersonalize
 REJECTED = "rejected by the owner"
 SHORTEST = 8  # Characters. A shorter error text would match by chance.
 _SIGNATURE_LIMIT = 100
+_TRACEBACK = "Traceback (most recent call last):"
 
 _WRAPPING = "|".join(host.error_wrapping for host in HOSTS.values())
 _NOISE = re.compile(rf"\x1b\[[0-9;]*[A-Za-z]|{_WRAPPING}", re.M)
@@ -48,11 +51,18 @@ def error_line(call: Call) -> str:
         return hidden_error(command, call.output) if (command := call.command) else ""
     if call.rejected:
         return REJECTED
-    lines = [*filter(None, map(str.strip, _NOISE.sub("", call.output).splitlines()))]
-    if "Traceback (most recent call last):" in lines:
-        return lines[-1]
-    likely = (line for line in lines if call.command and _ERROR_WORDS.search(line[:300].lower()))
-    return next(likely, lines[0] if lines else "(no output)")
+    lines = _lines(call.output)
+    if "Traceback" in call.output and _TRACEBACK in (whole := [*_lines(call.output)]):
+        return whole[-1]
+    first = next(lines, "(no output)")
+    likely = (line for line in chain([first], lines) if _ERROR_WORDS.search(line[:300].lower()))
+    return next(likely, first) if call.command else first
+
+
+def _lines(output: str) -> Iterator[str]:
+    """Cleaned one at a time, as the error is mostly among the first of many."""
+    for row in output.split("\n"):
+        yield from filter(None, map(str.strip, _NOISE.sub("", row).splitlines()))
 
 
 @lru_cache(maxsize=256)  # The log and the detectors each ask about a chunk's errors.

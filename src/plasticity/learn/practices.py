@@ -165,6 +165,7 @@ def _ways() -> tuple[Any, dict[int, list[_Way]]]:
     return finder, ways
 
 
+@cache
 def _pattern(written: str) -> str:
     spelled = re.sub(r"<([A-Z]+)>", lambda found: f"(?:{_read().words[found[1]]})", written)
     spaced = spelled.replace(" ~ ", r",?(?: \S+){0,3} ")

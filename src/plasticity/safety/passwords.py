@@ -25,6 +25,7 @@ _MADE_UP = re.compile(
     r"(?!.*(?:sha|aes|rsa|base|utf|curve)\d)[^\W\d_]{4,}[!@#$%&*]?\d{2,}[!@#$%&*]*", re.I
 )
 _RUN = re.compile(r"[!-~]{8,}")
+_ONLY_RUNS = bytes(code if 33 <= code <= 126 else 32 for code in range(256))
 _EDGES = "\"'`.,;:?()[]{}<>*\\"
 _NAMED = re.compile(r"""[\w.@+-]{1,64}["']?(?P<joint>[:=/])["']?(?P<value>[^/].*)""")
 _HOST = re.compile(r"@[A-Za-z/][\w.:/-]*$")
@@ -74,7 +75,10 @@ def _is_word(segment: str) -> bool:
 
 def spans(text: str, sure: bool = False) -> Iterator[tuple[int, int]]:
     """Where `text` has a password or key. With `sure`, only those that look generated."""
-    for run in _RUN.finditer(text) if any(map(_suspect, _RUN.findall(text))) else ():
+    # Splitting finds the same runs several times as quickly, and few texts have a suspect.
+    runs = text.encode(errors="replace").translate(_ONLY_RUNS).decode().split()
+    may_hold = any([_suspect(run) for run in runs if len(run) >= 8])
+    for run in _RUN.finditer(text) if may_hold else ():
         if not (suspect := _suspect(run[0])):
             continue
         value, joint = suspect

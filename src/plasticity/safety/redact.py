@@ -4,7 +4,7 @@ import re
 from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
-from plasticity.runtime.regex import WordFinder
+from plasticity.runtime.regex import WordFinder, search
 from plasticity.safety import passwords
 from plasticity.text.screened import Screened
 
@@ -193,7 +193,8 @@ def redact(text: str, sure: bool = False) -> str:
             text = compiled.sub(partial(_mask, sure=sure), text)
     for start, end in reversed(list(passwords.spans(text, sure))):
         text = text[:start] + MASK + text[end:]
-    return _LONG_RUN.sub(_mask_if_random, text) if doubtful and not sure else text
+    has_piece = doubtful and not sure and search(_PIECE.pattern, text)
+    return _LONG_RUN.sub(_mask_if_random, text) if has_piece else text
 
 
 _short = lru_cache(maxsize=4096)(redact)

@@ -1,8 +1,8 @@
 """Records exposure and outcomes: as the sweep reads, and back in time for a new learning."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache, partial
 from itertools import chain
 from typing import NamedTuple
 
@@ -72,7 +72,8 @@ class Exposures(Table):
 def record(store: Store, session: Session, events: Sequence[Event]) -> None:
     """Events that were recorded before add nothing."""
     finder = _finder(Sightings(store.db).watch_list(), session.project)
-    if exposures := _exposures(session.number, events, _always_on(store, session.project)):
+    always = partial(_always_on, store, session.project)  # It reads every learning.
+    if exposures := _exposures(session.number, events, always):
         Exposures(store.db).add(exposures)
     if finder and (seen := _sightings(finder, session.number, events)):
         Sightings(store.db).add(seen)
@@ -189,7 +190,9 @@ def _always_on(store: Store, project: str) -> dict[str, str]:
     return {name: f"- {text}" for name, text in rows}
 
 
-def _exposures(session: int, events: Iterable[Event], always: Mapping[str, str]) -> list[Exposure]:
+def _exposures(
+    session: int, events: Iterable[Event], always: Callable[[], Mapping[str, str]]
+) -> list[Exposure]:
     rows = []
     for event in events:
         if type(event) is Injection:
@@ -199,7 +202,8 @@ def _exposures(session: int, events: Iterable[Event], always: Mapping[str, str])
         else:
             continue
         ours = f"{text[text.find(HEADING) :]}\n" if HEADING in text else ""
-        unnamed = {known: len(line) for known, line in always.items() if f"\n{line}\n" in ours}
+        lines = always().items() if ours else ()
+        unnamed = {known: len(line) for known, line in lines if f"\n{line}\n" in ours}
         for learning, size in (*transcripts.learnings_in(text), *unnamed.items()):
             rows.append(
                 Exposure(learning, _key(name), session, event.agent, event.at, size, stopped)
