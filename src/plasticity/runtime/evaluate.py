@@ -4,7 +4,7 @@ Each check has words without which it cannot apply. Those are looked for first, 
 is near no check loads no kind's module, no shell parser and no regex engine.
 """
 
-from plasticity.runtime.action import BEFORE, CHANGE, PROMPT, READ, REPLY
+from plasticity.runtime.action import BEFORE, CHANGE, COMMAND, PROMPT, READ, REPLY
 from plasticity.runtime.startup import dumps, getenv
 
 TYPE_CHECKING = False
@@ -27,6 +27,8 @@ KEPT, BROKEN, NO_CHANCE, CANNOT_TELL = VERDICTS = "kept", "broken", "no chance",
 
 MARK = "|"  # Starts a note that all of a rule's checks are given.
 
+# The fields that only one kind of action has.
+_KIND_WITH = {"command": COMMAND, "changed": CHANGE, "added": CHANGE, PROMPT: PROMPT, REPLY: REPLY}
 _LONG = 200_000  # Past this, one pass for all words is quicker than one for each.
 SEARCH_LIMIT = 1_000_000  # The characters of the longest input that a pattern reads whole.
 _WINDOW = 50_000
@@ -60,7 +62,7 @@ class Verdicts(dict[str, list[int]]):
         """Give each rule the worst of its checks' verdicts."""
         settled: set[int] = set()
         for verdict in (BROKEN, CANNOT_TELL, KEPT):
-            if numbers := seen.get(verdict, set()) - settled:
+            if verdict in seen and (numbers := seen[verdict] - settled):
                 self[verdict] = sorted(numbers)
                 settled |= numbers
 
@@ -86,7 +88,7 @@ def evaluate(
                 for entry in index.get(f"call:{moment}:notes") or ()
                 if case.notes.get(entry[2])
             ]
-        elif text := case.text(field):
+        elif _KIND_WITH.get(field, action.kind) == action.kind and (text := case.text(field)):
             entries = index.get(f"call:{moment}:{field}") or []
             near = entries.near(text) if type(entries) is Sieve else _near(entries, text)
         else:
@@ -199,10 +201,10 @@ class Case:
         if field == "command":
             below = action.cwd.removeprefix(action.folder)
             return action.command and searchable(f"{below} {action.command}")
-        if field == "path" or (field == "changed" and action.kind == CHANGE):
+        if field in ("path", "changed"):
             path = action.path and self.absolute(action.path)
             return path and f"{path}\n{_from_home(path)}"
-        if field == "added" and action.kind == CHANGE:
+        if field == "added":
             return "\n".join(self._new_lines()) or action.after or ""
         if field == "removed":
             return "\n".join([old for old, _ in action.fragments])
@@ -213,7 +215,7 @@ class Case:
         if field == "output":
             return action.output if action.failed or action.command else ""
         if field in (PROMPT, REPLY):
-            return action.text if action.kind == field else ""
+            return action.text
         return action.kind if field == "any" else ""
 
     def _new_lines(self) -> "list[str]":

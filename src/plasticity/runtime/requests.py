@@ -65,6 +65,8 @@ _LASTING = (
 )  # fmt: skip
 _EDGE = 4000  # Of a long prompt, the middle is pasted material.
 CLOSING = 8  # The sentences at the end of a reply that can offer something.
+_ONLY_LETTERS = bytes(code if 97 <= code <= 122 else 32 for code in range(256))
+_FORMS: "dict[str, frozenset[str]]" = {}
 _SPACED = {
     **dict.fromkeys('`"“”()[]<>', " "),
     "'": "",
@@ -185,11 +187,27 @@ class PromptSentence:
 
 def sentences(text: str, last: int = 0) -> "list[PromptSentence]":
     """All of them, or only the `last` few."""
-    if len(text) > 2 * _EDGE:
-        text = f"{text[:_EDGE]}\n{text[-_EDGE:]}"
-    plain = _spaced(unstyled(without_blocks(text)))
+    plain = _spaced(unstyled(without_blocks(_edges(text))))
     lines = plain.replace(". ", "\n").replace("? ", "?\n").split("\n")
     return [*map(PromptSentence, [*filter(None, map(str.strip, lines))][-last:])]
+
+
+def _edges(text: str) -> str:
+    return f"{text[:_EDGE]}\n{text[-_EDGE:]}" if len(text) > 2 * _EDGE else text
+
+
+def letter_runs(text: str) -> "set[bytes]":
+    """A quick look at a text, to compare with `spellings` before its sentences are read."""
+    data = unstyled(_edges(text)).lower().encode("ascii", "replace")
+    return set(data.translate(_ONLY_LETTERS, b"'").split())
+
+
+def spellings(phrases: "Sequence[str]") -> "list[bytes]":
+    """A text that has a place for a phrase has one of these runs. Empty if that cannot be said."""
+    firsts = [phrase.partition(" ")[0] for phrase in phrases]
+    if not all(first.isascii() and first.isalpha() for first in firsts):
+        return []
+    return [form.encode() for first in firsts for form in _forms_of(first)]
 
 
 def held(text: str, phrases: "Sequence[str]") -> "list[str]":
@@ -243,12 +261,15 @@ def _is_form(word: str, base: str) -> bool:
         return base in word
     if base.startswith("."):
         return word.endswith(base)
-    stem = base.removesuffix("e")
-    endings = ("s", "es", "ed", "ing", f"{base[-1]}ed", f"{base[-1]}ing")
     parts = [word]
     if "-" in word or "/" in word:
         parts += [word.strip("-/"), *word.split("/"), *word.partition("-")[::2]]
-    for part in parts:
-        if part in (base, f"{base}s") or (part.startswith(stem) and part[len(stem) :] in endings):
-            return True
-    return False
+    return not _forms_of(base).isdisjoint(parts)
+
+
+def _forms_of(base: str) -> "frozenset[str]":
+    if base not in _FORMS:
+        stem, endings = base.removesuffix("e"), ("ed", "ing", "s", "es")
+        doubled = (f"{base[-1]}ed", f"{base[-1]}ing")
+        _FORMS[base] = frozenset([base, f"{base}s", *[stem + end for end in endings + doubled]])
+    return _FORMS[base]

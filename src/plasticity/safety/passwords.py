@@ -77,7 +77,7 @@ def spans(text: str, sure: bool = False) -> Iterator[tuple[int, int]]:
     """Where `text` has a password or key. With `sure`, only those that look generated."""
     # Splitting finds the same runs several times as quickly, and few texts have a suspect.
     runs = text.encode(errors="replace").translate(_ONLY_RUNS).decode().split()
-    may_hold = any([_suspect(run) for run in runs if len(run) >= 8])
+    may_hold = any(map(_suspect, [run for run in runs if len(run) >= 8]))
     for run in _RUN.finditer(text) if may_hold else ():
         if not (suspect := _suspect(run[0])):
             continue

@@ -101,8 +101,10 @@ def compile(check: "Check") -> "Parts":
         subject = {"place": place, "verb": verb, "words": words}
         subject["installs"] = verb == "run" and bool(_INSTALLS & {*" ".join(own).split()})
         subject["implying"] = [other for word in own for other in _IMPLIED_BY.get(word, ())]
-        yield PROMPTED, PROMPT, [], subject
-        yield STOP, REPLY, [], subject
+        by_name = verb == "run" and not subject["installs"]
+        spelled = requests.spellings([*words, *subject["implying"]]) if by_name else []
+        yield PROMPTED, PROMPT, [], {**subject, "spellings": spelled}
+        yield STOP, REPLY, [], {**subject, "spellings": spelled}
         if verb == "run":
             subject = {**subject, "wanted": (runs := wanted(names))}
             fields = [("command", needs_of(runs))]
@@ -144,19 +146,7 @@ def _names_of_files(globs: "Sequence[str]", verb: str) -> "list[str]":
 
 def judge(subject: "Subject", case: "Case") -> str:
     if case.moment in (PROMPTED, STOP):
-        if "sentences" not in case.cache:
-            closing = requests.CLOSING if case.moment == STOP else 0
-            case.cache["sentences"] = requests.sentences(case.action.text, closing)
-        said = case.cache["sentences"]
-        if case.moment == STOP:
-            outcome = offer(subject, said)
-        else:
-            question = case.action.title and offer(subject, requests.sentences(case.action.title))
-            if "agrees" not in case.cache:
-                case.cache["agrees"] = requests.agrees(said)
-            last = [*_notes(subject, case)][-2:] if case.cache["agrees"] else []
-            outcome = answer(subject, said, bool(question) or last == [[OFFERED], [NEW_PROMPT]])
-        if outcome:
+        if outcome := _outcome(subject, case):
             case.note(f"{subject['place']} {outcome}")
         return NO_CHANCE
     if not (targets := _targets(subject, case)):
@@ -172,6 +162,24 @@ def judge(subject: "Subject", case: "Case") -> str:
                 target, "The user has not asked for this. Ask them, and wait for a yes"
             )
     return KEPT
+
+
+def _outcome(subject: "Subject", case: "Case") -> str:
+    """What a prompt or a reply says of the subject."""
+    action, is_reply = case.action, case.moment == STOP
+    offered = not is_reply and (
+        [*_notes(subject, case)][-2:] == [[OFFERED], [NEW_PROMPT]]
+        or bool(action.title and offer(subject, requests.sentences(action.title)))
+    )
+    if subject.get("spellings") and not offered:
+        if "runs" not in case.cache:
+            case.cache["runs"] = requests.letter_runs(action.text)
+        if case.cache["runs"].isdisjoint(subject["spellings"]):
+            return ""
+    if "sentences" not in case.cache:
+        case.cache["sentences"] = requests.sentences(action.text, requests.CLOSING * is_reply)
+    said = case.cache["sentences"]
+    return offer(subject, said) if is_reply else answer(subject, said, offered)
 
 
 def _targets(subject: "Subject", case: "Case") -> "dict[str, list[str]]":

@@ -92,7 +92,7 @@ def note(duty: "Duty", case: "Case") -> str:
         for run in line.find(wanted)
     ]
     # All of the line's changes are already noted, as if they came before its runs.
-    changes = [at for at in written(duty, case) if events and at > min(events)[0]]
+    changes = [at for at in written(duty, case) if at > min(events)[0]] if events else []
     if duty["starts"] and not (action.failed and len(line.runs) == 1):
         changes += [run.position for run in line.find(duty["starts"])]
     events += [(at, _SOMETHING_CHANGED) for at in changes if at not in dict(events)]
