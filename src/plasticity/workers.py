@@ -19,7 +19,7 @@ from threading import Thread
 from typing import IO, Generic, TypeVar
 
 _BYTES_A_PROCESS = 10_000_000  # One starts in the time that it takes to read these.
-_BYTES_A_BUNDLE = 2_000_000  # Smaller ones cost more to hand over, and larger ones leave the cache.
+_BYTES_A_BUNDLE = 1_000_000  # Smaller ones cost more to hand over, and larger ones leave the cache.
 _BYTES_IN_HAND = 24_000_000  # What a worker is given in advance, to last while we wait for a disk.
 _LEAST_IN_HAND = 3_000_000
 _BYTES_A_JOB = 10_000  # Opening a transcript costs as much as reading these.

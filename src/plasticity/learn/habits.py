@@ -15,11 +15,12 @@ from plasticity.runtime.rules import GLOBAL
 from plasticity.runtime.words import split, terms
 from plasticity.safety import untrusted
 from plasticity.text import topics
+from plasticity.text.screened import Screened
 
 SESSIONS_NEEDED = 3
 _LOOKAHEAD = 60  # Events after a turn in which the agent acts on it.
 _FEWEST_TERMS = 4  # A shorter request is as quick to type as a command.
-_OCCASION = re.compile(r"\b(?:before|after|when|whenever|once) (?:you|\w+ing)\b", re.I)
+_OCCASION = Screened(r"\b(?:before|after|when|whenever|once) (?:you|\w+ing)\b", re.I)
 # Requests made only of these words steer the conversation, and are no habit.
 _STEERING = frozenset(
     terms(

@@ -43,7 +43,7 @@ _REWORDED: tuple[tuple[re.Pattern[str] | Screened, str], ...] = (
     (re.compile(r"^i(?:'d| would)? prefer (?!to |that |if |it )", re.I), "prefer "),
 )
 _ANY_REWORDED = Screened("|".join(words.pattern for words, _ in _REWORDED), re.I)
-_CLIPPED = Screened(r"(?<![\w`-])(?:([Dd]o|[Dd]id|[Dd]oes|is|are|[Ss]hould|[Cc]a)nt|u)(?= )")
+_CLIPPED = Screened(r"\b(?<![`-])(?:([Dd]o|[Dd]id|[Dd]oes|is|are|[Ss]hould|[Cc]a)nt|u)\b(?= )")
 _EDGE = 700
 
 

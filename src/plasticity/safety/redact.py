@@ -4,7 +4,7 @@ import re
 from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
-from plasticity.runtime.regex import WordFinder, search
+from plasticity.runtime.regex import WordFinder
 from plasticity.safety import passwords
 from plasticity.text.screened import Screened
 
@@ -193,8 +193,8 @@ def redact(text: str, sure: bool = False) -> str:
             text = compiled.sub(partial(_mask, sure=sure), text)
     for start, end in reversed(list(passwords.spans(text, sure))):
         text = text[:start] + MASK + text[end:]
-    has_piece = doubtful and not sure and search(_PIECE.pattern, text)
-    return _LONG_RUN.sub(_mask_if_random, text) if has_piece else text
+    is_random = doubtful and not sure and any(_is_random(p, 16) for p in _pieces(text))
+    return _LONG_RUN.sub(_mask_if_random, text) if is_random else text
 
 
 _short = lru_cache(maxsize=4096)(redact)
@@ -205,6 +205,10 @@ def excerpt(text: str, limit: int) -> str:
     head = text[: limit + _SCAN_MARGIN]
     line = " ".join((_short(head) if len(head) <= 300 else redact(head)).split())
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
+
+
+def _pieces(text: str) -> list[str]:
+    return [piece for word in text.split() if len(word) >= _LONG for piece in _PIECE.findall(word)]
 
 
 def _could_be_token(run: str) -> bool:
