@@ -100,9 +100,9 @@ def compile(check: "Check") -> "Parts":
         )
         subject = {"place": place, "verb": verb, "words": words}
         subject["installs"] = verb == "run" and bool(_INSTALLS & {*" ".join(own).split()})
-        subject["implying"] = [other for word in own for other in _IMPLIED_BY.get(word, ())]
+        subject["implying"] = implying = [way for word in own for way in _IMPLIED_BY.get(word, ())]
         by_name = verb == "run" and not subject["installs"]
-        spelled = requests.spellings([*words, *subject["implying"]]) if by_name else []
+        spelled = requests.spellings([*words, *implying]) if by_name else []
         yield PROMPTED, PROMPT, [], {**subject, "spellings": spelled}
         yield STOP, REPLY, [], {**subject, "spellings": spelled}
         if verb == "run":
