@@ -20,7 +20,7 @@ from plasticity.store import DAY, SWEPT_AT, Progress, Store
 from plasticity.store.database import MetaKey
 
 _UNLISTED_DAYS = 120
-_COMMIT_SECONDS = 0.5  # The longest that another writer waits for a sweep.
+_COMMIT_SECONDS = 1.0  # The longest that another writer waits for a sweep.
 _EXCLUSIONS = MetaKey("exclusions", "")
 
 
