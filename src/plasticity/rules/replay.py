@@ -100,6 +100,7 @@ class Recorded(Facts):
     is_past = True
 
     def __init__(self, transcript: Transcript) -> None:
+        super().__init__()
         self._transcript = transcript
         self.on: str | None = None
         self.action = Action(REPLY)

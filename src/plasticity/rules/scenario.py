@@ -45,6 +45,7 @@ class Memory(Facts):
     """A repository in which the starting files are committed."""
 
     def __init__(self, files: Mapping[str, str], branch: str) -> None:
+        super().__init__()
         self.committed = {_absolute(name): text for name, text in files.items()}
         self.files, self.on = dict(self.committed), branch
         self.added: Sequence[str] = []

@@ -11,6 +11,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
 
+    from plasticity.runtime.added import Version
+
 FILE_LIMIT = 1_000_000
 """The bytes of the largest file that a check reads."""
 _MATCH_LIMIT = 1000
@@ -21,6 +23,10 @@ class Facts:
 
     is_past = False
     """Whether the action is being replayed. The agent cannot then be asked for proof."""
+
+    def __init__(self) -> None:
+        self.versions: dict[tuple[str, str], Version] = {}
+        """The latest parses, by path and text. They fill in lazily, so threads must share none."""
 
     def root(self, path: str) -> "str | None":
         """The top of the checkout that holds the path, or nothing if it is in none."""

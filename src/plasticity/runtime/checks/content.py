@@ -65,8 +65,6 @@ TEST_FILES = (
 )
 _HEADER_LINES = 40
 _WRITING = (">", "tee ")
-# Checks share a parse, and in a replay one edit's new text is often the next one's old.
-_VERSIONS: "dict[tuple[str, str], Version]" = {}
 _VERSIONS_KEPT = 4
 _QUOTES = str.maketrans("", "", "\"'\\")
 
@@ -192,7 +190,7 @@ def _verdict(
         return KEPT
     if not _is_readable(test, languages):
         return case.unable(f"it has no grammar for files like `{name.rpartition('/')[2][-40:]}`")
-    found = _added(test, path, _clean(before or ""), after)
+    found = _added(test, case, path, _clean(before or ""), after)
     if not found or before is None:  # What was overwritten may have held them all.
         return CANNOT_TELL if found else KEPT
     more = f" (and {len(found) - 1} more)" if found[1:] else ""
@@ -211,9 +209,9 @@ def _verdict_on_fragments(test: "Check", case: "Case", path: str) -> str:
     languages = languages_of(path)
     if not _is_readable(test, languages) or set(languages) & set(PAGES):
         return CANNOT_TELL
-    if not (found := _added(test, path, old, new)):
+    if not (found := _added(test, case, path, old, new)):
         return KEPT
-    source = _version(path, new).source
+    source = _version(case, path, new).source
     if (
         test.keys() & {"above", "inside", "outside"}
         or ("tests" in test and "rust" in languages and not test["is_test"])
@@ -267,21 +265,23 @@ def _starts(header: str, text: str) -> bool:
     return any(spans(header, "\n".join(start)) for start in starts)
 
 
-def _added(test: "Check", path: str, before: str, after: str) -> "list[Match]":
+def _added(test: "Check", case: "Case", path: str, before: str, after: str) -> "list[Match]":
     from plasticity.runtime.added import added
 
-    old, new = _version(path, before), _version(path, after)
+    old, new = _version(case, path, before), _version(case, path, after)
     return added(test, old, new, _may_hold(test, before))
 
 
-def _version(path: str, text: str) -> "Version":
+def _version(case: "Case", path: str, text: str) -> "Version":
+    """Checks share a parse, and in a replay one edit's new text is often the next one's old."""
     from plasticity.runtime.added import Version
 
-    if (path, text) not in _VERSIONS:
-        if len(_VERSIONS) >= _VERSIONS_KEPT:
-            del _VERSIONS[next(iter(_VERSIONS))]
-        _VERSIONS[path, text] = Version(path, text)
-    return _VERSIONS[path, text]
+    versions = case.facts.versions
+    if (path, text) not in versions:
+        if len(versions) >= _VERSIONS_KEPT:
+            del versions[next(iter(versions))]
+        versions[path, text] = Version(path, text)
+    return versions[path, text]
 
 
 def _clean(text: str) -> str:
