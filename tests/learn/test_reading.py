@@ -106,6 +106,30 @@ def test_nothing_is_lost_or_doubled_when_it_dies(store, read_here, worker, monke
     assert len(read_here) > 1
 
 
+def test_a_transcript_that_is_longer_than_measured_is_not_held_whole(store, monkeypatch):
+    """As one is that was compressed, replaced or added to since it was listed."""
+    small = [each._replace(found=each.found._replace(size=1)) for each in unread(store)]
+    made, chunk = [], reading.Chunk
+    monkeypatch.setattr(reading, "Chunk", lambda *parts: made.append(1) or chunk(*parts))
+    monkeypatch.setattr(reading, "_LENGTH", 100)
+    chunks = reading.read_in_parallel(small, "laptop", False, False)
+    held = [len(made) - taken for taken, _ in enumerate(chunks)]
+    assert len(held) > 20 and max(held) <= len(small)
+
+
+def test_a_bundle_that_is_done_again_repeats_no_transcript_that_had_ended(store, monkeypatch):
+    def share(work, jobs, *_):
+        [bundle] = jobs
+        yield next(work(bundle))
+        yield from work(bundle)
+
+    transcripts = unread(store)
+    small = [each._replace(found=each.found._replace(size=1)) for each in transcripts]
+    monkeypatch.setattr(workers, "share", share)
+    chunks = reading.read_in_parallel(small, "laptop", False, False)
+    assert [c.found.path for c in chunks if c.last] == [each.found.path for each in transcripts]
+
+
 def test_a_transcript_that_vanished_stops_no_other(store, read_here, worker):
     worker()
     transcripts = unread(store)

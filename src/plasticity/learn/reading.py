@@ -4,7 +4,7 @@ from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import cache, partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -85,6 +85,11 @@ class Chunk:
         return rows
 
 
+# In both, the number is a transcript's place in the sweep.
+_Bundle = Sequence[tuple[int, ChangedTranscript]]
+_Group = list[tuple[int, Chunk | None]]
+
+
 def read(changed: Iterable[ChangedTranscript]) -> Iterator[Chunk | None]:
     """Each transcript ends with its `last` chunk, or with None if it could not be read."""
     for found, cursor in changed:
@@ -124,21 +129,33 @@ def read_in_parallel(
     """
     sizes = [max(found.size - (cursor.offset if cursor else 0), 0) for found, cursor in changed]
     work = partial(_prepared, machine, headless, details)
-    with closing(workers.share(work, *workers.bundled(changed, sizes), _MOST_PROCESSES)) as groups:
-        for group in groups:
-            yield from group
+    bundles, ended = workers.bundled([*enumerate(changed)], sizes), 0
+    with closing(workers.share(work, *bundles, _MOST_PROCESSES)) as groups:
+        for number, chunk in chain.from_iterable(groups):
+            if number >= ended:  # A bundle that is done again starts from its first transcript.
+                ended = number + (chunk is None or chunk.last)
+                yield chunk
 
 
-def _prepared(
-    machine: str, headless: bool, details: bool, changed: Sequence[ChangedTranscript]
-) -> Iterator[list[Chunk | None]]:
-    """A bundle comes whole, so that a worker's death repeats no transcript that had ended.
+def _groups(bundle: _Bundle) -> Iterator[_Group]:
+    """Mostly one. A transcript may be far longer than measured, as a compressed one is."""
+    group: _Group = []
+    held = 0
+    for number, changed in bundle:
+        for chunk in read([changed]):
+            group.append((number, chunk))
+            held += len(chunk.events) if chunk else 0
+            if held >= _LENGTH:
+                yield group
+                group, held = [], 0
+    if group:
+        yield group
 
-    Each step is taken for all of it at once, which is quicker, as its code stays in the cache.
-    """
-    stream = read(changed)
-    for group in [list(stream)] if len(changed) > 1 else ([chunk] for chunk in stream):
-        chunks = [*filter(None, group)]
+
+def _prepared(machine: str, headless: bool, details: bool, bundle: _Bundle) -> Iterator[_Group]:
+    """Each step is taken for a whole group, which is quicker, as its code stays in the cache."""
+    for group in _groups(bundle):
+        chunks = [chunk for _, chunk in group if chunk]
         places = [Place(chunk.session, _project_of(chunk.folder).id, machine) for chunk in chunks]
         _detect([*zip(chunks, places, strict=True)], headless)
         for chunk in chunks:
