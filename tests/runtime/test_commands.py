@@ -172,3 +172,8 @@ def test_the_quick_look_for_changes_misses_none(line):
     assert any(touch.verb != files.READ for touch in files.touches(Line(line)))
     assert files.may_change(line)
     assert not files.may_change("go test ./... 2>&1 >/dev/null | grep FAIL")
+
+
+@pytest.mark.parametrize("line", ["npx -c'rm a'", 'git rebase -x"touch a" main'])
+def test_a_script_that_is_joined_to_its_flag_may_change_files(line):
+    assert files.touches(Line(line)) and files.may_change(line)

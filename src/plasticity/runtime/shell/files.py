@@ -49,7 +49,9 @@ class Touch:
 
 def may_change(text: str) -> bool:
     """If not, `touches` finds nothing but reads in this command line. It parses nothing."""
-    line = searchable(text).casefold()
+    # A quote may be inside a word, or be all that parts a flag from its script: `-c'rm a'`.
+    parted = text.replace("'", " ").replace('"', " ")
+    line = searchable(text if parted == text else f"{text} {parted}").casefold()
     # A name may be put together by the shell, or be escaped.
     return ">" in line or "$" in text or "{" in text or not _WRITERS.isdisjoint(line.split())
 
