@@ -313,6 +313,11 @@ def searchable(line: str) -> str:
     return f" {line} ".replace(".exe ", " ").replace(".cmd ", " ").replace(".bat ", " ")
 
 
+def searchable_piece(text: str) -> str:
+    """The longest piece that `searchable` leaves in every line that holds `text`, or nothing."""
+    return max(searchable(text.replace(">", " ")).casefold().split(), key=len, default="")
+
+
 class Sieve(list["Entry"]):
     """Entries whose words are looked for in one pass: for a long text, or for many texts."""
 

@@ -1,9 +1,12 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from plasticity.domain.check import read
 from plasticity.rules.examples import index_of
 from plasticity.rules.scenario import play
 from plasticity.runtime.languages import LANGUAGES
+from plasticity.runtime.syntax import Source
 from tests.support.steps import stopped
 
 LOG = {"kind": "content", "code": "console.log($$$)"}
@@ -119,3 +122,25 @@ def test_what_cannot_be_read_goes_through_and_is_reported(path, content, reason)
     played = play(index_of(read({**LOG, "files": "a.*"})), {"steps": [write(path, content)]})
     assert played.stopped_at is None
     assert reason in played.faults[0]
+
+
+@pytest.mark.parametrize("text", [r"\s>\S", ">/dev/null", "2>&1", r"run\("])
+def test_a_line_that_writes_shell_syntax_is_stopped_before_it_runs(text):
+    check = {"kind": "content", "text": text, "files": "*.sh", "in": "any"}
+    assert stopped(check, ["$ echo 'run() { a >/dev/null 2>&1; }' | tee a.sh"])
+    assert not stopped(check, ["$ echo 'run' | tee a.sh >/dev/null 2>&1"])
+
+
+def test_a_thread_does_not_see_what_another_has_half_parsed(monkeypatch):
+    def judge():
+        return stopped({"kind": "content", "text": "TODO"}, [write("a.py", "a = 1  # TODO\n")])
+
+    def interrupted(source):
+        monkeypatch.setattr(Source, "_parsed_zones", parse)
+        with ThreadPoolExecutor() as threads:
+            meanwhile.append(threads.submit(judge).result())
+        return parse(source)
+
+    parse, meanwhile = Source._parsed_zones, []
+    monkeypatch.setattr(Source, "_parsed_zones", interrupted)
+    assert (judge(), meanwhile) == (False, [False])

@@ -2,7 +2,14 @@
 
 from plasticity.runtime.action import BEFORE, CHANGE, COMMAND, CREATE, DELETE
 from plasticity.runtime.checks import CODE, GLOB, NUMBER, REGEX, Field, either
-from plasticity.runtime.evaluate import CANNOT_TELL, KEPT, NO_CHANCE, is_outside, worst
+from plasticity.runtime.evaluate import (
+    CANNOT_TELL,
+    KEPT,
+    NO_CHANCE,
+    is_outside,
+    searchable_piece,
+    worst,
+)
 from plasticity.runtime.languages import (
     DATA,
     EMBEDDED,
@@ -92,9 +99,9 @@ def compile(check: "Check") -> "Parts":
         # So is taking away what excused a match.
         for excuse in filter(None, map(needs_of, check.get("unless", ()))):
             yield BEFORE, "removed", excuse, test
-        # The prefilter sees a command line without its quotes and backslashes.
-        unquoted = tuple(word.translate(_QUOTES) for word in words)
-        yield BEFORE, "command", [unquoted, _WRITING], test
+        # The prefilter sees a command line without its quotes, backslashes and operators.
+        pieces = tuple(searchable_piece(word.translate(_QUOTES)) for word in words)
+        yield BEFORE, "command", [pieces, _WRITING] if all(pieces) else [_WRITING], test
     else:
         yield BEFORE, "changed", globs.needs(check.get("files", ())), test
         yield BEFORE, "command", [("<<", "echo ", "printf "), _WRITING], test

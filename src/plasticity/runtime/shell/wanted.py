@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any, TypedDict
 
-from plasticity.runtime.evaluate import searchable
+from plasticity.runtime.evaluate import searchable, searchable_piece
 from plasticity.runtime.literals import Needs
 from plasticity.runtime.shell import programs
 from plasticity.runtime.shell.arguments import options_of
@@ -247,5 +247,5 @@ def spelled_as(names: Sequence[str]) -> tuple[str, ...]:
 
 
 def _literal(glob: str) -> Needs:
-    pieces = searchable(glob.partition(UNKNOWN)[0].replace("*", " ")).casefold().split()
-    return [(max(pieces, key=len),)] if pieces and max(pieces, key=len) != "." else []
+    piece = searchable_piece(glob.partition(UNKNOWN)[0].replace("*", " "))
+    return [] if piece in ("", ".") else [(piece,)]
