@@ -32,12 +32,8 @@ _POWERSHELL = (
     *(("@'\n", "'"), ("\n'@", "'"), ('@"\n', '"'), ('\n"@', '"')),
 )
 _SCRIPT_RUNNERS = ("pnpm run", "yarn run", "bun run")
-_OTHER_STARTERS = {
-    *SHELLS,
-    "find",
-    "fd",
-    *_SCRIPT_RUNNERS,
-}  # They need no operand that is a command.
+# These start a command without an operand that is one.
+_OTHER_STARTERS = {*SHELLS, "find", "fd", *_SCRIPT_RUNNERS}
 
 
 class Run(Arguments):
